@@ -1,0 +1,83 @@
+# make [-j] builds libgrabar and the commands; `make tests` the unit tests; `make man` the manual.
+# BUILD=DIR keeps variants apart, for example: make BUILD=build/asan SANITIZE=address,undefined
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+
+PACKAGES := libpng libjpeg libexif libdeflate libcjson libarchive stb assimp libprotobuf-c
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
+SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
+PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
+PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES))
+
+ALL_CPPFLAGS = -D_GNU_SOURCE -DGR_VERSION='"$(VERSION)"' -Iinclude -Ilib $(PACKAGE_CFLAGS) $(CPPFLAGS)
+# The cheap cost model lets -O2 vectorise pixel loops whose length is not a constant.
+ALL_CFLAGS = -std=c11 -pthread -fno-math-errno -fno-trapping-math -ftree-vectorize \
+	$(WARNINGS) $(SANITIZERS) $(CFLAGS)
+COMPILE = $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
+# --as-needed leaves each command with only the libraries that it calls.
+LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) $^ -Wl,--as-needed $(PACKAGE_LIBS) -lm -o $@
+
+# A *_tmpl.c file is compiled once per instruction set: see lib/base/vec.h.
+MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+ISAS_x86_64 := avx2 avx512
+ISAS_aarch64 := neon
+ISAS := portable $(ISAS_$(MACHINE))
+ISA_FLAGS_avx2 := -mavx2 -mfma
+ISA_FLAGS_avx512 := -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma
+
+TEMPLATES := $(wildcard lib/*/*_tmpl.c lib/*/*/*_tmpl.c)
+LIB_SOURCES := $(filter-out $(TEMPLATES),$(wildcard lib/*/*.c lib/*/*/*.c))
+LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o) \
+	$(foreach isa,$(ISAS),$(TEMPLATES:%.c=$(BUILD)/obj/%.$(isa).o))
+CLI_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard cmd/cli/*.c))
+COMMANDS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/*.c))
+TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/test_*.c))
+PAGES := $(patsubst %.scd,$(BUILD)/%,$(wildcard man/*.scd))
+MODELS := $(patsubst models/%,$(BUILD)/share/grabar/%,$(wildcard models/*.safetensors))
+
+.PHONY: all tests man clean
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(COMMANDS) $(MODELS)
+tests: $(TESTS)
+man: $(PAGES)
+clean:
+	rm -rf $(BUILD)
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE)
+
+define isa_rule
+$$(BUILD)/obj/%.$(1).o: %.c
+	@mkdir -p $$(@D)
+	$$(COMPILE) -ffp-contract=fast -DGR_ISA_$(1) $$(ISA_FLAGS_$(1))
+endef
+$(foreach isa,$(ISAS),$(eval $(call isa_rule,$(isa))))
+
+$(BUILD)/libgrabar.a: $(LIB_OBJECTS)
+$(BUILD)/libcli.a: $(CLI_OBJECTS)
+$(BUILD)/%.a:
+	@mkdir -p $(@D) && rm -f $@
+	$(AR) qcs $@ $^
+
+$(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(BUILD)/libcli.a $(BUILD)/libgrabar.a
+	@mkdir -p $(@D)
+	$(LINK)
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/libcli.a $(BUILD)/libgrabar.a
+	@mkdir -p $(@D)
+	$(LINK) -lcmocka
+
+$(BUILD)/share/grabar/%: models/%
+	@mkdir -p $(@D)
+	cp $< $@
+
+$(BUILD)/man/%: man/%.scd
+	@mkdir -p $(@D)
+	scdoc <$< >$@
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,122 @@
+/* The vector header. A file named *_tmpl.c is compiled once per instruction set, and names what
+ * it exports with ISA(). The compiler's vector types give the arithmetic: a * b + c is fused. */
+#ifndef GRABAR_VEC_H
+#define GRABAR_VEC_H
+
+#include <grabar/base.h>
+
+#if defined GR_ISA_avx512
+#define ISA(name) name##_avx512
+#define LANES 16
+#define VECTOR_REGISTERS 32
+#elif defined GR_ISA_avx2
+#define ISA(name) name##_avx2
+#define LANES 8
+#define VECTOR_REGISTERS 16
+#elif defined GR_ISA_neon
+#define ISA(name) name##_neon
+#define LANES 4
+#define VECTOR_REGISTERS 32
+#else
+#define ISA(name) name##_portable
+#define LANES 4
+#define VECTOR_REGISTERS 16
+#endif
+
+#define INLINE static inline __attribute__((always_inline, unused))
+#define UNROLL _Pragma("GCC unroll 32")
+
+typedef float vf __attribute__((vector_size(4 * LANES)));
+typedef int32_t vi __attribute__((vector_size(4 * LANES)));
+typedef uint32_t vu __attribute__((vector_size(4 * LANES)));
+typedef float vf_unaligned __attribute__((vector_size(4 * LANES), aligned(4)));
+
+INLINE vf vf_load(const float *from)
+{
+    return *(const vf_unaligned *)from;
+}
+
+INLINE void vf_store(float *to, vf value)
+{
+    *(vf_unaligned *)to = value;
+}
+
+INLINE vf vf_splat(float value)
+{
+    return value - (vf){0};
+}
+
+/* The first `count` lanes, or all when there are more; the others read as zero. */
+INLINE vf vf_load_some(const float *from, size_t count)
+{
+    if (count >= LANES)
+        return vf_load(from);
+    float lanes[LANES] = {0};
+    __builtin_memcpy(lanes, from, count * sizeof *from);
+    return vf_load(lanes);
+}
+
+INLINE void vf_store_some(float *to, vf value, size_t count)
+{
+    if (count >= LANES) {
+        vf_store(to, value);
+        return;
+    }
+    float lanes[LANES];
+    vf_store(lanes, value);
+    __builtin_memcpy(to, lanes, count * sizeof *to);
+}
+
+/* `mask` is the result of a comparison. */
+INLINE vf vf_select(vi mask, vf yes, vf no)
+{
+    return (vf)((mask & (vi)yes) | (~mask & (vi)no));
+}
+
+/* 0, 1, 2, ... */
+INLINE vi vi_lanes(void)
+{
+    vi lanes = {0};
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        lanes[i] = i;
+    return lanes;
+}
+
+INLINE float vf_sum(vf value)
+{
+    float sum = 0;
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        sum += value[i];
+    return sum;
+}
+
+/* The two operations that vector types cannot spell. */
+#if LANES == 16 && defined __AVX512F__
+#include <immintrin.h>
+#define vf_max _mm512_max_ps
+#define vf_sqrt _mm512_sqrt_ps
+#elif LANES == 8 && defined __AVX2__
+#include <immintrin.h>
+#define vf_max _mm256_max_ps
+#define vf_sqrt _mm256_sqrt_ps
+#elif defined GR_ISA_neon
+#include <arm_neon.h>
+#define vf_max vmaxq_f32
+#define vf_sqrt vsqrtq_f32
+#else
+INLINE vf vf_max(vf a, vf b)
+{
+    return vf_select(a > b, a, b);
+}
+
+INLINE vf vf_sqrt(vf value)
+{
+    for (int i = 0; i < LANES; i++)
+        value[i] = __builtin_sqrtf(value[i]);
+    return value;
+}
+#endif
+
+#endif
