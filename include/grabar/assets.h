@@ -1,0 +1,14 @@
+/* Finding the data that grabar ships with or takes from the system. */
+#ifndef GRABAR_ASSETS_H
+#define GRABAR_ASSETS_H
+
+#include <grabar/base.h>
+
+/* The file of a built-in model (EXE_DIR/../share/grabar/NAME.safetensors), or `name` itself when it
+ * is the path of a file. The error lists the built-in models. Release the result with free(). */
+char *gr_model_path(const char *name, gr_error *err);
+
+/* The TrueType font for text in pictures: $GRABAR_FONT, or DejaVu Sans. */
+const char *gr_font_path(gr_error *err);
+
+#endif
