@@ -1,0 +1,42 @@
+/* GrabAR (Tang et al.): a hand segmenter, and a net that tells which of hand and object is seen.
+ *
+ * segmenter   in:  RGB scaled to [-1, 1]
+ *             out: logits of background and hand
+ * occlusion   in:  the hand on flat green, then the same with the object over it in flat blue
+ *             out: logits of background, object and hand */
+#ifndef GRABAR_HAND_H
+#define GRABAR_HAND_H
+
+#include <grabar/nn.h>
+
+typedef enum { GR_ARCH_LIGHT, GR_ARCH_PAPER, GR_ARCH_COUNT } gr_arch;
+typedef enum { GR_SEGMENTER, GR_OCCLUSION, GR_HAND_NETS } gr_hand_net;
+
+enum { GR_HAND_MIN_SIZE = 32, GR_HAND_MAX_SIZE = 1024 };
+
+typedef struct {
+    gr_arch arch;
+    int size; /* the side of the squares that it trains on; frames are scaled to that area */
+} gr_hand_design;
+
+const char *gr_arch_name(gr_arch arch);        /* "light", "paper" */
+const char *gr_hand_net_name(gr_hand_net net); /* "hand", "occlusion" */
+void gr_hand_define(gr_net *net, gr_arch arch, gr_hand_net which);
+
+typedef struct {
+    gr_hand_design design;
+    gr_net nets[GR_HAND_NETS];
+    float *weights[GR_HAND_NETS]; /* consecutive parts of one array of weight_count */
+    size_t weight_count;
+    char *recipe; /* how it was trained, as JSON text, or NULL; freed with the model */
+} gr_hand_model;
+
+/* A model whose weights are yet to be filled. */
+gr_hand_model *gr_hand_model_new(gr_hand_design design, gr_error *err);
+void gr_hand_model_free(gr_hand_model *model);
+/* `name` is a built-in model or a safetensors file. */
+gr_hand_model *gr_hand_model_load(const char *name, gr_error *err);
+/* The file appears whole or not at all. `half` stores 16-bit floats. */
+int gr_hand_model_save(const gr_hand_model *model, const char *path, bool half, gr_error *err);
+
+#endif
