@@ -37,7 +37,7 @@ TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/test_*.c))
 PAGES := $(patsubst %.scd,$(BUILD)/%,$(wildcard man/*.scd))
 MODELS := $(patsubst models/%,$(BUILD)/share/grabar/%,$(wildcard models/*.safetensors))
 
-.PHONY: all tests man clean
+.PHONY: all tests man tidy clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -79,5 +79,10 @@ $(BUILD)/share/grabar/%: models/%
 $(BUILD)/man/%: man/%.scd
 	@mkdir -p $(@D)
 	scdoc <$< >$@
+
+# `make tidy` runs clang-tidy on all C files, and `make tidy/FILE.c` on one.
+tidy: $(patsubst %,tidy/%,$(wildcard lib/*/*.c lib/*/*/*.c cmd/*.c cmd/*/*.c tests/*/*.c scripts/*/*.c))
+tidy/%.c:
+	clang-tidy --quiet $*.c -- -std=c11 $(ALL_CPPFLAGS) $(WARNINGS)
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
