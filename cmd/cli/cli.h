@@ -66,7 +66,10 @@ typedef struct {
 } gr_option;
 
 /* The arguments are the letter, the name, the variable, the help, and any optional fields. */
-#define GR_OPTION(field, l, n, v, ...) {.letter = l, .name = n, .field = v, .help = __VA_ARGS__}
+#define GR_OPTION(field, l, n, v, ...)                          \
+    {                                                           \
+        .letter = l, .name = n, .field = v, .help = __VA_ARGS__ \
+    }
 #define GR_FLAG(...) GR_OPTION(flag, __VA_ARGS__)
 #define GR_INT(...) GR_OPTION(integer, __VA_ARGS__)
 #define GR_FLOAT(...) GR_OPTION(real, __VA_ARGS__)
@@ -85,6 +88,11 @@ typedef struct {
 /* Adds -j, -q, --help and --version. Returns false when the command should exit with cli->status.
  * Options and operands may be mixed; argv is reordered. */
 bool gr_parse(gr_cli *cli, int argc, char **argv, const gr_option *options);
+
+/* Of `best`, which may be NULL, and `candidate`, the likelier meaning of a mistyped word. */
+const char *gr_closer(const char *typed, const char *best, const char *candidate);
+/* Copies text with its control characters written as \xNN. */
+void gr_escape_controls(char *out, size_t size, const char *text);
 
 /* One line on standard error, after the command's name. gr_misuse and gr_report set cli->status
  * and return it; gr_note is silent under -q. */
@@ -135,45 +143,45 @@ typedef struct {
 #define GR_LAYER_OPTION(io, name, id, what) GR_PATH(0, name, &(io)->input.layers[id], what)
 
 /* Part of GR_INPUT_OPTIONS; alone, for a command that makes samples. */
-#define GR_SELECT_OPTIONS(io)                                                                      \
-    GR_TEXT(0, "frames", &(io)->input.frames, "take these samples, counting from 0",               \
-            .value = "FIRST:LAST:STEP"),                                                           \
-        GR_TEXT(0, "shard", &(io)->input.shard, "take part I of N, counting from 0",               \
-                .value = "I/N"),                                                                   \
+#define GR_SELECT_OPTIONS(io)                                                        \
+    GR_TEXT(0, "frames", &(io)->input.frames, "take these samples, counting from 0", \
+            .value = "FIRST:LAST:STEP"),                                             \
+        GR_TEXT(0, "shard", &(io)->input.shard, "take part I of N, counting from 0", \
+                .value = "I/N"),                                                     \
         GR_FLAG(0, "keep-going", &(io)->keep_going, "skip and name bad samples, then exit 1")
 
-#define GR_INPUT_OPTIONS(io)                                                                       \
-    GR_HEADING("Layers (a folder, paired by file stem, or one file for every sample)"),            \
-        GR_LAYER_OPTION(io, "image", GR_LAYER_IMAGE, "camera frames"),                             \
-        GR_LAYER_OPTION(io, "object", GR_LAYER_OBJECT, "the whole virtual object, RGBA"),          \
-        GR_LAYER_OPTION(io, "hand", GR_LAYER_HAND, "the whole hand"),                              \
-        GR_LAYER_OPTION(io, "mask", GR_LAYER_MASK, "true occlusion"),                              \
-        GR_LAYER_OPTION(io, "pred", GR_LAYER_PRED, "predicted occlusion"),                         \
-        GR_LAYER_OPTION(io, "pred-hand", GR_LAYER_PRED_HAND, "the predicted hand"),                \
-        GR_LAYER_OPTION(io, "classes", GR_LAYER_CLASSES, "scene class ids"),                       \
-        GR_LAYER_OPTION(io, "pred-classes", GR_LAYER_PRED_CLASSES, "predicted class ids"),         \
-        GR_LAYER_OPTION(io, "depth", GR_LAYER_DEPTH, "the scene's depth"),                         \
-        GR_LAYER_OPTION(io, "object-depth", GR_LAYER_OBJECT_DEPTH, "the object's depth"),          \
-        GR_HEADING("Input"),                                                                       \
-        GR_TEXT(0, "mask-values", &(io)->input.mask_values,                                        \
-                "what a mask's values mean, such as 1=hand", .value = "MAP"),                      \
-        GR_TEXT(0, "pred-values", &(io)->input.pred_values, "the same for predictions",            \
-                .value = "MAP"),                                                                   \
-        GR_DOUBLE(0, "depth-scale", &(io)->input.depth_scale, "metres per unit of a depth PNG",    \
-                  .min = 1e-9, .max = 1e3),                                                        \
-        GR_FLAG(0, "clip", &(io)->input.clip, "loose frames are one clip"),                        \
-        GR_DOUBLE(0, "fps", &(io)->input.fps, "their frame rate", .min = 1e-3, .max = 1e5),        \
-        GR_DOUBLE(0, "time-offset", &(io)->input.time_offset, "the time of their frame 0",         \
-                  .value = "SECONDS"),                                                             \
-        GR_TEXT(0, "frame-from", &(io)->input.frame_from, "what numbers them",                     \
-                .choices = GR_CHOICES("name", "order")),                                           \
+#define GR_INPUT_OPTIONS(io)                                                                    \
+    GR_HEADING("Layers (a folder, paired by file stem, or one file for every sample)"),         \
+        GR_LAYER_OPTION(io, "image", GR_LAYER_IMAGE, "camera frames"),                          \
+        GR_LAYER_OPTION(io, "object", GR_LAYER_OBJECT, "the whole virtual object, RGBA"),       \
+        GR_LAYER_OPTION(io, "hand", GR_LAYER_HAND, "the whole hand"),                           \
+        GR_LAYER_OPTION(io, "mask", GR_LAYER_MASK, "true occlusion"),                           \
+        GR_LAYER_OPTION(io, "pred", GR_LAYER_PRED, "predicted occlusion"),                      \
+        GR_LAYER_OPTION(io, "pred-hand", GR_LAYER_PRED_HAND, "the predicted hand"),             \
+        GR_LAYER_OPTION(io, "classes", GR_LAYER_CLASSES, "scene class ids"),                    \
+        GR_LAYER_OPTION(io, "pred-classes", GR_LAYER_PRED_CLASSES, "predicted class ids"),      \
+        GR_LAYER_OPTION(io, "depth", GR_LAYER_DEPTH, "the scene's depth"),                      \
+        GR_LAYER_OPTION(io, "object-depth", GR_LAYER_OBJECT_DEPTH, "the object's depth"),       \
+        GR_HEADING("Input"),                                                                    \
+        GR_TEXT(0, "mask-values", &(io)->input.mask_values,                                     \
+                "what a mask's values mean, such as 1=hand", .value = "MAP"),                   \
+        GR_TEXT(0, "pred-values", &(io)->input.pred_values, "the same for predictions",         \
+                .value = "MAP"),                                                                \
+        GR_DOUBLE(0, "depth-scale", &(io)->input.depth_scale, "metres per unit of a depth PNG", \
+                  .min = 1e-9, .max = 1e3),                                                     \
+        GR_FLAG(0, "clip", &(io)->input.clip, "loose frames are one clip"),                     \
+        GR_DOUBLE(0, "fps", &(io)->input.fps, "their frame rate", .min = 1e-3, .max = 1e5),     \
+        GR_DOUBLE(0, "time-offset", &(io)->input.time_offset, "the time of their frame 0",      \
+                  .value = "SECONDS"),                                                          \
+        GR_TEXT(0, "frame-from", &(io)->input.frame_from, "what numbers them",                  \
+                .choices = GR_CHOICES("name", "order")),                                        \
         GR_SELECT_OPTIONS(io)
 
-#define GR_OUTPUT_OPTIONS(io)                                                                      \
-    GR_HEADING("Output"),                                                                          \
-        GR_PATH('o', "output", &(io)->output.path, "where to write, if not standard output"),      \
-        GR_TEXT(0, "keep", &(io)->output.keep, "drop the other layers", .value = "LAYER,..."),     \
-        GR_FLAG(0, "force", &(io)->output.force, "replace the samples that the output holds"),     \
+#define GR_OUTPUT_OPTIONS(io)                                                                  \
+    GR_HEADING("Output"),                                                                      \
+        GR_PATH('o', "output", &(io)->output.path, "where to write, if not standard output"),  \
+        GR_TEXT(0, "keep", &(io)->output.keep, "drop the other layers", .value = "LAYER,..."), \
+        GR_FLAG(0, "force", &(io)->output.force, "replace the samples that the output holds"), \
         GR_FLAG(0, "resume", &(io)->output.resume, "add only the samples that it lacks")
 
 /* The loop over samples. */
