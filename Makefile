@@ -34,15 +34,17 @@ LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o) \
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard cmd/cli/*.c))
 COMMANDS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/*.c))
 TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/test_*.c))
+DRIVERS := $(patsubst %.c,$(BUILD)/%,$(wildcard scripts/benchmarks/*.c tests/parity/*.c))
 PAGES := $(patsubst %.scd,$(BUILD)/%,$(wildcard man/*.scd))
 MODELS := $(patsubst models/%,$(BUILD)/share/grabar/%,$(wildcard models/*.safetensors))
 
-.PHONY: all tests man tidy clean
+.PHONY: all tests drivers man tidy clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
 all: $(COMMANDS) $(MODELS)
 tests: $(TESTS)
+drivers: $(DRIVERS)
 man: $(PAGES)
 clean:
 	rm -rf $(BUILD)
@@ -71,6 +73,11 @@ $(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(BUILD)/libcli.a $(BUILD)/libgrabar.a
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/libcli.a $(BUILD)/libgrabar.a
 	@mkdir -p $(@D)
 	$(LINK) -lcmocka
+
+# The C side of the benchmarks and of the parity tests.
+$(DRIVERS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/libgrabar.a
+	@mkdir -p $(@D)
+	$(LINK)
 
 $(BUILD)/share/grabar/%: models/%
 	@mkdir -p $(@D)

@@ -1,0 +1,47 @@
+"""The model files that rows share, and the peers that run them."""
+
+import os
+from pathlib import Path
+
+from benchmarks.contenders import Worker, python
+from benchmarks.form import Bench, Size, grabar
+
+NETS = ("hand", "occlusion")
+
+
+def random_model(bench: Bench, architecture: str) -> Path:
+    return bench.made(f"{architecture}.safetensors", grabar("model", "new", "--arch", architecture))
+
+
+def onnx_file(bench: Bench, model: Path | str, net: str, size: Size) -> Path:
+    export = grabar("model", "export", model, "--net", net, "--size", str(size))
+    return bench.made(f"{Path(model).stem}-{net}-{size}.onnx", export)
+
+
+def torch_peers(bench: Bench) -> list[str]:
+    compiled = not bench.quick or "torch.compile" in bench.peers
+    return ["torch", "torch.compile"] if compiled else ["torch"]
+
+
+def torch_environment(threads: int) -> dict[str, str]:
+    return {
+        "OMP_NUM_THREADS": str(threads),
+        # As PyTorch's tuning guide advises: the C library's malloc faults every large tensor in.
+        "LD_PRELOAD": "libtcmalloc_minimal.so.4",
+        "TORCHINDUCTOR_CACHE_DIR": str(Path(os.environ["GRABAR_CACHE"]) / "inductor"),
+        "TORCHINDUCTOR_COMPILE_THREADS": "1",  # no helper processes to outlive their worker
+    }
+
+
+def inference_peers(bench: Bench, model: Path, size: Size, threads: int) -> dict[str, Worker]:
+    """Workers whose tasks are the model's nets."""
+    peers = {
+        peer: Worker(
+            python("inference", peer, *size, threads, model, model), torch_environment(threads)
+        )
+        for peer in torch_peers(bench)
+    }
+    files = [onnx_file(bench, model, net, size) for net in NETS]
+    for peer in ("onnxruntime", "openvino"):
+        peers[peer] = Worker(python("inference", peer, *size, threads, *files))
+    return peers

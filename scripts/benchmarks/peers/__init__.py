@@ -1,0 +1,1 @@
+"""What the peers run, each in a process of its own."""

@@ -1,0 +1,1 @@
+"""Checks of grabar against PyTorch, ONNX Runtime and OpenVINO."""
