@@ -104,6 +104,7 @@ typedef struct {
     int threads;         /* of the largest pool that gr_run_forward will be given; 0 means 1 */
     bool training;       /* all outputs, dropout and gradients */
     bool input_gradient; /* when training: gr_run_input_gradient too */
+    bool no_dropout;     /* when training: for comparisons that chance would spoil */
 } gr_plan_options;
 
 typedef struct gr_plan gr_plan;

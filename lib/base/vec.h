@@ -7,20 +7,34 @@
 
 #if defined GR_ISA_avx512
 #define ISA(name) name##_avx512
-#define LANES 16
-#define VECTOR_REGISTERS 32
 #elif defined GR_ISA_avx2
 #define ISA(name) name##_avx2
-#define LANES 8
-#define VECTOR_REGISTERS 16
 #elif defined GR_ISA_neon
 #define ISA(name) name##_neon
-#define LANES 4
-#define VECTOR_REGISTERS 32
 #else
 #define ISA(name) name##_portable
-#define LANES 4
+#endif
+
+/* GR_EMULATE_512 gives the AVX2 build AVX-512's shape, so that any CI machine can test it. */
+#if defined GR_ISA_avx512 || (defined GR_ISA_avx2 && defined GR_EMULATE_512)
+#pragma GCC diagnostic ignored "-Wpsabi"
+#define LANES 16
+#define VECTOR_REGISTERS 32
+#define EVERY_OTHER(i)                                                                             \
+    i, i + 2, i + 4, i + 6, i + 8, i + 10, i + 12, i + 14, i + 16, i + 18, i + 20, i + 22, i + 24, \
+        i + 26, i + 28, i + 30
+#elif defined GR_ISA_avx2
+#define LANES 8
 #define VECTOR_REGISTERS 16
+#define EVERY_OTHER(i) i, i + 2, i + 4, i + 6, i + 8, i + 10, i + 12, i + 14
+#else
+#define LANES 4
+#ifdef GR_ISA_neon
+#define VECTOR_REGISTERS 32
+#else
+#define VECTOR_REGISTERS 16
+#endif
+#define EVERY_OTHER(i) i, i + 2, i + 4, i + 6
 #endif
 
 #define INLINE static inline __attribute__((always_inline, unused))
@@ -90,6 +104,24 @@ INLINE float vf_sum(vf value)
     for (int i = 0; i < LANES; i++)
         sum += value[i];
     return sum;
+}
+
+#ifdef __clang__
+#define vf_shuffle(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define vf_shuffle(a, b, ...) __builtin_shuffle(a, b, (vi){__VA_ARGS__})
+#endif
+
+/* Lane i is the sum of the lanes of values[i]. Overwrites the values. */
+INLINE vf vf_sums(vf values[LANES])
+{
+    UNROLL
+    for (int i = 0; i < LANES - 1; i++) {
+        /* A tournament, each winner going to the back of a circular queue. */
+        vf a = values[2 * i % LANES], b = values[(2 * i + 1) % LANES];
+        values[i] = vf_shuffle(a, b, EVERY_OTHER(0)) + vf_shuffle(a, b, EVERY_OTHER(1));
+    }
+    return values[LANES - 2];
 }
 
 /* The two operations that vector types cannot spell. */

@@ -1,0 +1,133 @@
+/* GroupNorm and LeakyReLU, from the moments that the convolution before it left. */
+#include "nn/operator.h"
+
+#include <math.h>
+#include <string.h>
+
+#define EPSILON 1e-5
+
+/* Per channel. */
+typedef struct {
+    float *scale, *shift, *mean, *inverse_deviation;
+} norm_state;
+
+static norm_state state_of(const gr_run *run, const gr_step *step)
+{
+    float *state = gr_state(run, step);
+    ptrdiff_t channels = step->shape.channels;
+    return (norm_state){state, state + channels, state + 2 * channels, state + 3 * channels};
+}
+
+static int prepare(gr_plan *plan, gr_step *step, gr_error *err)
+{
+    (void)plan;
+    if (!step->in[0]->moment_blocks || step->in[0]->readers != 1)
+        return gr_fail(err, "a norm must be the only reader of a convolution");
+    if (step->node->groups < 1 || step->shape.channels % step->node->groups)
+        return gr_fail(err, "%d channels do not make %d groups", step->shape.channels,
+                       step->node->groups);
+    step->state.size = (size_t)4 * step->shape.channels;
+    return 0;
+}
+
+/* Adds a block's two sums for each channel to totals that must not lose the small ones. */
+static void add_sums(double *restrict totals, const float *restrict sums, int channels)
+{
+    for (int c = 0; c < 2 * channels; c++)
+        totals[c] += sums[c];
+}
+
+static double *clear_totals(const gr_run *run, int channels)
+{
+    return memset(gr_scratch(run, 0), 0, 2 * sizeof(double) * channels);
+}
+
+static void forward(gr_run *run, const gr_step *step)
+{
+    norm_state state = state_of(run, step);
+    const float *gain = gr_weights(run->plan, step->node->weight),
+                *bias = gr_weights(run->plan, step->node->bias);
+    int channels = step->shape.channels, width = channels / step->node->groups;
+    double *totals = clear_totals(run, channels), count = (double)gr_pixels(step) * width;
+    for (ptrdiff_t block = 0; block < step->in[0]->moment_blocks; block++)
+        add_sums(totals, gr_state(run, step->in[0]) + block * 2 * channels, channels);
+    for (int first = 0; first < channels; first += width) {
+        double mean = 0, square = 0;
+        for (int c = first; c < first + width; c++) {
+            mean += totals[c] / count;
+            square += totals[channels + c] / count;
+        }
+        double inverse_deviation = 1 / sqrt(GR_MAX(0, square - mean * mean) + EPSILON);
+        for (int c = first; c < first + width; c++) {
+            state.scale[c] = (float)(gain[c] * inverse_deviation);
+            state.shift[c] = (float)(bias[c] - mean * state.scale[c]);
+            state.mean[c] = (float)mean;
+            state.inverse_deviation[c] = (float)inverse_deviation;
+        }
+    }
+}
+
+static void read_span(const gr_run *run, const gr_step *step, gr_span span)
+{
+    norm_state state = state_of(run, step);
+    gr_transfer transfer = gr_span_transfer(span, gr_value(run, step->in[0]), step->shape.channels);
+    transfer.scale = state.scale;
+    transfer.shift = state.shift;
+    transfer.slope = step->node->slope;
+    run->kernels->transfer(&transfer);
+}
+
+static gr_activation activation_at(const gr_run *run, const gr_step *step, int first, int count)
+{
+    norm_state state = state_of(run, step);
+    ptrdiff_t at = (ptrdiff_t)first * step->shape.channels;
+    return (gr_activation){gr_value(run, step->in[0]) + at,
+                           gr_gradient(run, step) + at,
+                           state.scale,
+                           state.shift,
+                           step->node->slope,
+                           count,
+                           step->shape.channels};
+}
+
+/* With n the normalised input and d the gradient before the activation, the input's gradient is
+ * (gain d - mean(gain d) - n mean(gain d n)) / deviation, the means taken over the group. */
+static void backward(gr_run *run, const gr_step *step)
+{
+    norm_state state = state_of(run, step);
+    const float *gain = gr_weights(run->plan, step->node->weight);
+    int channels = step->shape.channels, width = channels / step->node->groups,
+        pixels = gr_pixels(step);
+    double *totals = clear_totals(run, channels), count = (double)pixels * width;
+    float *sums = (float *)(totals + 2 * channels), *x_factor = sums, *offset = sums + channels;
+    for (int first = 0; first < pixels; first += gr_chunk(step)) {
+        gr_activation part =
+            activation_at(run, step, first, GR_MIN(gr_chunk(step), pixels - first));
+        run->kernels->activation_sums(memset(sums, 0, 2 * sizeof *sums * channels), &part);
+        add_sums(totals, sums, channels);
+    }
+    for (int first = 0; first < channels; first += width) {
+        double mean = state.mean[first], inverse = state.inverse_deviation[first], plain = 0,
+               tilted = 0;
+        for (int c = first; c < first + width; c++) {
+            double gain_gradient = (totals[channels + c] - mean * totals[c]) * inverse;
+            run->sums[step->weight_sum + c] += (float)gain_gradient;
+            run->sums[step->bias_sum + c] += (float)totals[c];
+            plain += gain[c] * totals[c] / count;
+            tilted += gain[c] * gain_gradient / count;
+        }
+        for (int c = first; c < first + width; c++) {
+            x_factor[c] = (float)(-inverse * inverse * tilted);
+            offset[c] = (float)(inverse * (inverse * tilted * mean - plain));
+        }
+    }
+    gr_activation whole = activation_at(run, step, 0, pixels);
+    run->kernels->activation_backward(gr_gradient(run, step->in[0]), &whole, x_factor, offset);
+}
+
+const gr_operator gr_norm = {.algorithm = "fused",
+                             .in_place = true,
+                             .prepare = prepare,
+                             .forward = forward,
+                             .read = read_span,
+                             .backward = backward};

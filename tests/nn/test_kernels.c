@@ -1,0 +1,440 @@
+/* Every operator, and so every kernel, on every instruction set that this CPU has: values against
+ * a plain reference, and gradients against that reference's finite differences. */
+#include "nn/kernels.h"
+#include "reference.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+typedef struct {
+    gr_net net;
+    int width, height;
+    float *weights, *input;
+    double *exact_weights;
+    tensor values[GR_NET_MAX_NODES];
+    double loss; /* a fixed random weighting of the outputs */
+} problem;
+
+static problem *problem_new(int width, int height, int channels)
+{
+    problem *p = calloc(1, sizeof *p);
+    assert_non_null(p);
+    p->width = width;
+    p->height = height;
+    gr_nn_input(&p->net, channels);
+    return p;
+}
+
+static void problem_free(problem *p)
+{
+    for (int i = 0; i < p->net.node_count; i++)
+        free(p->values[i].values);
+    free(p->weights);
+    free(p->input);
+    free(p->exact_weights);
+    free(p);
+}
+
+static void randomise(problem *p, gr_rng *rng)
+{
+    int channels = p->net.nodes[0].channels;
+    p->weights = calloc(p->net.weight_count, sizeof(float));
+    p->exact_weights = calloc(p->net.weight_count, sizeof(double));
+    p->input = calloc((size_t)p->width * p->height * channels, sizeof(float));
+    gr_net_randomise(&p->net, p->weights, 0, rng);
+    for (const gr_param *q = p->net.params; q < p->net.params + p->net.param_count; q++)
+        for (size_t i = q->offset; i < q->offset + q->count; i++)
+            p->exact_weights[i] = p->weights[i] +=
+                q->fill == GR_FILL_RANDOM ? 0 : gr_rng_uniform(rng, -0.3f, 0.3f);
+    p->values[0] = tensor_new(p->width, p->height, channels);
+    EACH_VALUE (p->values[0], c, y, x)
+        *at(p->values[0], c, y, x) = p->input[(y * p->width + x) * channels + c] =
+            gr_rng_uniform(rng, -1, 1);
+}
+
+static float loss_weight(int output, int index)
+{
+    gr_rng rng = gr_rng_make(output, index);
+    return gr_rng_uniform(&rng, -1, 1);
+}
+
+static int size_of(tensor t)
+{
+    return t.width * t.height * t.channels;
+}
+
+static double reference_loss(problem *p)
+{
+    double loss = 0;
+    reference_forward(&p->net, p->exact_weights, p->values);
+    for (int o = 0; o < p->net.output_count; o++)
+        for (int i = 0; i < size_of(p->values[p->net.outputs[o]]); i++)
+            loss += p->values[p->net.outputs[o]].values[i] * loss_weight(o, i);
+    return loss;
+}
+
+/* The slope of the loss when each value moves by its loss_weight(direction, ...). */
+static double finite_difference(problem *p, double *values, int count, int direction)
+{
+    const double step = 1e-8;
+    double *saved = memcpy(calloc(count, sizeof *saved), values, count * sizeof *saved);
+    for (int i = 0; i < count; i++)
+        values[i] += step * loss_weight(direction, i);
+    double slope = (reference_loss(p) - p->loss) / step;
+    memcpy(values, saved, count * sizeof *saved);
+    free(saved);
+    return slope;
+}
+
+static void check_slope(const float *gradient, int count, int direction, double wanted,
+                        const char *what, gr_isa isa)
+{
+    double slope = 0, squares = 0;
+    for (int i = 0; i < count; i++) {
+        slope += (double)gradient[i] * loss_weight(direction, i);
+        squares += (double)gradient[i] * gradient[i];
+    }
+    if (!(fabs(slope - wanted) <= 5e-4 * sqrt(squares) + 2e-4))
+        fail_msg("%s: the slope along %s is %g, not %g", gr_isa_name(isa), what, slope, wanted);
+}
+
+static void check_outputs(const problem *p, const gr_run *run, int count, gr_isa isa)
+{
+    for (int o = 0; o < count; o++) {
+        tensor wanted = p->values[p->net.outputs[o]];
+        for (int i = 0; i < size_of(wanted); i++)
+            if (!(fabs(gr_run_output(run, o)[i] - wanted.values[i]) <=
+                  2e-4 * (1 + fabs(wanted.values[i]))))
+                fail_msg("%s, %dx%d: output %d [%d] is %g, not %g", gr_isa_name(isa), p->width,
+                         p->height, o, i, gr_run_output(run, o)[i], wanted.values[i]);
+    }
+}
+
+static gr_run *start(const problem *p, gr_plan_options options, gr_plan **plan, gr_pool *pool)
+{
+    gr_error err;
+    options.width = p->width;
+    options.height = p->height;
+    *plan = gr_plan_new(&p->net, options, &err);
+    if (!*plan)
+        fail_msg("%s", err.message);
+    gr_plan_load(*plan, p->weights, pool);
+    gr_run *run = gr_run_new(*plan, &err);
+    assert_non_null(run);
+    return run;
+}
+
+static void check_inference(const problem *p, gr_isa isa, int threads)
+{
+    gr_error err;
+    gr_plan *plan;
+    gr_pool *pool = gr_pool_new(threads, &err);
+    gr_run *run = start(p, (gr_plan_options){.isa = isa, .threads = threads}, &plan, pool);
+    for (int repeat = 0; repeat < 2; repeat++) /* the second finds its memory dirty */
+        gr_run_forward(run, p->input, 0, pool);
+    check_outputs(p, run, 1, isa);
+    gr_run_free(run);
+    gr_plan_free(plan);
+    gr_pool_free(pool);
+}
+
+static void go_backward(const problem *p, gr_run *run)
+{
+    for (int o = 0; o < p->net.output_count; o++)
+        for (int i = 0; i < size_of(p->values[p->net.outputs[o]]); i++)
+            gr_run_output_gradient(run, o)[i] = loss_weight(o, i);
+    gr_run_backward(run);
+}
+
+static void check_training(const problem *p, gr_isa isa, const double *slopes)
+{
+    gr_plan *plan;
+    gr_error err;
+    gr_plan_options options = {
+        .isa = isa, .training = true, .input_gradient = true, .no_dropout = true};
+    gr_run *runs[] = {start(p, options, &plan, NULL), NULL};
+    runs[1] = gr_run_new(plan, &err);
+    tensor in = p->values[0];
+    float *gradient = calloc(GR_MAX(p->net.weight_count, (size_t)size_of(in)), sizeof *gradient);
+    /* One sample is collected and dropped; then three are summed over two runs. */
+    for (int sample = 0; sample < 4; sample++) {
+        gr_run_forward(runs[sample % 2], p->input, 0, NULL);
+        check_outputs(p, runs[sample % 2], p->net.output_count, isa);
+        go_backward(p, runs[sample % 2]);
+        if (sample % 3 == 0)
+            gr_runs_collect(runs, 2, gradient, NULL);
+    }
+    for (int i = 0; i < p->net.param_count; i++) {
+        const gr_param *q = &p->net.params[i];
+        check_slope(gradient + q->offset, (int)q->count, 100 + i, 3 * slopes[i], q->name, isa);
+    }
+    EACH_VALUE (in, c, y, x)
+        gradient[at(in, c, y, x) - in.values] = gr_run_input_gradient(
+            runs[1])[(y * in.width + x) * GR_ROUND_UP(in.channels, GR_NN_BLOCK) + c];
+    check_slope(gradient, size_of(in), 99, slopes[p->net.param_count], "the input", isa);
+    free(gradient);
+    gr_run_free(runs[0]);
+    gr_run_free(runs[1]);
+    gr_plan_free(plan);
+}
+
+static void check(problem *p, uint64_t seed)
+{
+    gr_rng rng = gr_rng_make(seed, 0);
+    double slopes[2 * GR_NET_MAX_NODES + 1];
+    randomise(p, &rng);
+    p->loss = reference_loss(p);
+    for (int i = 0; i < p->net.param_count; i++)
+        slopes[i] = finite_difference(p, p->exact_weights + p->net.params[i].offset,
+                                      (int)p->net.params[i].count, 100 + i);
+    slopes[p->net.param_count] =
+        finite_difference(p, p->values[0].values, size_of(p->values[0]), 99);
+    reference_loss(p);
+    for (gr_isa isa = 0; isa < GR_ISA_COUNT; isa++) {
+        if (!gr_isa_supported(isa))
+            continue;
+        check_inference(p, isa, 1 + (int)(seed % 3));
+        check_training(p, isa, slopes);
+    }
+    problem_free(p);
+}
+
+static int widen(problem *p, int channels)
+{
+    return gr_nn_conv(&p->net, "widen", 0, (gr_conv){channels, .kernel = 1});
+}
+
+/* A slope of 1 has no kink, at which floats and doubles could take different sides. */
+static void finish(problem *p, int x)
+{
+    gr_nn_output(&p->net,
+                 gr_nn_classify(&p->net, "logits", gr_nn_norm(&p->net, "norm", x, 2, 1), 3));
+}
+
+static void assert_algorithm(const problem *p, int node, const char *wanted)
+{
+    gr_error err;
+    gr_plan *plan =
+        gr_plan_new(&p->net, (gr_plan_options){.width = p->width, .height = p->height}, &err);
+    assert_non_null(plan);
+    assert_string_equal(gr_plan_algorithm(plan, node), wanted);
+    gr_plan_free(plan);
+}
+
+static void test_convolutions(void **state)
+{
+    (void)state;
+    static const struct {
+        int width, height, inputs;
+        gr_conv conv;
+        const char *algorithm;
+    } cases[] = {
+        {13, 9, 3, {16, .bias = true}, "direct"},
+        {67, 45, 6, {16, .stride = 2}, "direct"},
+        {1, 1, 32, {48, .kernel = 1, .bias = true}, "direct"},
+        {9, 6, 16, {32, .kernel = 1, .stride = 2}, "direct"},
+        {11, 8, 16, {64, .stride = 2}, "direct"},
+        {9, 10, 64, {16, .kernel = 4, .stride = 2, .bias = true}, "direct"},
+        {7, 5, 256, {16, .kernel = 5, .stride = 2, .bias = true}, "direct"},
+        {6, 7, 16, {256, .kernel = 5, .stride = 2}, "direct"},
+        {5, 3, 256, {32, .dilation = 4, .bias = true}, "direct"},
+        {5, 6, 16, {16, .dilation = 2}, "direct"},
+        {8, 8, 16, {80, .bias = true}, "winograd"},
+        {59, 18, 16, {16, .bias = true}, "winograd"},
+        {11, 13, 64, {32, .bias = false}, "winograd"},
+        {17, 15, 32, {16, .dilation = 2, .bias = true}, "winograd"},
+        {33, 15, 16, {16, .dilation = 4}, "winograd"},
+    };
+    for (size_t i = 0; i < GR_COUNT(cases); i++) {
+        problem *p = problem_new(cases[i].width, cases[i].height, GR_MIN(cases[i].inputs, 6));
+        int x = gr_nn_conv(&p->net, "conv", cases[i].inputs <= 6 ? 0 : widen(p, cases[i].inputs),
+                           cases[i].conv);
+        finish(p, x);
+        assert_algorithm(p, x, cases[i].algorithm);
+        check(p, i);
+    }
+}
+
+static void test_up_convolutions(void **state)
+{
+    (void)state;
+    static const int sizes[][5] = {/* width, height, kernel of the halving, channels in and out */
+                                   {12, 10, 3, 16, 16},
+                                   {7, 9, 3, 64, 32},
+                                   {5, 3, 4, 16, 48},
+                                   {1, 2, 3, 16, 16},
+                                   {71, 19, 4, 16, 16}};
+    for (size_t i = 0; i < GR_COUNT(sizes); i++) {
+        problem *p = problem_new(sizes[i][0], sizes[i][1], 2);
+        int x = gr_nn_conv(&p->net, "halve", 0, (gr_conv){sizes[i][3], sizes[i][2], .stride = 2});
+        finish(p, gr_nn_up_conv(&p->net, "up", x, 0, (gr_conv){sizes[i][4], .bias = i % 2 == 0}));
+        check(p, i + 1);
+    }
+}
+
+/* Every other operator, fused and stored, with values that have several readers. */
+static void test_small_u_net(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 3; i++) {
+        problem *p = problem_new(12 + 3 * i, 10 - i, 3);
+        gr_net *net = &p->net;
+        gr_conv plain = {.channels = 16};
+        int skip = gr_nn_norm(net, "n0", widen(p, 16), 16, 0.2f);
+        int x =
+            gr_nn_norm(net, "n1", gr_nn_conv(net, "c1", skip, (gr_conv){16, .stride = 2}), 1, 0);
+        x = gr_nn_add(net, gr_nn_conv(net, "c2", x, plain), x);
+        int coarse = gr_nn_classify(net, "coarse", gr_nn_dropout(net, x, 0.5f), 2 + i);
+        int pixel = gr_nn_attend(net, x, gr_nn_classify(net, "scores", x, 1));
+        x = gr_nn_broadcast(net, x, gr_nn_conv(net, "c3", pixel, (gr_conv){16, 1, .bias = true}));
+        int detail = gr_nn_gate(net, skip, gr_nn_resize(net, gr_nn_doubt(net, coarse), skip));
+        x = gr_nn_add(net, gr_nn_up_conv(net, "up", x, skip, plain), detail);
+        finish(p, gr_nn_conv(net, "c4", i ? x : gr_nn_add(net, x, x), plain));
+        gr_nn_output(net, coarse);
+        gr_nn_output(net, gr_nn_resize(net, coarse, skip));
+        check(p, i);
+    }
+}
+
+static void test_seeded_random_layers(void **state)
+{
+    (void)state;
+    for (int seed = 0; seed < 24; seed++) {
+        gr_rng rng = gr_rng_make(seed, 1);
+        int side = 2 + (int)gr_rng_below(&rng, 15);
+        problem *p =
+            problem_new(side, 2 + (int)gr_rng_below(&rng, 15), 1 + (int)gr_rng_below(&rng, 5));
+        int x = widen(p, 16);
+        gr_conv conv = {16, 1 + (int)gr_rng_below(&rng, 5), 1 + (int)gr_rng_below(&rng, 2),
+                        .bias = seed % 2};
+        conv.dilation = conv.kernel % 2 ? 1 + (int)gr_rng_below(&rng, 3) : 1;
+        int y = gr_nn_conv(&p->net, "conv", x, conv);
+        /* The second reader of x makes the first add to its gradient. */
+        y = gr_nn_add(&p->net, gr_nn_up_conv(&p->net, "up", y, x, (gr_conv){.channels = 16}), x);
+        finish(p, gr_nn_conv(&p->net, "last", y, (gr_conv){16, .kernel = 1}));
+        check(p, seed);
+    }
+}
+
+/* With a linear head, the loss is linear in the input: gradient . input must give it back, which
+ * it does only if both passes drop the same values. */
+static void test_dropout_is_the_same_backward(void **state)
+{
+    (void)state;
+    gr_rng rng = gr_rng_make(5, 0);
+    problem *p = problem_new(31, 17, 1);
+    gr_nn_output(&p->net,
+                 gr_nn_classify(&p->net, "logits", gr_nn_dropout(&p->net, widen(p, 16), 0.3f), 1));
+    randomise(p, &rng);
+    p->exact_weights[p->net.weight_count - 1] = p->weights[p->net.weight_count - 1] = 0;
+    double without = reference_loss(p), loss = 0, recovered = 0;
+    gr_plan *plan;
+    gr_run *run =
+        start(p, (gr_plan_options){.isa = gr_isa_best(), .training = true, .input_gradient = true},
+              &plan, NULL);
+    gr_run_forward(run, p->input, 7, NULL);
+    for (int i = 0; i < 31 * 17; i++)
+        loss += gr_run_output(run, 0)[i] * loss_weight(0, i);
+    go_backward(p, run);
+    for (int i = 0; i < 31 * 17; i++)
+        recovered += gr_run_input_gradient(run)[i * GR_NN_BLOCK] * p->input[i];
+    assert_true(fabs(recovered - loss) < 1e-3);
+    assert_true(fabs(loss - without) > 0.1);
+    gr_run_free(run);
+    gr_plan_free(plan);
+    problem_free(p);
+}
+
+static void check_dropout_kernel(const gr_kernels *kernels)
+{
+    enum { COUNT = 16000 };
+    static float values[COUNT], wanted[COUNT];
+    int dropped = 0;
+    for (int i = 0; i < COUNT; i++)
+        values[i] = wanted[i] = 3;
+    kernels->dropout(values, COUNT, 99, 0.25f);
+    gr_kernels_for(GR_PORTABLE).dropout(wanted, COUNT, 99, 0.25f);
+    assert_memory_equal(values, wanted, sizeof values);
+    for (int i = 0; i < COUNT; i++) {
+        assert_true(values[i] == 0 || fabsf(values[i] - 4) < 1e-6f);
+        dropped += values[i] == 0;
+    }
+    assert_in_range(dropped, 3800, 4200);
+}
+
+static void check_loss_kernels(const gr_kernels *kernels, int count, int classes, float spread)
+{
+    enum { ROOM = 35 * 11 + 1 };
+    float logits[ROOM], labels[ROOM], weights[ROOM], gradient[ROOM] = {0}, sharp[ROOM] = {0};
+    gr_rng rng = gr_rng_make(count, classes);
+    for (int i = 0; i < ROOM; i++) {
+        logits[i] = gr_rng_uniform(&rng, -spread, spread);
+        labels[i] = (float)gr_rng_below(&rng, classes);
+        weights[i] = gr_rng_uniform(&rng, 0, 2);
+    }
+    double loss = kernels->cross_entropy(gradient, logits, labels, weights, count, classes),
+           wanted = 0;
+    kernels->softmax(sharp, logits, count, classes, 100);
+    for (int i = 0; i < count; i++)
+        for (int k = 0; k < classes; k++) {
+            double odds = 0, sharp_odds = 0;
+            for (int other = 0; other < classes; other++) {
+                odds += exp((double)logits[other * count + i] - logits[k * count + i]);
+                sharp_odds +=
+                    exp(100 * ((double)logits[other * count + i] - logits[k * count + i]));
+            }
+            bool is_label = labels[i] == (float)k;
+            wanted += is_label ? weights[i] * log(odds) : 0;
+            assert_true(fabs(gradient[k * count + i] - weights[i] * (1 / odds - is_label)) < 2e-6);
+            assert_true(fabs(sharp[k * count + i] - 1 / sharp_odds) < 2e-6);
+        }
+    assert_true(fabs(loss - wanted) <= 1e-6 * (count + wanted));
+    assert_true(gradient[count * classes] == 0 && sharp[count * classes] == 0);
+}
+
+static void test_losses_and_dropout(void **state)
+{
+    (void)state;
+    for (gr_isa isa = 0; isa < GR_ISA_COUNT; isa++) {
+        if (!gr_isa_supported(isa)) {
+            print_message("skipped: this CPU has no %s\n", gr_isa_name(isa));
+            continue;
+        }
+        gr_kernels kernels = gr_kernels_for(isa);
+        check_dropout_kernel(&kernels);
+        for (int count = 1; count <= 35; count++)
+            check_loss_kernels(&kernels, count, 2 + count % 10, count % 2 ? 3 : 200);
+    }
+}
+
+static void test_wrong_shapes_are_refused(void **state)
+{
+    (void)state;
+    gr_error err;
+    problem *p = problem_new(8, 8, 3);
+    int x = widen(p, 16), y = gr_nn_conv(&p->net, "halve", x, (gr_conv){16, .stride = 2});
+    gr_nn_output(&p->net, gr_nn_classify(&p->net, "logits", gr_nn_add(&p->net, x, y), 2));
+    assert_null(gr_plan_new(&p->net, (gr_plan_options){.width = 8, .height = 8}, &err));
+    assert_non_null(strstr(err.message, "differ in shape"));
+    assert_null(gr_plan_new(&p->net, (gr_plan_options){.width = 50000, .height = 50000}, &err));
+    assert_non_null(strstr(err.message, "limit"));
+    problem_free(p);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_convolutions),
+        cmocka_unit_test(test_up_convolutions),
+        cmocka_unit_test(test_small_u_net),
+        cmocka_unit_test(test_seeded_random_layers),
+        cmocka_unit_test(test_dropout_is_the_same_backward),
+        cmocka_unit_test(test_losses_and_dropout),
+        cmocka_unit_test(test_wrong_shapes_are_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
