@@ -33,7 +33,8 @@ typedef struct {
 
 int gr_sheet_new(gr_sheet *sheet, int columns, int rows, int tile_width, int tile_height,
                  gr_error *err);
-/* Scales a picture of any channels to fit its tile. A long caption loses its start; NULL is none. */
+/* Scales a picture of any channels to fit its tile. A long caption loses its start; NULL is none.
+ */
 int gr_sheet_put(gr_sheet *sheet, int column, int row, const gr_image *image, const char *caption,
                  gr_error *err);
 void gr_sheet_free(gr_sheet *sheet);

@@ -107,6 +107,8 @@ void *gr_pfm_encode(const gr_map *map, size_t *size, gr_error *err);
 
 /* To the channels of `out`. Grey is Rec. 601 luma; alpha is dropped, or added as 255. */
 void gr_image_convert(gr_image *out, const gr_image *in);
+/* Replaces a picture that owns its pixels with its conversion; on failure it is freed. */
+int gr_image_set_channels(gr_image *image, int channels, gr_error *err);
 /* One channel of `in`. */
 void gr_image_channel(gr_image *out, const gr_image *in, int channel);
 /* Every byte through a table of 256; `out` may be `in`. */
@@ -140,7 +142,7 @@ void gr_image_resize_nearest(gr_image *out, const gr_image *in);
 int gr_image_blur(gr_image *image, float sigma, gr_error *err); /* Gaussian */
 
 /* On one-channel masks, where any value but 0 is set; the result is 0 or 255. The window is a
- * square with an odd side of 1..255, and the cost does not depend on it. */
+ * square with an odd side of 1..255, which hardly changes the cost. */
 int gr_mask_median(gr_image *mask, int side, gr_error *err);
 int gr_mask_dilate(gr_image *mask, int side, gr_error *err);
 int gr_mask_erode(gr_image *mask, int side, gr_error *err);

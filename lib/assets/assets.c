@@ -1,0 +1,86 @@
+#include <grabar/assets.h>
+
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MODEL_SUFFIX ".safetensors"
+
+static int find_share(char folder[PATH_MAX], gr_error *err)
+{
+    char executable[PATH_MAX];
+    if (!realpath("/proc/self/exe", executable))
+        return gr_fail(err, "cannot find this program's own folder: %s", strerror(errno));
+    for (int up = 0; up < 2; up++) {
+        char *slash = strrchr(executable, '/');
+        if (slash)
+            *slash = '\0';
+    }
+    if (snprintf(folder, PATH_MAX, "%s/share/grabar", executable) >= PATH_MAX)
+        return gr_fail(err, "the path of this program is too long");
+    return 0;
+}
+
+static void list_models(char *list, size_t room, const char *folder)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, NULL, alphasort);
+    size_t used = 0;
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name, *suffix = strrchr(name, '.');
+        if (suffix && strcmp(suffix, MODEL_SUFFIX) == 0 && used < room)
+            used += (size_t)snprintf(list + used, room - used, "%s%.*s", used ? ", " : "",
+                                     (int)(suffix - name), name);
+        free(entries[i]);
+    }
+    free(entries);
+}
+
+char *gr_model_path(const char *name, gr_error *err)
+{
+    char folder[PATH_MAX], built_in[PATH_MAX];
+    const char *path = name;
+    bool is_bare = !strpbrk(name, "/.");
+    if (is_bare) {
+        if (find_share(folder, err) < 0)
+            return NULL;
+        if (snprintf(built_in, PATH_MAX, "%s/%s" MODEL_SUFFIX, folder, name) < PATH_MAX &&
+            access(built_in, F_OK) == 0)
+            path = built_in;
+    }
+    if (access(path, F_OK) == 0) {
+        char *copy = gr_alloc(strlen(path) + 1, 1, err);
+        return copy ? memcpy(copy, path, strlen(path) + 1) : NULL;
+    }
+    if (!is_bare) {
+        gr_error_set(err, "cannot open the model '%s': %s", name, strerror(errno));
+        return NULL;
+    }
+    char list[256] = "none";
+    list_models(list, sizeof list, folder);
+    gr_error_set(err, "'%s' is neither a file nor a built-in model (%s has: %s)", name, folder,
+                 list);
+    return NULL;
+}
+
+const char *gr_font_path(gr_error *err)
+{
+    static const char *const places[] = {
+        "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf",   /* Debian, Ubuntu */
+        "/usr/share/fonts/dejavu-sans-fonts/DejaVuSans.ttf", /* Fedora */
+        "/usr/share/fonts/TTF/DejaVuSans.ttf",               /* Arch */
+    };
+    const char *chosen = getenv("GRABAR_FONT");
+    if (chosen && *chosen)
+        return chosen;
+    for (size_t i = 0; i < GR_COUNT(places); i++)
+        if (access(places[i], R_OK) == 0)
+            return places[i];
+    gr_error_set(err, "no font for text in pictures: install fonts-dejavu-core, or set GRABAR_FONT "
+                      "to a TrueType file");
+    return NULL;
+}
