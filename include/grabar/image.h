@@ -58,6 +58,10 @@ static inline bool gr_image_same_size(const gr_image *a, const gr_image *b)
     return a->width == b->width && a->height == b->height;
 }
 
+/* Fails, naming the picture, if it is NULL or has another shape. */
+int gr_image_expect(const gr_image *image, const char *name, int width, int height, int channels,
+                    gr_error *err);
+
 /* Decoding. The format (PNG, JPEG, BMP, TGA, PFM) is told from the bytes. Messages give the cause;
  * the caller adds the file's name. */
 

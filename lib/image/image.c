@@ -55,6 +55,19 @@ void gr_image_free(gr_image *image)
     *image = (gr_image){0};
 }
 
+int gr_image_expect(const gr_image *image, const char *name, int width, int height, int channels,
+                    gr_error *err)
+{
+    if (!image)
+        return gr_fail(err, "'%s' is missing", name);
+    if (image->width != width || image->height != height)
+        return gr_fail(err, "'%s' is %dx%d, not %dx%d", name, image->width, image->height, width,
+                       height);
+    if (image->channels != channels)
+        return gr_fail(err, "'%s' has %d channels, not %d", name, image->channels, channels);
+    return 0;
+}
+
 int gr_map_new(gr_map *out, int width, int height, gr_error *err)
 {
     float *values = new_pixels(width, height, sizeof *values, err);

@@ -9,7 +9,8 @@ static void assert_rounds_to(int got, double want)
 
 static int clamped(const gr_image *image, int x, int y, int c)
 {
-    return gr_image_at(image, GR_CLAMP(x, 0, image->width - 1), GR_CLAMP(y, 0, image->height - 1))[c];
+    return gr_image_at(image, GR_CLAMP(x, 0, image->width - 1),
+                       GR_CLAMP(y, 0, image->height - 1))[c];
 }
 
 static void convert_trial(gr_rng *rng)
@@ -60,7 +61,8 @@ static double tent(int input, int inputs, int output, int outputs, bool widen)
 
 static double resized(const gr_image *in, gr_rect from, const gr_image *out, int at, bool widen)
 {
-    int c = at % in->channels, x = at / in->channels % out->width, y = at / in->channels / out->width;
+    int c = at % in->channels, x = at / in->channels % out->width,
+        y = at / in->channels / out->width;
     double sum = 0, total = 0;
     for (int j = 0; j < from.height; j++) {
         double down = tent(j, from.height, y, out->height, widen);
@@ -146,16 +148,19 @@ static void warp_trial(gr_rng *rng)
     int most = gr_rng_chance(rng, 0.2F) ? 2 : 30;
     gr_image in = noise(rng, between(rng, 1, most), between(rng, 1, most), any_channels(rng));
     gr_image out = noise(rng, between(rng, 1, 50), between(rng, 1, 12), in.channels);
-    gr_warp warp = {.nearest = gr_rng_chance(rng, 0.5F), .reflect = gr_rng_chance(rng, 0.5F),
+    gr_warp warp = {.nearest = gr_rng_chance(rng, 0.5F),
+                    .reflect = gr_rng_chance(rng, 0.5F),
                     .fill = {10, 200, 30, 40}};
     /* Exact in floats, and never on the line between two pixels. */
     for (int i = 0; i < 6; i++)
-        warp.m[i] = i % 3 == 2 ? (float)between(rng, -5, 15) + 1.0F / 256 : (float)between(rng, -80, 80) / 64;
+        warp.m[i] = i % 3 == 2 ? (float)between(rng, -5, 15) + 1.0F / 256
+                               : (float)between(rng, -80, 80) / 64;
     gr_image_warp(&out, &in, &warp);
     for (int y = 0; y < out.height; y++)
         for (int x = 0; x < out.width; x++)
             for (int c = 0; c < in.channels; c++)
-                assert_rounds_to(gr_image_at(&out, x, y)[c], warped(&in, &warp, x + 0.5, y + 0.5, c));
+                assert_rounds_to(gr_image_at(&out, x, y)[c],
+                                 warped(&in, &warp, x + 0.5, y + 0.5, c));
     gr_image_free(&in);
     gr_image_free(&out);
 }
@@ -196,7 +201,8 @@ static void blur_trial(gr_rng *rng)
 
 static void window_trial(gr_rng *rng)
 {
-    int (*const filters[])(gr_image *, int, gr_error *) = {gr_mask_dilate, gr_mask_median, gr_mask_erode};
+    int (*const filters[])(gr_image *, int, gr_error *) = {gr_mask_dilate, gr_mask_median,
+                                                           gr_mask_erode};
     gr_image in = noise(rng, between(rng, 1, 100), between(rng, 1, 12), 1), out;
     int radius = between(rng, 0, 9), side = 2 * radius + 1, kind = between(rng, 0, 2);
     float rare = 1 / (float)(side * side + 1), empty = (const float[]){1 - rare, 0.5F, rare}[kind];
@@ -219,7 +225,8 @@ static void window_trial(gr_rng *rng)
 static void closing_fills_gaps_up_to_its_size(void **state)
 {
     (void)state;
-    uint8_t row[] = {0, 0, 9, 0, 0, 9, 0, 0, 0, 9}, want[] = {0, 0, 255, 255, 255, 255, 0, 0, 0, 255};
+    uint8_t row[] = {0, 0, 9, 0, 0, 9, 0, 0, 0, 9},
+            want[] = {0, 0, 255, 255, 255, 255, 0, 0, 0, 255};
     gr_image mask = {10, 1, 1, row};
     assert_ok(gr_mask_close(&mask, 3, &err));
     assert_memory_equal(row, want, sizeof want);
@@ -236,10 +243,19 @@ static void run_trials(void **state)
 
 int main(void)
 {
-#define TRIALS(trial) {.name = #trial, .test_func = run_trials, .initial_state = trial}
+#define TRIALS(trial)                                                   \
+    {                                                                   \
+        .name = #trial, .test_func = run_trials, .initial_state = trial \
+    }
     const struct CMUnitTest tests[] = {
-        TRIALS(convert_trial), TRIALS(table_trial),   TRIALS(resize_trial), TRIALS(map_trial),
-        TRIALS(warp_trial),    TRIALS(nearest_trial), TRIALS(blur_trial),   TRIALS(window_trial),
+        TRIALS(convert_trial),
+        TRIALS(table_trial),
+        TRIALS(resize_trial),
+        TRIALS(map_trial),
+        TRIALS(warp_trial),
+        TRIALS(nearest_trial),
+        TRIALS(blur_trial),
+        TRIALS(window_trial),
         cmocka_unit_test(closing_fills_gaps_up_to_its_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
