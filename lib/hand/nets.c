@@ -136,7 +136,7 @@ static void paper_occlusion(builder b)
  * and those that follow an enlargement. */
 static void light_net(builder b, int inputs, int classes, bool occlusion)
 {
-    static const int widths[LEVELS] = {0, 16, 16, 32, 64, 96};
+    static const int widths[LEVELS] = {0, 16, 16, 48, 64, 96};
     int skips[LEVELS], heads[LEVELS] = {GR_NONE};
     int x = skips[0] = gr_nn_input(b.net, inputs);
     for (int i = 1; i < LEVELS; i++) {
@@ -152,11 +152,13 @@ static void light_net(builder b, int inputs, int classes, bool occlusion)
             x = global_context(b, stage, x);
         x = any_block(b, NAME("up", stage, ""), x, skip, conv, LEAKY);
         x = gr_nn_add(b.net, x, occlusion ? enhance_detail(b, skip, heads[stage - 1]) : skip);
+        conv.kernel = stage == LEVELS - 2 ? 1 : 3;
         x = block(b, NAME("merge", stage, ""), x, conv);
-        heads[stage] = gr_nn_classify(b.net, NAME("head", stage, ".logits"), x, classes);
+        if (occlusion || stage == LEVELS - 2)
+            heads[stage] = gr_nn_classify(b.net, NAME("head", stage, ".logits"), x, classes);
     }
     gr_nn_output(b.net, gr_nn_resize(b.net, heads[LEVELS - 2], skips[0]));
-    for (int stage = LEVELS - 3; stage > 0; stage--)
+    for (int stage = LEVELS - 3; occlusion && stage > 0; stage--)
         gr_nn_output(b.net, heads[stage]);
 }
 

@@ -1,0 +1,107 @@
+/* Training a hand model: tuples, their augmentation, one step, and the whole recipe. */
+#ifndef GRABAR_HAND_TRAIN_H
+#define GRABAR_HAND_TRAIN_H
+
+#include <grabar/hand.h>
+#include <grabar/sample.h>
+#include <grabar/train.h>
+
+/* The bits of a tuple's truth. A pixel's class is hand if that is seen, else object if it is in the
+ * object, else background. */
+enum { GR_IN_HAND = 1, GR_IN_OBJECT = 2, GR_HAND_SEEN = 4 };
+
+typedef struct {
+    gr_image image;     /* RGB */
+    gr_image truth;     /* one channel of those bits */
+    bool has_occlusion; /* else only GR_IN_HAND is known */
+} gr_tuple;
+
+typedef enum {
+    GR_AUGMENT_NONE,
+    GR_AUGMENT_PAPER,  /* flip, rotation, sharpness, brightness and contrast */
+    GR_AUGMENT_STRONG, /* and zoom, any angle, colour, gamma, blur and noise */
+} gr_augmentation;
+
+/* Fills `out`, whose pictures the caller has made, with a random view of a sample. If there is a
+ * `background`, it replaces all but the hand. */
+int gr_tuple_fill(gr_tuple *out, gr_sample *sample, gr_augmentation augmentation,
+                  const gr_image *background, gr_rng *rng, gr_error *err);
+
+/* The loss of a tuple is the sum of these terms, each a mean over the pixels of its own output.
+ *
+ * HAND    the segmenter's cross-entropy. The others need a joint step and a tuple with occlusion;
+ *         their gradient reaches the segmenter through its probability p of hand, since the
+ *         occlusion net sees p * picture + (1 - p) * green.
+ * DEEP    `deep` * the cross-entropy of each coarser output. Its pixel x of w takes the class of
+ * the tuple's pixel floor((x + 0.5) * width / w), and likewise down. FOCUS   `focus` * the
+ * cross-entropy weighted by 1 + progress^0.8 * (alpha * overlap - 0.2) (Eq. 3). SMOOTH  `smooth` *
+ * the squared angle between the Sobel gradients of the soft-argmax of 100 * the logits and of the
+ * true class (Eq. 4, 5). The picture's border counts as 0, and so does any pixel where either
+ * gradient is shorter than 0.5, as it has no direction. */
+enum { GR_LOSS_TOTAL, GR_LOSS_HAND, GR_LOSS_DEEP, GR_LOSS_FOCUS, GR_LOSS_SMOOTH, GR_LOSS_COUNT };
+
+typedef struct {
+    float deep, focus, smooth, alpha;
+} gr_loss_weights;
+
+#define GR_PAPER_LOSS \
+    ((gr_loss_weights){.deep = 0.2f, .focus = 0.2f, .smooth = 1.0f / 30, .alpha = 0.4f})
+
+typedef struct {
+    int count;
+    /* Fills the learner's own tuple with item `index`. Called from several threads at once. */
+    int (*fetch)(void *context, int index, gr_tuple *tuple, gr_error *err);
+    void *context;
+    bool joint; /* else the segmenter alone, and only its part of the gradient is written */
+    gr_loss_weights weights;
+    float progress; /* j / N of Eq. 3 */
+    uint64_t seed;  /* of dropout */
+} gr_batch;
+
+typedef struct gr_learner gr_learner;
+
+typedef struct {
+    int width, height; /* of tuples */
+    int most_tuples;   /* in a batch: more threads than that would only take memory */
+    bool no_dropout;
+} gr_learner_options;
+
+/* The model and the pool must outlive it. Each thread takes whole tuples. */
+gr_learner *gr_learner_new(const gr_hand_model *model, gr_learner_options options, gr_pool *pool,
+                           gr_error *err);
+void gr_learner_free(gr_learner *learner);
+/* The mean losses of a batch at the model's present weights, and the gradient of the total. */
+int gr_learner_step(gr_learner *learner, const gr_batch *batch, float *gradient,
+                    double losses[GR_LOSS_COUNT], gr_error *err);
+
+typedef struct {
+    int batch;
+    int steps;           /* in all; 0 takes them from `epochs` */
+    double epochs;       /* passes over `data` */
+    int segmenter_steps; /* of those, for the segmenter alone; -1 is a fifth, or none to fine-tune
+                          */
+    double real_share;   /* of each batch, when there is both `data` and `real` */
+    gr_loss_weights losses;
+    gr_augmentation augmentation;
+    gr_optimiser_settings optimiser;
+    int warm_up;
+    float deviation; /* of the first weights; 0 is He's */
+    uint64_t seed;
+} gr_hand_recipe;
+
+/* The paper's recipe for its architecture, and a quicker one for the light nets. */
+gr_hand_recipe gr_hand_default_recipe(gr_arch arch);
+
+typedef struct {
+    const gr_dataset *data; /* or NULL, to train on `real` alone */
+    const gr_dataset *const *real;
+    int real_count;
+    const gr_dataset *validation, *backgrounds; /* or NULL */
+} gr_hand_data;
+
+/* Trains the model, from random weights unless `fine_tune`, and sets its recipe. `training` gives
+ * the files, the pool and the watcher; its optimiser, warm-up and recipe are filled in here. */
+int gr_hand_train(gr_hand_model *model, bool fine_tune, const gr_hand_data *data,
+                  gr_hand_recipe recipe, gr_training training, gr_error *err);
+
+#endif

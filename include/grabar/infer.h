@@ -1,0 +1,39 @@
+/* Predicting the hand, and which of hand and object is seen, in frames of any size. */
+#ifndef GRABAR_INFER_H
+#define GRABAR_INFER_H
+
+#include <grabar/hand.h>
+#include <grabar/image.h>
+
+typedef struct {
+    /* The sides of the paper's two filters in a 320x320 frame; they grow and shrink with the frame.
+     * 1 turns one off. */
+    int median, closing;
+    bool probability; /* also fill gr_prediction's */
+} gr_predict_options;
+
+#define GR_PREDICT_DEFAULTS ((gr_predict_options){.median = 7, .closing = 3})
+
+/* One channel each, at the frame's size. */
+typedef struct {
+    gr_image hand;        /* 0 or 255 */
+    gr_image occlusion;   /* 0 background, 1 object, 2 hand; empty if there was no object */
+    gr_image probability; /* that the hand is what is seen, as 0..255, before the filters */
+} gr_prediction;
+
+typedef struct gr_predictor gr_predictor;
+
+/* For one thread at a time. The model and the pool (which may be NULL) must outlive it, and the
+ * weights must not change. It keeps its plans for as long as frames have one shape. */
+gr_predictor *gr_predictor_new(const gr_hand_model *model, gr_predict_options options,
+                               gr_pool *pool, gr_error *err);
+void gr_predictor_free(gr_predictor *predictor);
+
+/* `frame` is RGB. `object` (RGBA) may be NULL, to predict the hand alone. `hand` (one channel, 0 or
+ * 255) is NULL unless it is known, and then replaces the segmenter. All have one size. On success
+ * the caller frees *out. */
+int gr_predict(gr_predictor *predictor, const gr_image *frame, const gr_image *object,
+               const gr_image *hand, gr_prediction *out, gr_error *err);
+void gr_prediction_free(gr_prediction *prediction);
+
+#endif

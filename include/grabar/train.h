@@ -1,0 +1,94 @@
+/* The training loop, for any task: optimisers, the schedule, checkpoints, the log and its plot. */
+#ifndef GRABAR_TRAIN_H
+#define GRABAR_TRAIN_H
+
+#include <grabar/base.h>
+
+#include <cjson/cJSON.h>
+
+typedef enum { GR_SGD, GR_ADAMW } gr_method;
+
+/* As PyTorch's SGD (decay added to the gradient) and AdamW (second moment 0.99, epsilon 1e-8). */
+typedef struct {
+    gr_method method;
+    float rate, momentum, weight_decay;
+    float clip_norm; /* a longer gradient is scaled down to this; 0 leaves it */
+} gr_optimiser_settings;
+
+typedef struct {
+    gr_optimiser_settings settings;
+    float *moments; /* `count` for SGD, twice that for AdamW */
+    size_t count, moment_count;
+} gr_optimiser;
+
+int gr_optimiser_new(gr_optimiser *out, gr_optimiser_settings settings, size_t count,
+                     gr_error *err);
+void gr_optimiser_free(gr_optimiser *optimiser);
+/* The Euclidean length of a gradient. */
+double gr_length(const float *gradient, size_t count, gr_pool *pool);
+
+typedef struct {
+    float *weights;
+    const float *gradient;
+    size_t count;  /* the first weights; the rest stay as they are */
+    double length; /* of that gradient; needed for clipping alone */
+    int step;      /* from 0, which forgets the moments */
+    float rate;
+} gr_update;
+
+void gr_optimiser_update(gr_optimiser *optimiser, gr_update update, gr_pool *pool);
+
+/* The share of the base rate at a step: a linear warm-up, times (1 - step / steps) ^ 0.9. */
+float gr_schedule(int step, int steps, int warm_up);
+
+/* Sample number `draw` of an endless sequence that shuffles `count` samples anew each epoch. */
+size_t gr_shuffled(size_t count, uint64_t draw, uint64_t seed);
+
+enum { GR_MAX_STAGES = 2, GR_MAX_LOSSES = 8 };
+
+/* Each stage has a schedule of its own. */
+typedef struct {
+    const char *name;
+    int steps;
+    size_t weight_count; /* it trains the first weights only */
+} gr_stage;
+
+typedef struct {
+    int step; /* in the whole run, from 0 */
+    int stage, stage_step;
+} gr_position;
+
+/* What is learnt. For a run to resume exactly, a gradient must depend on the weights and the
+ * position alone. */
+typedef struct {
+    float *weights;
+    size_t weight_count;
+    gr_stage stages[GR_MAX_STAGES];
+    const char *loss_names[GR_MAX_LOSSES]; /* the first is the total */
+    void *context;
+    /* Losses start at 0; those that stay so are not logged. */
+    int (*gradient)(void *context, gr_position at, float *gradient, double *losses, gr_error *err);
+    /* Optional: adds scores, named val_*, to a line of the log. */
+    int (*validate)(void *context, gr_position at, cJSON *line, gr_error *err);
+} gr_lesson;
+
+typedef struct {
+    gr_optimiser_settings optimiser;
+    int warm_up;
+    int validations;     /* spread over the run; the last is at its end */
+    const cJSON *recipe; /* an object; a checkpoint made under another is refused */
+    const char *checkpoint, *log, *plot;
+    double checkpoint_seconds;
+    bool resume; /* from the checkpoint, which must exist */
+    gr_pool *pool;
+    /* Optional. Called before each step, with the latest line of the log or NULL. Returning false
+     * saves a checkpoint and fails. */
+    bool (*watch)(void *context, int step, int steps, const cJSON *line);
+    void *watch_context;
+} gr_training;
+
+/* Trains the lesson's weights. The checkpoint stays, for the caller to remove once the result is
+ * safe. A loss that is not finite is an error, and leaves the last checkpoint as it was. */
+int gr_train(const gr_lesson *lesson, const gr_training *training, gr_error *err);
+
+#endif

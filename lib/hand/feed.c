@@ -1,0 +1,104 @@
+#include "feed.h"
+
+#include <libdeflate.h>
+#include <math.h>
+#include <string.h>
+
+/* Random streams. */
+enum { MAIN_ORDER = 1, REAL_ORDER, LOOKS };
+
+int64_t gr_check_training_layers(const gr_dataset *samples, gr_error *err)
+{
+    static const char *const needed[] = {"image", "hand", "object"};
+    int64_t with_occlusion = 0;
+    for (size_t i = 0; i < gr_dataset_count(samples); i++) {
+        bool has_mask = gr_dataset_has(samples, i, "mask");
+        for (int layer = 0; layer < (has_mask ? 3 : 2); layer++)
+            if (!gr_dataset_has(samples, i, needed[layer]))
+                return gr_fail(err,
+                               "sample '%s' has no %s layer; training needs image and hand, and "
+                               "object beside a mask",
+                               gr_dataset_key(samples, i), needed[layer]);
+        with_occlusion += has_mask;
+    }
+    return with_occlusion;
+}
+
+static int count_samples(gr_feed *feed, const gr_dataset *samples, size_t *count, gr_error *err)
+{
+    int64_t with_occlusion = gr_check_training_layers(samples, err);
+    if (with_occlusion < 0)
+        return -1;
+    feed->occlusion_count += with_occlusion;
+    *count += gr_dataset_count(samples);
+    for (size_t i = 0; i < gr_dataset_count(samples); i++) {
+        const char *key = gr_dataset_key(samples, i);
+        feed->fingerprint = libdeflate_crc32(feed->fingerprint, key, strlen(key) + 1);
+    }
+    return 0;
+}
+
+int gr_feed_open(gr_feed *feed, const gr_hand_data *data, const gr_hand_recipe *recipe,
+                 gr_error *err)
+{
+    *feed = (gr_feed){.data = data, .recipe = recipe};
+    if (data->data && count_samples(feed, data->data, &feed->main_count, err) < 0)
+        return -1;
+    for (int i = 0; i < data->real_count; i++)
+        if (count_samples(feed, data->real[i], &feed->real_count, err) < 0)
+            return -1;
+    return feed->main_count + feed->real_count ? 0
+                                               : gr_fail(err, "there are no samples to train on");
+}
+
+/* How many of the first `draws` are real. */
+static uint64_t real_draws(const gr_feed *feed, uint64_t draws)
+{
+    if (!feed->main_count || !feed->real_count)
+        return feed->real_count ? draws : 0;
+    return (uint64_t)floor((double)draws * feed->recipe->real_share + 0.5);
+}
+
+/* The real samples come first in a batch, which spreads them evenly over the threads. */
+static gr_sample *load_sample(const gr_feed *feed, int index, gr_error *err)
+{
+    uint64_t first = (uint64_t)feed->step * feed->recipe->batch, seed = 4 * feed->recipe->seed;
+    uint64_t real_before = real_draws(feed, first),
+             real_after = real_draws(feed, first + feed->recipe->batch);
+    if (real_before + index >= real_after)
+        return gr_dataset_load(
+            feed->data->data,
+            gr_shuffled(feed->main_count, first + index - real_after, seed + MAIN_ORDER), err);
+    size_t chosen = gr_shuffled(feed->real_count, real_before + index, seed + REAL_ORDER);
+    const gr_dataset *const *set = feed->data->real;
+    for (; chosen >= gr_dataset_count(*set); set++)
+        chosen -= gr_dataset_count(*set);
+    return gr_dataset_load(*set, chosen, err);
+}
+
+static int fill_tuple(const gr_feed *feed, gr_sample *sample, gr_tuple *tuple, gr_rng *rng,
+                      gr_error *err)
+{
+    const gr_dataset *backgrounds = feed->data->backgrounds;
+    if (!backgrounds || !gr_rng_chance(rng, 0.5f))
+        return gr_tuple_fill(tuple, sample, feed->recipe->augmentation, NULL, rng, err);
+    gr_sample *scene =
+        gr_dataset_load(backgrounds, gr_rng_below(rng, gr_dataset_count(backgrounds)), err);
+    const gr_image *background = scene ? gr_sample_rgb(scene, "image", err) : NULL;
+    int rc = background
+                 ? gr_tuple_fill(tuple, sample, feed->recipe->augmentation, background, rng, err)
+                 : -1;
+    gr_sample_free(scene);
+    return rc;
+}
+
+int gr_feed_fetch(void *context, int index, gr_tuple *tuple, gr_error *err)
+{
+    const gr_feed *feed = context;
+    gr_rng rng = gr_rng_make(4 * feed->recipe->seed + LOOKS,
+                             (uint64_t)feed->step * feed->recipe->batch + index);
+    gr_sample *sample = load_sample(feed, index, err);
+    int rc = sample ? fill_tuple(feed, sample, tuple, &rng, err) : -1;
+    gr_sample_free(sample);
+    return rc;
+}

@@ -1,0 +1,28 @@
+/* Which sample each place of each batch gets. It depends on the seed and the step alone. */
+#ifndef GRABAR_HAND_FEED_H
+#define GRABAR_HAND_FEED_H
+
+#include <grabar/hand_train.h>
+
+typedef struct {
+    const gr_hand_data *data;
+    const gr_hand_recipe *recipe;
+    size_t main_count, real_count;
+    size_t occlusion_count; /* samples, of either kind, that can train the occlusion net */
+    uint32_t fingerprint;   /* of all the keys */
+    int step;
+} gr_feed;
+
+/* Counts the samples, and checks that each has the layers that training needs. */
+int gr_feed_open(gr_feed *feed, const gr_hand_data *data, const gr_hand_recipe *recipe,
+                 gr_error *err);
+/* A gr_batch's fetch, for feed->step. */
+int gr_feed_fetch(void *feed, int index, gr_tuple *tuple, gr_error *err);
+
+/* Adds val_odsc and val_hand_iou, where the samples have the layers for them, to a JSON object. */
+int gr_hand_validate(const gr_hand_model *model, const gr_dataset *samples, gr_pool *pool,
+                     cJSON *scores, gr_error *err);
+/* The same check of layers as for training data. Returns how many samples have occlusion, or -1. */
+int64_t gr_check_training_layers(const gr_dataset *samples, gr_error *err);
+
+#endif

@@ -1,0 +1,162 @@
+/* The paper's recipe: the segmenter first, then both nets together. */
+#include "feed.h"
+
+#include <libdeflate.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { SEGMENTER_STAGE, JOINT_STAGE };
+#define MOST_STEPS 1e9
+
+gr_hand_recipe gr_hand_default_recipe(gr_arch arch)
+{
+    gr_hand_recipe recipe = {.batch = 16,
+                             .segmenter_steps = -1,
+                             .real_share = 1.0 / 9,
+                             .losses = GR_PAPER_LOSS,
+                             .seed = 1};
+    if (arch == GR_ARCH_PAPER) {
+        recipe.epochs = 50;
+        recipe.augmentation = GR_AUGMENT_PAPER;
+        recipe.optimiser = (gr_optimiser_settings){GR_SGD, 0.01f, 0.9f, .weight_decay = 5e-4f};
+        recipe.deviation = 0.1f;
+    } else {
+        recipe.epochs = 5;
+        recipe.augmentation = GR_AUGMENT_STRONG;
+        recipe.optimiser = (gr_optimiser_settings){GR_ADAMW, 0.005f, 0.9f, 0.03f, .clip_norm = 1};
+        recipe.warm_up = 100;
+    }
+    return recipe;
+}
+
+typedef struct {
+    gr_hand_model *model;
+    gr_feed feed;
+    gr_learner *learner;
+    gr_pool *pool;
+    gr_lesson lesson;
+} course;
+
+static int find_gradient(void *context, gr_position at, float *gradient, double *losses,
+                         gr_error *err)
+{
+    course *c = context;
+    const gr_hand_recipe *recipe = c->feed.recipe;
+    gr_rng dropout = gr_rng_make(~recipe->seed, at.step);
+    c->feed.step = at.step;
+    gr_batch batch = {.count = recipe->batch,
+                      .fetch = gr_feed_fetch,
+                      .context = &c->feed,
+                      .joint = at.stage == JOINT_STAGE,
+                      .weights = recipe->losses,
+                      .progress =
+                          (float)(at.stage_step + 1) / (float)c->lesson.stages[at.stage].steps,
+                      .seed = gr_rng_next(&dropout)};
+    return gr_learner_step(c->learner, &batch, gradient, losses, err);
+}
+
+static int validate(void *context, gr_position at, cJSON *line, gr_error *err)
+{
+    const course *c = context;
+    int rc = gr_hand_validate(c->model, c->feed.data->validation, c->pool, line, err);
+    if (at.stage == SEGMENTER_STAGE && c->lesson.stages[JOINT_STAGE].steps)
+        cJSON_DeleteItemFromObjectCaseSensitive(line, "val_odsc"); /* of a net yet to be trained */
+    return rc;
+}
+
+static int settle_steps(gr_hand_recipe *recipe, const gr_feed *feed, bool fine_tune, gr_error *err)
+{
+    if (!recipe->steps) {
+        double share = feed->main_count && feed->real_count ? 1 - recipe->real_share : 1;
+        double samples = (double)(feed->main_count ? feed->main_count : feed->real_count);
+        double steps = ceil(recipe->epochs * samples / (share * recipe->batch) - 1e-9);
+        if (!(steps <= MOST_STEPS))
+            return gr_fail(err, "%g epochs would take over %g steps; give --steps", recipe->epochs,
+                           MOST_STEPS);
+        recipe->steps = (int)GR_MAX(steps, 1);
+    }
+    if (recipe->segmenter_steps > recipe->steps)
+        return gr_fail(err, "--segmenter-steps %d is more than the run's %d steps",
+                       recipe->segmenter_steps, recipe->steps);
+    if (!feed->occlusion_count)
+        recipe->segmenter_steps = recipe->steps;
+    else if (recipe->segmenter_steps < 0)
+        recipe->segmenter_steps = fine_tune ? 0 : recipe->steps / 5;
+    return 0;
+}
+
+/* Everything that decides the result, but no file's name: models get shared. */
+static cJSON *describe(const course *c, bool fine_tune)
+{
+    static const char *const augmentations[] = {"none", "paper", "strong"};
+    const gr_hand_recipe *r = c->feed.recipe;
+    const gr_dataset *backgrounds = c->feed.data->backgrounds;
+    gr_error err;
+    char *text = gr_format(
+        &err,
+        "{\"arch\":\"%s\",\"size\":%d,\"steps\":%d,\"segmenter_steps\":%d,\"batch\":%d,"
+        "\"samples\":%zu,\"real_samples\":%zu,\"keys_crc\":%u,\"real_share\":%g,\"backgrounds\":%"
+        "zu,"
+        "\"augment\":\"%s\",\"optimiser\":\"%s\",\"rate\":%g,\"momentum\":%g,\"weight_decay\":%g,"
+        "\"clip_norm\":%g,\"warm_up\":%d,\"deep_loss\":%g,\"focus_loss\":%g,\"smooth_loss\":%g,"
+        "\"focus_alpha\":%g,\"deviation\":%g,\"seed\":\"%llu\",\"first_weights_crc\":%u}",
+        gr_arch_name(c->model->design.arch), c->model->design.size, r->steps, r->segmenter_steps,
+        r->batch, c->feed.main_count, c->feed.real_count, c->feed.fingerprint, r->real_share,
+        backgrounds ? gr_dataset_count(backgrounds) : 0, augmentations[r->augmentation],
+        r->optimiser.method == GR_SGD ? "sgd" : "adamw", r->optimiser.rate, r->optimiser.momentum,
+        r->optimiser.weight_decay, r->optimiser.clip_norm, r->warm_up, r->losses.deep,
+        r->losses.focus, r->losses.smooth, r->losses.alpha, r->deviation,
+        (unsigned long long)r->seed,
+        fine_tune
+            ? libdeflate_crc32(0, c->model->weights[0], c->model->weight_count * sizeof(float))
+            : 0);
+    cJSON *json = cJSON_Parse(text);
+    free(text);
+    return json;
+}
+
+static int keep_recipe(gr_hand_model *model, cJSON *recipe, gr_error *err)
+{
+    cJSON_AddItemToObject(recipe, "init", cJSON_Parse(model->recipe));
+    free(model->recipe);
+    model->recipe = cJSON_PrintUnformatted(recipe);
+    return model->recipe ? 0 : gr_fail(err, "out of memory");
+}
+
+int gr_hand_train(gr_hand_model *model, bool fine_tune, const gr_hand_data *data,
+                  gr_hand_recipe recipe, gr_training training, gr_error *err)
+{
+    course c = {.model = model, .pool = training.pool};
+    if (gr_feed_open(&c.feed, data, &recipe, err) < 0 ||
+        settle_steps(&recipe, &c.feed, fine_tune, err) < 0 ||
+        (data->validation && gr_check_training_layers(data->validation, err) < 0))
+        return -1;
+    for (int net = 0; net < GR_HAND_NETS && !fine_tune; net++) {
+        gr_rng rng = gr_rng_make(recipe.seed, net);
+        gr_net_randomise(&model->nets[net], model->weights[net], recipe.deviation, &rng);
+    }
+    c.lesson = (gr_lesson){
+        .weights = model->weights[0],
+        .weight_count = model->weight_count,
+        .stages = {{"segmenter", recipe.segmenter_steps, model->nets[GR_SEGMENTER].weight_count},
+                   {"joint", recipe.steps - recipe.segmenter_steps, model->weight_count}},
+        .loss_names = {"loss", "hand", "deep", "focus", "smooth"},
+        .context = &c,
+        .gradient = find_gradient,
+        .validate = data->validation ? validate : NULL};
+    cJSON *description = describe(&c, fine_tune);
+    if (!description)
+        return gr_fail(err, "out of memory");
+    training.optimiser = recipe.optimiser;
+    training.warm_up = recipe.warm_up;
+    training.recipe = description;
+    gr_learner_options options = {model->design.size, model->design.size,
+                                  .most_tuples = recipe.batch};
+    c.learner = gr_learner_new(model, options, training.pool, err);
+    int rc = c.learner && gr_train(&c.lesson, &training, err) == 0
+                 ? keep_recipe(model, description, err)
+                 : -1;
+    gr_learner_free(c.learner);
+    cJSON_Delete(description);
+    return rc;
+}

@@ -1,0 +1,149 @@
+#include "state.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MOST_LINES = 500 };
+
+/* The steps since the last line of the log. */
+typedef struct {
+    double losses[GR_MAX_LOSSES], started;
+    int steps;
+} tally;
+
+static gr_position position_of(const gr_lesson *lesson, int step)
+{
+    gr_position at = {step, 0, step};
+    while (at.stage < GR_MAX_STAGES - 1 && at.stage_step >= lesson->stages[at.stage].steps)
+        at.stage_step -= lesson->stages[at.stage++].steps;
+    return at;
+}
+
+/* Whether the step ends one of `parts` equal parts of the run. */
+static bool ends_part(const gr_train_state *run, gr_position at, int parts)
+{
+    return (int64_t)(at.step + 1) * parts / run->steps > (int64_t)at.step * parts / run->steps;
+}
+
+static double rounded(double value)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%.5g", value);
+    return strtod(text, NULL);
+}
+
+static int record(gr_train_state *run, gr_position at, float rate, tally *since, gr_error *err)
+{
+    const gr_lesson *lesson = run->lesson;
+    bool validates = lesson->validate && ends_part(run, at, run->training->validations);
+    if (!validates && !ends_part(run, at, MOST_LINES) &&
+        at.stage_step + 1 < lesson->stages[at.stage].steps)
+        return 0;
+    cJSON *line = cJSON_CreateObject();
+    if (!cJSON_AddItemToArray(run->history, line))
+        return gr_fail(err, "out of memory");
+    cJSON_AddNumberToObject(line, "step", at.step + 1);
+    cJSON_AddStringToObject(line, "stage", lesson->stages[at.stage].name);
+    cJSON_AddNumberToObject(line, "rate", rounded(rate));
+    for (int i = 0; i < GR_MAX_LOSSES; i++)
+        if (i == 0 || since->losses[i] != 0)
+            cJSON_AddNumberToObject(line, lesson->loss_names[i],
+                                    rounded(since->losses[i] / since->steps));
+    cJSON_AddNumberToObject(line, "step_seconds",
+                            rounded((gr_now() - since->started) / since->steps));
+    if (validates && lesson->validate(lesson->context, at, line, err) < 0)
+        return -1;
+    *since = (tally){.started = gr_now()};
+    return gr_log_write(run, line, err);
+}
+
+static int save(const gr_train_state *run, gr_error *err)
+{
+    return gr_checkpoint_save(run, err) < 0 ? -1 : gr_log_plot(run, err);
+}
+
+static bool carry_on(const gr_train_state *run)
+{
+    const gr_training *training = run->training;
+    const cJSON *first = run->history->child; /* cJSON links the first item back to the last */
+    return !training->watch || training->watch(training->watch_context, run->step, run->steps,
+                                               first ? first->prev : NULL);
+}
+
+static int diverged(const gr_train_state *run, gr_error *err)
+{
+    const char *checkpoint = run->training->checkpoint;
+    gr_error_set(err, "the loss is not finite at step %d; try a lower --rate", run->step + 1);
+    if (access(checkpoint, F_OK) == 0)
+        gr_error_set(err, "%s ('%s' is the last good checkpoint)", err->message, checkpoint);
+    return -1;
+}
+
+static int take_steps(gr_train_state *run, float *gradient, gr_error *err)
+{
+    const gr_lesson *lesson = run->lesson;
+    const gr_training *training = run->training;
+    tally since = {.started = gr_now()};
+    for (double saved = -INFINITY; run->step < run->steps; run->step++) {
+        gr_position at = position_of(lesson, run->step);
+        const gr_stage *stage = &lesson->stages[at.stage];
+        double losses[GR_MAX_LOSSES] = {0};
+        bool stopping = !carry_on(run);
+        if (lesson->gradient(lesson->context, at, gradient, losses, err) < 0)
+            return -1;
+        double length = gr_length(gradient, stage->weight_count, training->pool);
+        if (!isfinite(losses[0]) || !isfinite(length))
+            return diverged(run, err);
+        /* Saved before the update: these weights have just proved to be sound. */
+        if (stopping || gr_now() - saved >= training->checkpoint_seconds) {
+            if (save(run, err) < 0)
+                return -1;
+            saved = gr_now();
+        }
+        if (stopping)
+            return gr_fail(err, "stopped after %d of %d steps; --resume continues", run->step,
+                           run->steps);
+        float rate =
+            training->optimiser.rate *
+            gr_schedule(at.stage_step, stage->steps, GR_MIN(training->warm_up, stage->steps / 5));
+        gr_optimiser_update(&run->optimiser,
+                            (gr_update){lesson->weights, gradient, stage->weight_count, length,
+                                        at.stage_step, rate},
+                            training->pool);
+        for (int i = 0; i < GR_MAX_LOSSES; i++)
+            since.losses[i] += losses[i];
+        since.steps++;
+        if (record(run, at, rate, &since, err) < 0)
+            return -1;
+    }
+    carry_on(run);
+    return save(run, err);
+}
+
+static int start(gr_train_state *run, gr_error *err)
+{
+    for (int i = 0; i < GR_MAX_STAGES; i++)
+        run->steps += run->lesson->stages[i].steps;
+    if (!run->history)
+        return gr_fail(err, "out of memory");
+    if (gr_optimiser_new(&run->optimiser, run->training->optimiser, run->lesson->weight_count,
+                         err) < 0)
+        return -1;
+    if (run->training->resume && gr_checkpoint_load(run, err) < 0)
+        return -1;
+    return gr_log_open(run, err);
+}
+
+int gr_train(const gr_lesson *lesson, const gr_training *training, gr_error *err)
+{
+    gr_train_state run = {.lesson = lesson, .training = training, .history = cJSON_CreateArray()};
+    float *gradient = gr_alloc_aligned(lesson->weight_count, sizeof *gradient, err);
+    int rc = gradient && start(&run, err) == 0 ? take_steps(&run, gradient, err) : -1;
+    if (run.log)
+        fclose(run.log); /* every line was flushed and checked */
+    free(gradient);
+    cJSON_Delete(run.history);
+    gr_optimiser_free(&run.optimiser);
+    return rc;
+}

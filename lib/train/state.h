@@ -1,0 +1,26 @@
+/* A run in progress: what a checkpoint holds, and the log that is written from it. */
+#ifndef GRABAR_TRAIN_STATE_H
+#define GRABAR_TRAIN_STATE_H
+
+#include <grabar/train.h>
+
+#include <stdio.h>
+
+typedef struct {
+    const gr_lesson *lesson;
+    const gr_training *training;
+    gr_optimiser optimiser;
+    int step, steps;
+    cJSON *history; /* the lines of the log */
+    FILE *log;
+} gr_train_state;
+
+int gr_checkpoint_save(const gr_train_state *run, gr_error *err);
+int gr_checkpoint_load(gr_train_state *run, gr_error *err);
+
+/* Writes the log anew from the history, and keeps it open. */
+int gr_log_open(gr_train_state *run, gr_error *err);
+int gr_log_write(const gr_train_state *run, const cJSON *line, gr_error *err);
+int gr_log_plot(const gr_train_state *run, gr_error *err);
+
+#endif
