@@ -1,0 +1,50 @@
+/* The shader for coloured and textured surfaces. */
+#include "raster.h"
+#include "shading.h"
+
+INLINE vf3 texture_color(const gr_image *textures, const gr_varyings *fragments)
+{
+    vf u = vf_fraction(varying(fragments, LIT_U)), v = vf_fraction(varying(fragments, LIT_V));
+    vi texels = {0};
+    for (int i = 0; i < LANES; i++) {
+        int number = (int)(fragments[i].values[LIT_TEXTURE] + 0.5f);
+        texels[i] = 0xffffff;
+        if (number <= 0)
+            continue;
+        const gr_image *texture = &textures[number - 1];
+        const uint8_t *texel = gr_image_at(
+            texture, GR_CLAMP((int)(u[i] * (float)texture->width), 0, texture->width - 1),
+            GR_CLAMP((int)(v[i] * (float)texture->height), 0, texture->height - 1));
+        texels[i] = texel[0] | texel[1] << 8 | texel[2] << 16;
+    }
+    vf3 bytes = {__builtin_convertvector(texels & 255, vf),
+                 __builtin_convertvector(texels >> 8 & 255, vf),
+                 __builtin_convertvector(texels >> 16, vf)};
+    return vf3_scale(bytes, vf_splat(1.0f / 255));
+}
+
+INLINE vf3 shade(const lit_context *context, const gr_varyings *fragments)
+{
+    const gr_lighting *lighting = context->lighting;
+    vf3 ray = {varying(fragments, LIT_RAY), varying(fragments, LIT_RAY + 1), {0}};
+    ray.z = vf_sqrt(vf_positive(1 - vf3_dot(ray, ray)));
+    /* An open mesh shows its back, which is lit like its front. */
+    vf3 normal = vf3_unit(varying3(fragments, LIT_NORMAL));
+    normal = vf3_scale(normal, vf_select(vf3_dot(normal, ray) > 0.2f, vf_splat(-1), vf_splat(1)));
+    vf key = vf_positive(vf3_dot(normal, vf3_splat(lighting->key_direction)));
+    vf fill = vf_positive(vf3_dot(normal, vf3_splat(lighting->fill_direction)));
+    vf3 light = vf3_along(ambient_light(lighting, normal), vf3_splat(lighting->key), key);
+    light = vf3_along(light, vf3_splat(lighting->fill), fill);
+    vf3 color =
+        vf3_mul(varying3(fragments, LIT_COLOR), texture_color(context->textures, fragments));
+    vf gloss = varying(fragments, LIT_GLOSS);
+    vf shine = highlight(normal, ray, lighting->key_direction, 6 + 40 * gloss) * gloss;
+    return vf3_along(vf3_mul(vf3_mul(color, color), light), vf3_splat(lighting->key),
+                     shine * vf_saturate(4 * key));
+}
+
+void ISA(gr_shade_lit)(const void *context, const gr_varyings *fragments, uint32_t *colors)
+{
+    for (int i = 0; i < GR_SHADER_BATCH; i += LANES)
+        store_colors(colors + i, shade(context, fragments + i));
+}

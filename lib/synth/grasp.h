@@ -1,0 +1,43 @@
+/* Closing a hand on an object, and choosing where to look at them from. */
+#ifndef GRABAR_SYNTH_GRASP_H
+#define GRABAR_SYNTH_GRASP_H
+
+#include "skeleton.h"
+#include "solid.h"
+
+typedef struct {
+    hand_skeleton hand;
+    const solid *object;
+    gr_pose object_pose; /* in the hand's frame; mirrored for a left hand, as that frame will be */
+    gr_pose grip;        /* the grip's centre, with x up, y to the fingers and z from the palm */
+    float slack;         /* how far the skin stays from the object, as in a mimed grip */
+    bool left;
+} hand_grasp;
+
+/* The room between the object, grown by the slack, and a ball in the hand's frame. */
+static inline float grasp_clearance(const hand_grasp *grasp, gr_vec3 centre, float radius)
+{
+    gr_vec3 local = gr_pose_inner(&grasp->object_pose, centre);
+    return gr_solid_distance(grasp->object, local) - radius - grasp->slack;
+}
+
+/* One random try. Returns false if the hand went into the object or failed to hold it. */
+bool gr_grasp_try(hand_grasp *grasp, const solid *object, gr_rng *rng);
+const char *gr_grip_name(grip_kind kind);
+
+/* The least clearance of a digit's moving links. */
+float gr_digit_clearance(const hand_grasp *grasp, int digit);
+/* Bends a finger's joints at these rates until its links touch or it has gone `travel` far. */
+void gr_digit_close(hand_grasp *grasp, int digit, const float rates[ANGLES], float travel);
+/* Brings a digit's tip near a target, clear of the object and of the other digits. */
+void gr_digit_reach(hand_grasp *grasp, int digit, gr_vec3 target, gr_rng *rng);
+
+typedef struct {
+    gr_camera camera;
+    gr_pose hand_pose; /* in the camera's space; mirrored for a left hand */
+} grasp_view;
+
+/* Favours views where the hand is partly before the object and partly behind it. */
+grasp_view gr_choose_view(const hand_grasp *grasp, int width, int height, gr_rng *rng);
+
+#endif

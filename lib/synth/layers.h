@@ -1,0 +1,15 @@
+/* Turning a drawn scene into a sample's layers and JSON. */
+#ifndef GRABAR_SYNTH_LAYERS_H
+#define GRABAR_SYNTH_LAYERS_H
+
+#include <grabar/synth.h>
+
+/* Fills "hand" and "mask", which have the frames' size, and returns how many pixels show both the
+ * hand and the object. */
+size_t gr_label_frames(gr_image *hand, gr_image *mask, const gr_frame *hand_frame,
+                       const gr_frame *object_frame, size_t skin_triangles);
+/* Sets a depth layer: the frame's depth where it covers half the pixel or more, and else 0. */
+int gr_set_frame_depth(gr_sample *sample, const char *layer, const gr_frame *frame, gr_error *err);
+int gr_describe_scene(gr_sample *sample, const gr_synth_scene *scene, gr_error *err);
+
+#endif

@@ -1,0 +1,71 @@
+/* What a sample looks like: colours, lights, skin, backdrop and the camera's own faults. */
+#ifndef GRABAR_SYNTH_LOOK_H
+#define GRABAR_SYNTH_LOOK_H
+
+#include "base/dispatch.h"
+#include "skin.h"
+
+/* Colours here are as displayed, 0 to 1. */
+gr_vec3 gr_random_color(gr_rng *rng);
+gr_vec3 gr_random_skin_color(gr_rng *rng);
+/* Exposed so that a surface which faces the camera shows about its own colour. */
+gr_lighting gr_random_lighting(gr_rng *rng);
+
+/* Tileable grey patterns with a mean of 128, and sensor noise; made once. */
+enum { TILE = 256, NOISE_BYTES = 1 << 16 };
+enum { CLOUD, GRAIN, STREAKS, STRIPES, TILES, BLOTS, PATTERNS };
+
+typedef struct {
+    uint8_t tiles[PATTERNS][TILE][TILE];
+    int8_t noise[2 * NOISE_BYTES]; /* normal, with a deviation of 32 */
+} pattern_set;
+
+void gr_patterns_make(pattern_set *patterns);
+
+/* Skin, or the cloth of a sleeve. Tints multiply the colour; the rest are strengths. */
+typedef struct {
+    gr_vec3 back, palm, knuckle_tint, flush_tint, vein_tint, nail_tint, crease_tint;
+    float blotches[BLOTCH_FIELDS], gloss, grain, scatter;
+} skin_look;
+
+skin_look gr_random_skin_look(gr_rng *rng);
+skin_look gr_random_cloth_look(gr_rng *rng);
+
+typedef struct {
+    gr_vec3 base, span;
+    float radius;
+} shadow_capsule;
+
+typedef struct {
+    const skin_look *look;
+    const gr_lighting *lighting;
+    const pattern_set *patterns;
+    shadow_capsule capsules[GR_HAND_JOINTS]; /* the bones, in the camera's space */
+    float softness;                          /* how fast a shadow's edge widens with distance */
+} skin_scene;
+
+/* Lights `count` vertices, at least GR_SHADER_BATCH of them. `marks` is NULL for cloth. */
+GR_DECLARE_ISAS(void, gr_light_skin,
+                (const skin_scene *scene, const gr_vertex *vertices, const skin_marks *marks,
+                 size_t count, gr_varyings *out));
+/* A gr_shader for those varyings, whose context is the skin_scene. */
+GR_DECLARE_ISAS(void, gr_shade_skin,
+                (const void *context, const gr_varyings *fragments, uint32_t *colors));
+
+/* Fills an RGB picture with overlapping shapes, `skin_share` of which have the colour of skin. */
+int gr_draw_clutter(gr_image *canvas, const pattern_set *patterns, int shapes, float skin_share,
+                    gr_rng *rng, gr_error *err);
+
+/* A folder's pictures, decoded when first used. Safe from any thread. */
+typedef struct photo_set photo_set;
+
+photo_set *gr_photos_open(const char *folder, int frame_side, gr_error *err);
+void gr_photos_free(photo_set *photos);
+/* Fills an RGB picture with a random view of a random photograph. */
+int gr_photos_draw(photo_set *photos, gr_image *canvas, gr_rng *rng, gr_error *err);
+
+/* Puts an RGBA layer over the backdrop in `image`, then blurs it and adds noise. */
+int gr_photograph(gr_image *image, const gr_image *layer, const pattern_set *patterns, gr_rng *rng,
+                  gr_error *err);
+
+#endif

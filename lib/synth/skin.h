@@ -1,0 +1,53 @@
+/* The skin of the hand and arm: meshed once round the resting skeleton, then posed per sample. */
+#ifndef GRABAR_SYNTH_SKIN_H
+#define GRABAR_SYNTH_SKIN_H
+
+#include "skeleton.h"
+
+enum { INFLUENCES = 4, BLOTCH_FIELDS = 3 };
+
+typedef struct {
+    uint8_t bones[INFLUENCES];
+    float weights[INFLUENCES]; /* falling, with a sum of 1 */
+} skin_binding;
+
+/* What is drawn on the skin at a vertex. Shares run from 0 to 1. */
+typedef struct {
+    float palm, knuckle, flush, vein; /* shares of each tint */
+    float nail;                       /* negative on a nail, with 0 at its rim */
+    float crease_offset;              /* signed millimetres from the nearest crease */
+    float crease, wrinkles;           /* shares: one deep line there, or many fine ones */
+    float blotches[BLOTCH_FIELDS];    /* smooth noise, which each hand mixes differently */
+} skin_marks;
+
+typedef struct {
+    hand_skeleton skeleton;
+    gr_mesh mesh;
+    skin_binding *bindings;
+    skin_marks *marks;
+} hand_skin;
+
+int gr_skin_make(hand_skin *skin, gr_error *err);
+void gr_skin_free(hand_skin *skin);
+/* Replaces `posed` with the skin on these bones, taken to the camera's frame by `view`. */
+int gr_skin_pose(gr_mesh *posed, const hand_skin *skin, const hand_skeleton *hand,
+                 const gr_pose *view, gr_error *err);
+
+/* The steps of gr_skin_make. */
+int gr_skin_surface(gr_mesh *mesh, const hand_skeleton *rest, gr_error *err);
+skin_marks gr_skin_marks(const hand_skeleton *rest, const gr_vertex *vertex);
+
+/* The digit whose two outer links, or a finger's three, come nearest to the point. */
+int gr_nearest_digit(const hand_skeleton *rest, gr_vec3 point, float distances[DIGITS]);
+
+/* The first link that stands free of the palm. */
+static inline int first_free_link(int digit)
+{
+    return digit == THUMB ? 2 : 1;
+}
+
+/* Adds a sleeve round the arm to a posed skin. */
+int gr_sleeve_add(gr_mesh *posed, const hand_skeleton *hand, const gr_pose *view, gr_rng *rng,
+                  gr_error *err);
+
+#endif

@@ -1,0 +1,176 @@
+/* Shading skin. Light, shadow and colour are worked out at the vertices, which are a few pixels
+ * apart; nails, creases and grain are added at each pixel. */
+#include "look.h"
+#include "render/shading.h"
+
+/* The varyings. */
+enum { LIGHT = 0, SHINE = 3, NAIL, CREASE_OFFSET, CREASE, WRINKLES, GRAIN_U, GRAIN_V, GRAIN_DEPTH };
+
+typedef struct {
+    vf key, ambient; /* the shares of each that arrive */
+} exposure;
+
+/* The bones shade the skin as capsules: a soft shadow from how near the ray to the lamp passes,
+ * and ambient occlusion from the solid angle of the nearest ball. */
+INLINE exposure expose(const skin_scene *scene, vf3 point, vf3 normal)
+{
+    gr_vec3 lamp = scene->lighting->key_direction;
+    exposure open = {vf_splat(1), vf_splat(1)};
+    for (int i = 0; i < GR_HAND_JOINTS; i++) {
+        const shadow_capsule *bone = &scene->capsules[i];
+        vf3 base = vf3_sub(vf3_splat(bone->base), point), span = vf3_splat(bone->span);
+        float length2 = gr_dot(bone->span, bone->span), span_to_lamp = gr_dot(bone->span, lamp);
+        vf along_span = vf3_dot(base, span), along_lamp = vf3_dot(base, vf3_splat(lamp));
+
+        vf3 ball = vf3_along(base, span, vf_saturate(along_span * (-1 / length2)));
+        vf distance2 = vf_max(vf3_dot(ball, ball), vf_splat(bone->radius * bone->radius));
+        vf nearness = 1 / vf_sqrt(distance2), size = bone->radius * nearness;
+        open.ambient *= 1 - vf_saturate(vf3_dot(ball, normal) * nearness + 0.15f) * size *
+                                (0.25f + 0.7f * size);
+
+        vf share = vf_saturate((along_lamp * span_to_lamp - along_span) *
+                               (1 / (length2 - span_to_lamp * span_to_lamp + 1e-9f)));
+        vf3 passed = vf3_along(base, span, share);
+        vf reach = along_lamp + share * span_to_lamp;
+        vf miss = vf_sqrt(vf_positive(vf3_dot(passed, passed) - reach * reach)) - bone->radius;
+        vf hidden = vf_saturate(0.45f - miss / (0.002f + scene->softness * vf_magnitude(reach)));
+        open.key *= 1 - hidden * vf_saturate(reach * (1 / bone->radius) - 0.4f);
+    }
+    return open;
+}
+
+/* Light wraps past the terminator under the skin, and red goes furthest. */
+INLINE vf3 wrapped(vf cosine, float scatter)
+{
+    float red = 0.1f + 0.3f * scatter, green = 0.1f + 0.15f * scatter,
+          blue = 0.1f + 0.12f * scatter;
+    return (vf3){vf_positive(cosine + red) * (1 / (1 + red)),
+                 vf_positive(cosine + green) * (1 / (1 + green)),
+                 vf_positive(cosine + blue) * (1 / (1 + blue))};
+}
+
+/* Shade on skin is lit by the skin round it, and so is redder. */
+INLINE vf3 reddened(vf share, float scatter)
+{
+    vf bounce = share * (1 - share) * scatter;
+    return (vf3){share + 0.55f * bounce + 0.06f * (1 - share),
+                 share + 0.12f * bounce + 0.02f * (1 - share), share + 0.015f * (1 - share)};
+}
+
+INLINE vf3 incoming_light(const skin_scene *scene, vf3 normal, exposure open)
+{
+    const gr_lighting *lighting = scene->lighting;
+    float scatter = scene->look->scatter;
+    vf3 key = wrapped(vf3_dot(normal, vf3_splat(lighting->key_direction)), scatter);
+    vf3 fill = wrapped(vf3_dot(normal, vf3_splat(lighting->fill_direction)), scatter);
+    vf one = vf_splat(1);
+    vf3 soft =
+        vf3_along(ambient_light(lighting, normal), vf3_mul(fill, vf3_splat(lighting->fill)), one);
+    key = vf3_mul(vf3_mul(key, vf3_splat(lighting->key)), reddened(open.key, scatter));
+    return vf3_along(vf3_mul(soft, reddened(open.ambient, scatter)), key,
+                     0.6f + 0.4f * open.ambient);
+}
+
+INLINE vf3 tinted(vf3 color, gr_vec3 tint, vf share)
+{
+    return vf3_mul(color, vf3_mix(vf3_splat(gr_v3(1, 1, 1)), vf3_splat(tint), share));
+}
+
+#define MARK(field) vf_field(&marks->field, stride)
+
+INLINE vf3 skin_color(const skin_look *look, const skin_marks *marks, size_t stride)
+{
+    vf3 color = vf3_mix(vf3_splat(look->back), vf3_splat(look->palm), MARK(palm));
+    color = tinted(color, look->knuckle_tint, MARK(knuckle));
+    color = tinted(color, look->flush_tint, MARK(flush));
+    color = tinted(color, look->vein_tint, MARK(vein));
+    vf blotch = {0};
+    for (int i = 0; i < BLOTCH_FIELDS; i++)
+        blotch += look->blotches[i] * MARK(blotches[i]);
+    return vf3_mul(color, (vf3){1 + 0.45f * blotch, 1 + blotch, 1 + blotch});
+}
+
+INLINE vf3 vertex_field(const gr_vec3 *first)
+{
+    return (vf3){vf_field(&first->x, sizeof(gr_vertex)), vf_field(&first->y, sizeof(gr_vertex)),
+                 vf_field(&first->z, sizeof(gr_vertex))};
+}
+
+INLINE void light_vertices(const skin_scene *scene, const gr_vertex *vertices,
+                           const skin_marks *marks, size_t stride, gr_varyings *out)
+{
+    const gr_lighting *lighting = scene->lighting;
+    vf3 point = vertex_field(&vertices->position), normal = vertex_field(&vertices->normal);
+    vf3 ray = vf3_unit(point);
+    exposure open = expose(scene, vf3_along(point, normal, vf_splat(0.001f)), normal);
+    vf3 color = vf3_mul(skin_color(scene->look, marks, stride), vertex_field(&vertices->color));
+    vf3 light = vf3_mul(vf3_mul(color, color), incoming_light(scene, normal, open));
+    /* Skin mirrors more of everything at a grazing angle. */
+    vf grazing = vf_saturate(1 + vf3_dot(normal, ray));
+    grazing = grazing * grazing * grazing;
+    vf lit = open.key * vf_saturate(4 * vf3_dot(normal, vf3_splat(lighting->key_direction)));
+    vf shine = highlight(normal, ray, lighting->key_direction, vf_splat(7)) * lit *
+                   lighting->key.y * (1 + 2 * grazing) +
+               ambient_light(lighting, normal).y * open.ambient * (0.1f + grazing);
+    const vf values[GR_VARYINGS] = {light.x,
+                                    light.y,
+                                    light.z,
+                                    shine * scene->look->gloss,
+                                    MARK(nail),
+                                    MARK(crease_offset),
+                                    MARK(crease),
+                                    MARK(wrinkles),
+                                    vf_field(&vertices->u, sizeof *vertices),
+                                    vf_field(&vertices->v, sizeof *vertices),
+                                    vf_splat(scene->look->grain)};
+    for (int lane = 0; lane < LANES; lane++)
+        for (int i = 0; i < GR_VARYINGS; i++)
+            out[lane].values[i] = values[i][lane];
+}
+
+void ISA(gr_light_skin)(const skin_scene *scene, const gr_vertex *vertices, const skin_marks *marks,
+                        size_t count, gr_varyings *out)
+{
+    static const skin_marks unmarked = {.nail = 1};
+    for (size_t next = 0; next < count; next += LANES) {
+        size_t i = GR_MIN(next, count - LANES);
+        light_vertices(scene, vertices + i, marks ? marks + i : &unmarked,
+                       marks ? sizeof *marks : 0, out + i);
+    }
+}
+
+/* About -0.5 to 0.5. */
+INLINE vf grain_at(const pattern_set *patterns, vf u, vf v)
+{
+    vi at = (vf_round_down(u * TILE) & (TILE - 1)) + (vf_round_down(v * TILE) & (TILE - 1)) * TILE;
+    const uint8_t *tile = (const uint8_t *)patterns->tiles[GRAIN];
+    vi bytes = {0};
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        bytes[i] = tile[at[i]];
+    return __builtin_convertvector(bytes - 128, vf) * (1.0f / 128);
+}
+
+INLINE vf3 shade(const skin_scene *scene, const gr_varyings *fragments)
+{
+    const skin_look *look = scene->look;
+    vf grain = grain_at(scene->patterns, varying(fragments, GRAIN_U), varying(fragments, GRAIN_V));
+    vf nail = varying(fragments, NAIL), offset = varying(fragments, CREASE_OFFSET) + 0.7f * grain;
+    vf on_nail = vf_saturate(-7 * nail), rim = vf_saturate(1 - 6 * vf_magnitude(nail - 0.04f));
+    vf crease = varying(fragments, CREASE) / (1 + 1.3f * offset * offset);
+    vf ridges = vf_saturate(1 - 4 * vf_magnitude(vf_fraction(offset * 0.4f) - 0.5f));
+    vf lines = vf_saturate(crease + 0.55f * ridges * varying(fragments, WRINKLES) + 0.5f * rim);
+    vf3 tint = tinted(tinted(vf3_splat(gr_v3(1, 1, 1)), look->crease_tint, lines), look->nail_tint,
+                      on_nail);
+    grain *= 1 - on_nail;
+    vf3 light = vf3_scale(vf3_mul(varying3(fragments, LIGHT), vf3_mul(tint, tint)),
+                          1 + grain * varying(fragments, GRAIN_DEPTH));
+    vf shine = varying(fragments, SHINE) * (1 + 0.8f * grain + on_nail) * (1 - lines);
+    return vf3_along(light, vf3_splat(gr_v3(1, 1, 1)), shine);
+}
+
+void ISA(gr_shade_skin)(const void *context, const gr_varyings *fragments, uint32_t *colors)
+{
+    for (int i = 0; i < GR_SHADER_BATCH; i += LANES)
+        store_colors(colors + i, shade(context, fragments + i));
+}

@@ -1,0 +1,124 @@
+/* Choosing the camera. */
+#include "blend.h"
+#include "grasp.h"
+
+enum { TRIES = 12, RAYS_ACROSS = 9 };
+
+#define NEAREST_CAMERA 0.24f
+
+static gr_vec3 hand_centre(const gr_vec3 joints[GR_HAND_JOINTS], const gr_pose *frame,
+                           float *extent)
+{
+    gr_vec3 low = gr_pose_inner(frame, joints[0]), high = low;
+    for (int i = 1; i < GR_HAND_JOINTS; i++) {
+        low = gr_lowest(low, gr_pose_inner(frame, joints[i]));
+        high = gr_highest(high, gr_pose_inner(frame, joints[i]));
+    }
+    *extent = GR_MAX(high.x - low.x, high.y - low.y) + 0.025f;
+    return gr_pose_point(frame, gr_mix(low, high, 0.5f));
+}
+
+/* How far along a ray it first meets the hand, taking each bone as a capsule; or INFINITY. */
+static float hand_hit(const hand_skeleton *hand, gr_vec3 eye, gr_vec3 ray)
+{
+    float nearest = INFINITY;
+    for (int i = 0; i < GR_HAND_JOINTS; i++) {
+        const hand_bone *bone = &hand->bones[i];
+        gr_vec3 base = gr_sub(bone->frame.origin, eye),
+                span = gr_scale(bone->frame.y, bone->length);
+        gr_vec3 flat_base = gr_along(base, ray, -gr_dot(base, ray));
+        gr_vec3 flat_tip = gr_add(flat_base, gr_along(span, ray, -gr_dot(span, ray)));
+        float share = gr_segment_share(flat_base, flat_tip, gr_v3(0, 0, 0));
+        gr_vec3 miss = gr_mix(flat_base, flat_tip, share);
+        if (gr_length(miss) < bone_radius(bone, share))
+            nearest = GR_MIN(nearest, gr_dot(gr_along(base, span, share), ray));
+    }
+    return nearest;
+}
+
+/* The same for the object, within a hand's length of `around`. */
+static float object_hit(const hand_grasp *grasp, gr_vec3 eye, gr_vec3 ray, float around)
+{
+    float along = around - 0.15f;
+    for (int i = 0; i < 16 && along < around + 0.15f; i++) {
+        float distance = grasp_clearance(grasp, gr_along(eye, ray, along), -grasp->slack);
+        if (distance < 0.0015f)
+            return along;
+        along += distance;
+    }
+    return INFINITY;
+}
+
+/* The chance of keeping a view, from a few rays: best when both orders are well seen. */
+static float merit(const hand_grasp *grasp, const gr_pose *eye, gr_vec3 centre, float extent)
+{
+    int before = 0, behind = 0;
+    for (int row = 0; row < RAYS_ACROSS; row++)
+        for (int column = 0; column < RAYS_ACROSS; column++) {
+            gr_vec3 offset = {((float)column + 0.5f) / RAYS_ACROSS - 0.5f,
+                              ((float)row + 0.5f) / RAYS_ACROSS - 0.5f, 0};
+            gr_vec3 through = gr_along(centre, gr_pose_direction(eye, offset), extent);
+            gr_vec3 ray = gr_unit(gr_sub(through, eye->origin));
+            float hand = hand_hit(&grasp->hand, eye->origin, ray);
+            float object = hand < INFINITY ? object_hit(grasp, eye->origin, ray, hand) : INFINITY;
+            before += object < INFINITY && hand < object;
+            behind += object < hand;
+        }
+    if (before + behind < 2)
+        return 0;
+    float share = (float)before / (float)(before + behind);
+    return mix(0.25f, 1, ramp(0, 0.15f, share)) * mix(0.07f, 1, ramp(0.92f, 0.62f, share));
+}
+
+/* The camera's axes in the hand's frame. More often than not the arm comes from below. */
+static gr_pose random_axes(const hand_grasp *grasp, gr_rng *rng)
+{
+    gr_vec3 forward = gr_random_direction(rng);
+    gr_pose aimed = gr_pose_aim(gr_v3(0, 0, 0), forward, grasp->hand.bones[FOREARM].frame.y);
+    gr_pose axes = {gr_scale(aimed.x, grasp->left ? 1 : -1), aimed.z, aimed.y, aimed.origin};
+    float roll = gr_rng_chance(rng, 0.55f) ? jitter(rng, 1.6f) : between(rng, -GR_PI, GR_PI);
+    return gr_pose_turn(axes, forward, roll);
+}
+
+static bool is_clear(const hand_grasp *grasp, gr_vec3 eye)
+{
+    return bone_distance(&grasp->hand.bones[FOREARM], eye) > 0.11f &&
+           bone_distance(&grasp->hand.bones[UPPER_ARM], eye) > 0.09f &&
+           grasp_clearance(grasp, eye, 0.08f) > 0;
+}
+
+static float random_view(grasp_view *view, const hand_grasp *grasp, int width, int height,
+                         gr_rng *rng)
+{
+    gr_vec3 joints[GR_HAND_JOINTS];
+    gr_skeleton_joints(&grasp->hand, joints);
+    gr_pose eye = random_axes(grasp, rng);
+    float extent;
+    gr_vec3 centre = hand_centre(joints, &eye, &extent);
+    float pixels = between(rng, 0.3f, 0.92f) * (float)GR_MIN(width, height);
+    gr_camera camera = gr_camera_make(width, height, between(rng, 0.45f, 1.2f));
+    float distance = GR_MAX(extent * camera.fx / pixels, NEAREST_CAMERA * between(rng, 1, 1.5f));
+    camera.fx = camera.fy = pixels * distance / extent;
+    float column = camera.cx + jitter(rng, 0.5f * ((float)width - 0.8f * pixels));
+    float row = camera.cy + jitter(rng, 0.5f * ((float)height - 0.8f * pixels));
+    eye.origin =
+        gr_along(centre, gr_pose_direction(&eye, gr_camera_ray(&camera, column, row)), -distance);
+    *view = (grasp_view){camera, gr_pose_inverse(eye)};
+    return is_clear(grasp, eye.origin) ? merit(grasp, &eye, centre, extent) : -1;
+}
+
+grasp_view gr_choose_view(const hand_grasp *grasp, int width, int height, gr_rng *rng)
+{
+    grasp_view best = {0}, view;
+    float best_merit = -INFINITY;
+    for (int i = 0; i < TRIES; i++) {
+        float chance = random_view(&view, grasp, width, height, rng);
+        if (gr_rng_chance(rng, chance))
+            return view;
+        if (chance > best_merit) {
+            best_merit = chance;
+            best = view;
+        }
+    }
+    return best;
+}
