@@ -83,13 +83,14 @@ typedef struct {
 
     /* Winograd's F(4x4, 3x3). A spectrum is 36 positions, `pitch` apart, of `channels` each. */
     /* The 6x6 pixels at `from`, whose pixel pitch is `channels`. */
-    void (*winograd_input)(float *spectrum, const float *from, ptrdiff_t row_pitch, int channels);
+    void (*winograd_input)(float *spectrum, ptrdiff_t pitch, const float *from, ptrdiff_t row_pitch,
+                           int channels);
     /* `moments`, unless NULL, gains each channel's sum and, moments_pitch later, sum of squares. */
-    void (*winograd_output)(gr_tile tile, const float *spectrum, int channels, bool add,
-                            float *moments, ptrdiff_t moments_pitch);
+    void (*winograd_output)(gr_tile tile, const float *spectrum, ptrdiff_t pitch, int channels,
+                            bool add, float *moments, ptrdiff_t moments_pitch);
     /* The transpose of winograd_output, from 4x4 pixels. */
-    void (*winograd_gradient)(float *spectrum, const float *from, ptrdiff_t row_pitch,
-                              int channels);
+    void (*winograd_gradient)(float *spectrum, ptrdiff_t pitch, const float *from,
+                              ptrdiff_t row_pitch, int channels);
     /* Between nine taps and a spectrum; the second is the transpose of the first. */
     void (*winograd_filter)(float *spectrum, ptrdiff_t pitch, const float *taps, int channels);
     void (*winograd_unfilter)(float *taps, const float *spectrum, ptrdiff_t pitch, int channels);

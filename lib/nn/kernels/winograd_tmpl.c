@@ -90,14 +90,16 @@ INLINE void transform(rule *apply, const int from_side, const int to_side, float
     }
 }
 
-static void input(float *spectrum, const float *from, ptrdiff_t row_pitch, int channels)
+static void input(float *spectrum, ptrdiff_t pitch, const float *from, ptrdiff_t row_pitch,
+                  int channels)
 {
-    transform(apply_b, 6, 6, spectrum, channels, from, row_pitch, channels, channels);
+    transform(apply_b, 6, 6, spectrum, pitch, from, row_pitch, channels, channels);
 }
 
-static void gradient(float *spectrum, const float *from, ptrdiff_t row_pitch, int channels)
+static void gradient(float *spectrum, ptrdiff_t pitch, const float *from, ptrdiff_t row_pitch,
+                     int channels)
 {
-    transform(apply_a_transposed, 4, 6, spectrum, channels, from, row_pitch, channels, channels);
+    transform(apply_a_transposed, 4, 6, spectrum, pitch, from, row_pitch, channels, channels);
 }
 
 static void filter(float *spectrum, ptrdiff_t pitch, const float *taps, int channels)
@@ -110,12 +112,12 @@ static void unfilter(float *taps, const float *spectrum, ptrdiff_t pitch, int ch
     transform(apply_g_transposed, 6, 3, taps, channels, spectrum, 6 * pitch, pitch, channels);
 }
 
-INLINE void write_tile(gr_tile tile, const float *spectrum, int channels, bool add, float *moments,
-                       ptrdiff_t moments_pitch)
+INLINE void write_tile(gr_tile tile, const float *spectrum, ptrdiff_t pitch, int channels, bool add,
+                       float *moments, ptrdiff_t moments_pitch)
 {
     for (int c = 0; c < channels; c += LANES) {
         vf half[6][6], row[4], sum = {0}, squares = {0};
-        columns(half, apply_a, 6, 4, spectrum + c, 6 * channels, channels);
+        columns(half, apply_a, 6, 4, spectrum + c, 6 * pitch, pitch);
         UNROLL
         for (int y = 0; y < 4; y++) {
             apply_a(row, half[y]);
@@ -139,15 +141,15 @@ INLINE void write_tile(gr_tile tile, const float *spectrum, int channels, bool a
     }
 }
 
-static void output(gr_tile tile, const float *spectrum, int channels, bool add, float *moments,
-                   ptrdiff_t moments_pitch)
+static void output(gr_tile tile, const float *spectrum, ptrdiff_t pitch, int channels, bool add,
+                   float *moments, ptrdiff_t moments_pitch)
 {
     /* The same call twice: in the usual case the compiler drops the tests of each pixel. */
     if (tile.rows == 4 && tile.columns == 4 && !add)
-        write_tile((gr_tile){tile.pixels, tile.row_pitch, tile.pixel_pitch, 4, 4}, spectrum,
+        write_tile((gr_tile){tile.pixels, tile.row_pitch, tile.pixel_pitch, 4, 4}, spectrum, pitch,
                    channels, false, moments, moments_pitch);
     else
-        write_tile(tile, spectrum, channels, add, moments, moments_pitch);
+        write_tile(tile, spectrum, pitch, channels, add, moments, moments_pitch);
 }
 
 void ISA(gr_winograd_kernels)(gr_kernels *kernels)

@@ -14,7 +14,8 @@ typedef struct {
     gr_pass pass;
     int dilation, across, down, tiles; /* across and down one phase; in all phases */
     int most_tiles;                    /* in a block */
-    ptrdiff_t in_pitch, out_pitch;     /* of a tile's spectra */
+    ptrdiff_t in_tile, out_tile; /* the spectra are [position][tile][channel], with these pitches */
+    ptrdiff_t in_position, out_position;
 } winograd;
 
 static winograd lay_tiles(const gr_step *step, bool backward)
@@ -46,8 +47,12 @@ static winograd describe(const gr_step *step, bool backward, int threads)
         tiles = GR_MAX(tiles, inputs * outputs > 128 * 128 ? 54 : 24);
     gr_pass_split(&w.pass, w.tiles, tiles, threads);
     w.most_tiles = GR_DIV_UP(w.tiles, w.pass.blocks);
-    w.in_pitch = gr_spread(POSITIONS * inputs);
-    w.out_pitch = gr_spread(POSITIONS * outputs);
+    w.in_tile = gr_spread(inputs);
+    w.out_tile = gr_spread(outputs);
+    /* An odd number of cache lines apart, the positions of a tile fall into different cache sets.
+     */
+    w.in_position = (w.most_tiles * w.in_tile) | GR_NN_BLOCK;
+    w.out_position = w.most_tiles * w.out_tile | GR_NN_BLOCK;
     return w;
 }
 
@@ -90,9 +95,10 @@ static void transform_block(const winograd *w, gr_share share, int margin, float
                             .step = w->dilation,
                             .pitch = channels};
         gr_read_window(run, window, pixels);
-        for (int i = 0; i < row.count; i++, spectra += margin ? w->in_pitch : w->out_pitch)
+        for (int i = 0; i < row.count; i++, spectra += margin ? w->in_tile : w->out_tile)
             (margin ? run->kernels->winograd_input : run->kernels->winograd_gradient)(
-                spectra, pixels + 4 * channels * i, window.columns * channels, (int)channels);
+                spectra, margin ? w->in_position : w->out_position, pixels + 4 * channels * i,
+                window.columns * channels, (int)channels);
         tile += row.count;
     }
 }
@@ -111,8 +117,9 @@ static void write_block(const winograd *w, gr_share share, const float *spectra)
             pass->run->kernels->winograd_output(
                 (gr_tile){pass->to + at + 4 * pixel_pitch * i, pixel_pitch * to.width, pixel_pitch,
                           GR_MIN(rows, 4), GR_MIN(columns - 4 * i, 4)},
-                spectra + i * w->out_pitch, share.channels, pass->add, share.moments, to.channels);
-        spectra += row.count * w->out_pitch;
+                spectra + i * w->out_tile, w->out_position, share.channels, pass->add,
+                share.moments, to.channels);
+        spectra += row.count * w->out_tile;
         tile += row.count;
     }
 }
@@ -122,23 +129,23 @@ static void convolve_block(void *context, int task, int thread)
     const winograd *w = context;
     const gr_pass *pass = &w->pass;
     gr_share share = gr_pass_share(pass, w->tiles, task);
-    float *in = gr_scratch(pass->run, thread), *out = in + w->most_tiles * w->in_pitch;
+    float *in = gr_scratch(pass->run, thread), *out = in + POSITIONS * w->in_position;
     ptrdiff_t inputs = pass->in_channels, position_size = inputs * pass->to_shape.channels;
-    transform_block(w, share, 1, in, out + w->most_tiles * w->out_pitch);
+    transform_block(w, share, 1, in, out + POSITIONS * w->out_position);
     gr_gemm product = {.rows = share.end - share.first,
                        .columns = share.channels,
                        .depth = pass->in_channels,
                        .segments = 1,
-                       .a_rows.step = w->in_pitch,
+                       .a_rows.step = w->in_tile,
                        .a_step = 1,
                        .b_step = GR_NN_BLOCK,
                        .b_panel = inputs * GR_NN_BLOCK,
-                       .c_rows.step = w->out_pitch};
+                       .c_rows.step = w->out_tile};
     for (ptrdiff_t position = 0; position < POSITIONS; position++) {
-        product.a = in + position * inputs;
+        product.a = in + position * w->in_position;
         product.b = pass->packed + position * position_size + share.channel * inputs;
         product.next_b = position + 1 < POSITIONS ? product.b + position_size : NULL;
-        product.c = out + position * share.channels;
+        product.c = out + position * w->out_position;
         product.bias =
             pass->bias && position == CONSTANT_POSITION ? pass->bias + share.channel : NULL;
         pass->run->kernels->gemm(&product);
@@ -164,8 +171,8 @@ static void sum_weight_gradient(const gr_run *run, const gr_step *step)
     winograd w = describe(step, false, 1);
     w.pass.run = run;
     ptrdiff_t inputs = w.pass.in_channels, outputs = step->shape.channels;
-    float *in = gr_scratch(run, 0), *out = in + w.most_tiles * w.in_pitch;
-    float *pixels = out + w.most_tiles * w.out_pitch;
+    float *in = gr_scratch(run, 0), *out = in + POSITIONS * w.in_position;
+    float *pixels = out + POSITIONS * w.out_position;
     for (int block = 0; block < w.pass.blocks; block++) {
         gr_share share = gr_pass_share(&w.pass, w.tiles, block);
         transform_block(&w, share, 1, in, pixels);
@@ -176,11 +183,11 @@ static void sum_weight_gradient(const gr_run *run, const gr_step *step)
                            .columns = (int)outputs,
                            .depth = share.end - share.first,
                            .segments = 1,
-                           .a = in + position * inputs,
+                           .a = in + position * w.in_position,
                            .a_rows.step = 1,
-                           .a_step = w.in_pitch,
-                           .b = out + position * outputs,
-                           .b_step = w.out_pitch,
+                           .a_step = w.in_tile,
+                           .b = out + position * w.out_position,
+                           .b_step = w.out_tile,
                            .b_panel = GR_NN_BLOCK,
                            .c = run->sums + step->weight_sum + position * inputs * outputs,
                            .c_rows.step = outputs,
@@ -231,7 +238,7 @@ static void need_scratch(gr_plan *plan, winograd w)
 {
     int counts[] = {w.pass.in_channels, w.pass.to_shape.channels};
     for (int i = 0; i < 2; i++)
-        gr_need_scratch(plan, w.most_tiles * (w.in_pitch + w.out_pitch) +
+        gr_need_scratch(plan, POSITIONS * (w.in_position + w.out_position) +
                                   (size_t)6 * (4 * longest_row(counts[i]) + 2) * counts[i]);
 }
 
