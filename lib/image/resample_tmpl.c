@@ -78,10 +78,16 @@ INLINE void filter_grey(float *restrict out, const float *in, const gr_axis *axi
     const float *weights = axis->weights;
     const int32_t *first = axis->first;
     for (size_t x = 0, count = (size_t)axis->count; x < count; x++) {
-        float sum = 0;
-#pragma GCC unroll 4
-        for (size_t t = 0; t < taps; t++)
-            sum += weights[x * taps + t] * in[first[x] + (int32_t)t];
+        const float *w = weights + x * taps, *from = in + first[x];
+        quad sums = {0};
+        size_t t = 0;
+        for (; t + 4 <= taps; t += 4)
+            sums += *(const quad *)(w + t) * *(const quad *)(from + t);
+        float sum = t ? (sums[0] + sums[2]) + (sums[1] + sums[3]) : 0;
+        UNROLL
+        for (size_t rest = 0; rest < 3; rest++)
+            if (t + rest < taps)
+                sum += w[t + rest] * from[t + rest];
         out[x] = sum;
     }
 }

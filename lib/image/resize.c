@@ -91,8 +91,16 @@ void gr_image_warp(gr_image *out, const gr_image *in, const gr_warp *warp)
 
 void gr_image_resize_nearest(gr_image *out, const gr_image *in)
 {
-    gr_warp warp = {.nearest = true, .reflect = true};
-    warp.m[0] = (float)in->width / (float)out->width;
-    warp.m[4] = (float)in->height / (float)out->height;
-    gr_image_warp(out, in, &warp);
+    gr_warp along = {.m = {(float)in->width / (float)out->width}, .nearest = true, .reflect = true};
+    gr_image from = {in->width, 1, in->channels, NULL}, to = {out->width, 1, in->channels, NULL};
+    for (int y = 0; y < out->height; y++) {
+        uint8_t *row = gr_image_at(in, 0, (int)((y + 0.5) * in->height / out->height));
+        to.pixels = gr_image_at(out, 0, y);
+        if (row == from.pixels) {
+            memcpy(to.pixels, gr_image_at(out, 0, y - 1), gr_image_bytes(&to));
+            continue;
+        }
+        from.pixels = row;
+        gr_image_warp(&to, &from, &along);
+    }
 }
