@@ -2,7 +2,7 @@
 #ifndef GRABAR_SCORE_H
 #define GRABAR_SCORE_H
 
-#include <grabar/image.h>
+#include <grabar/sample.h>
 
 /* One sample's pictures, in the forms that sample.h gives. Any may be NULL. */
 typedef struct {
@@ -28,18 +28,70 @@ typedef struct {
 /* Fails only if the pictures differ in size or have the wrong channels. */
 int gr_score_sample(gr_score *out, const gr_score_layers *layers, gr_error *err);
 
+/* Decodes the layers that a sample has, which it goes on owning, and checks its truth. */
+int gr_score_read(gr_score_layers *out, gr_sample *sample, gr_error *err);
+
+/* A second set of predictions, looked up by key. Scoring is safe from any thread. */
+typedef struct gr_rival gr_rival;
+
+/* `name` is a dataset or a plain folder of "pred" pictures. It is borrowed, as is `pred_values`. */
+gr_rival *gr_rival_open(const char *name, const char *pred_values, gr_error *err);
+void gr_rival_free(gr_rival *rival);
+/* Scores its predictions for `key` against the truth in `layers`. */
+int gr_rival_score(gr_score *out, const gr_rival *rival, const char *key,
+                   const gr_score_layers *layers, gr_error *err);
+
 /* A running mean; {0} is empty. */
 typedef struct {
     int64_t count;
     double mean, squares; /* the sum of squared distances from the mean */
 } gr_mean;
 
+typedef struct {
+    double low, high;
+} gr_interval;
+
 void gr_mean_add(gr_mean *mean, double value); /* NaN is left out */
 double gr_mean_value(const gr_mean *mean);     /* NaN when empty */
-/* Half the width of Student's 95% confidence interval; NaN under two values. */
-double gr_mean_margin(const gr_mean *mean);
+/* Student's 95% confidence interval, kept to least..most; NaN under two values. */
+gr_interval gr_mean_interval(const gr_mean *mean, double least, double most);
 /* The two-sided p-value of the t-test that the true mean is 0; NaN under two values. */
 double gr_mean_p_value(const gr_mean *mean);
+
+/* One measure of two sets of predictions, over the same samples. */
+typedef struct {
+    gr_mean rival, difference; /* ours less the rival's */
+    int64_t better, worse;
+} gr_paired;
+
+typedef struct {
+    char *name; /* of the group */
+    int64_t count, no_overlap;
+    gr_mean means[GR_MEASURE_COUNT];
+    gr_paired paired[GR_MEASURE_COUNT];
+} gr_tally;
+
+/* The scores of a set and of its groups; {0} is empty. */
+typedef struct {
+    gr_tally all;
+    gr_tally **groups; /* in natural order */
+    size_t group_count, capacity;
+    bool compared;
+} gr_scoreboard;
+
+enum { GR_MAX_GROUPS = 100000 };
+
+/* `group` and `rival` may be NULL. */
+int gr_scoreboard_add(gr_scoreboard *board, const char *group, const gr_score *score,
+                      const gr_score *rival, gr_error *err);
+/* The report of grabar-odsc --json; NULL when out of memory. */
+cJSON *gr_scoreboard_json(const gr_scoreboard *board);
+void gr_scoreboard_free(gr_scoreboard *board);
+
+/* CSV, one row per sample. `group` and `rival` may be NULL; the caller checks ferror(). */
+void gr_score_csv_header(FILE *file, bool has_rival);
+void gr_score_csv_row(FILE *file, const char *key, const char *group, const gr_score *score,
+                      const gr_score *rival);
 
 /* A picture of the samples that score lowest: by ODSC, or by hand IoU in a set without it. */
 typedef struct gr_worst gr_worst;

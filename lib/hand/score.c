@@ -1,6 +1,4 @@
 /* The measures of one sample. */
-#include <grabar/sample.h>
-
 #include "score_counts.h"
 
 #include <math.h>

@@ -37,19 +37,18 @@ static double probability_within(double t, int64_t freedom)
     return odd ? M_2_PI * (angle + sin(angle) * sum) : sin(angle) * sum;
 }
 
-double gr_mean_margin(const gr_mean *mean)
+/* The t that holds 95% of the distribution within it. */
+static double t_quantile(int64_t freedom)
 {
-    if (mean->count < 2)
-        return NAN;
     double low = 1.9, high = 13; /* the quantile for infinite freedom, and for one degree */
     while (high - low > 1e-9) {
         double middle = (low + high) / 2;
-        if (probability_within(middle, mean->count - 1) < 0.95)
+        if (probability_within(middle, freedom) < 0.95)
             low = middle;
         else
             high = middle;
     }
-    return low * standard_error(mean);
+    return low;
 }
 
 double gr_mean_p_value(const gr_mean *mean)
@@ -60,4 +59,12 @@ double gr_mean_p_value(const gr_mean *mean)
         return mean->mean == 0 ? 1 : 0;
     return fmax(1 - probability_within(fabs(mean->mean) / standard_error(mean), mean->count - 1),
                 0);
+}
+
+gr_interval gr_mean_interval(const gr_mean *mean, double least, double most)
+{
+    if (mean->count < 2)
+        return (gr_interval){NAN, NAN};
+    double margin = t_quantile(mean->count - 1) * standard_error(mean);
+    return (gr_interval){fmax(mean->mean - margin, least), fmin(mean->mean + margin, most)};
 }
