@@ -124,23 +124,31 @@ INLINE vf vf_sums(vf values[LANES])
     return values[LANES - 2];
 }
 
-/* The two operations that vector types cannot spell. */
+/* The operations that vector types cannot spell. */
 #if LANES == 16 && defined __AVX512F__
 #include <immintrin.h>
 #define vf_max _mm512_max_ps
+#define vf_min _mm512_min_ps
 #define vf_sqrt _mm512_sqrt_ps
 #elif LANES == 8 && defined __AVX2__
 #include <immintrin.h>
 #define vf_max _mm256_max_ps
+#define vf_min _mm256_min_ps
 #define vf_sqrt _mm256_sqrt_ps
 #elif defined GR_ISA_neon
 #include <arm_neon.h>
 #define vf_max vmaxq_f32
+#define vf_min vminq_f32
 #define vf_sqrt vsqrtq_f32
 #else
 INLINE vf vf_max(vf a, vf b)
 {
     return vf_select(a > b, a, b);
+}
+
+INLINE vf vf_min(vf a, vf b)
+{
+    return vf_select(a < b, a, b);
 }
 
 INLINE vf vf_sqrt(vf value)
