@@ -17,10 +17,7 @@ INLINE vf3 texture_color(const gr_image *textures, const gr_varyings *fragments)
             GR_CLAMP((int)(v[i] * (float)texture->height), 0, texture->height - 1));
         texels[i] = texel[0] | texel[1] << 8 | texel[2] << 16;
     }
-    vf3 bytes = {__builtin_convertvector(texels & 255, vf),
-                 __builtin_convertvector(texels >> 8 & 255, vf),
-                 __builtin_convertvector(texels >> 16, vf)};
-    return vf3_scale(bytes, vf_splat(1.0f / 255));
+    return vf3_scale(unpack_bytes(texels), vf_splat(1.0f / 255));
 }
 
 INLINE vf3 shade(const lit_context *context, const gr_varyings *fragments)

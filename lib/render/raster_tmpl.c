@@ -6,6 +6,8 @@
 
 enum { PIXELS = LANES / SAMPLES, WIDE = 8 };
 
+typedef float quad __attribute__((vector_size(16), aligned(4)));
+
 /* A rotated grid, from the pixel's centre. */
 static const float SAMPLE_X[SAMPLES] = {-0.125f, 0.375f, -0.375f, 0.125f};
 static const float SAMPLE_Y[SAMPLES] = {-0.375f, -0.125f, 0.125f, 0.375f};
@@ -50,6 +52,7 @@ INLINE void cover(const raster_band *band, uint32_t owner, vf lane_x, vf lane_y)
         int first = t.left, last = t.right;
         if (last - first > WIDE)
             find_span(&t, row, &first, &last);
+        first &= -PIXELS; /* so that a load meets the whole of an earlier store */
         vf x = lane_x + ((float)first - t.x), y = lane_y + ((float)row - t.y);
         vf row1 = y * t.weight_per_y[0], row2 = y * t.weight_per_y[1];
         size_t at = (size_t)(row - band->top) * (size_t)band->stride + (size_t)first * SAMPLES;
@@ -94,11 +97,12 @@ INLINE void enqueue(fragment_queue *queue, const raster_band *band, const screen
     float weight2 = (dx * t->weight_per_x[1] + dy * t->weight_per_y[1]) * t->nearness[2] * z;
     float weight0 = 1 - weight1 - weight2;
     const uint32_t *corners = band->mesh->triangles[t->index].corners;
-    const float *restrict a = band->varyings[corners[0]].values;
-    const float *restrict b = band->varyings[corners[1]].values;
-    const float *restrict c = band->varyings[corners[2]].values;
-    float *restrict out = queue->fragments[queue->count].values;
-    for (int i = 0; i < GR_VARYINGS; i++)
+    const quad *a = (const quad *)&band->varyings[corners[0]],
+               *b = (const quad *)&band->varyings[corners[1]],
+               *c = (const quad *)&band->varyings[corners[2]];
+    quad *out = (quad *)&queue->fragments[queue->count];
+    UNROLL
+    for (int i = 0; i < GR_VARYINGS / 4; i++)
         out[i] = a[i] * weight0 + b[i] * weight1 + c[i] * weight2;
     queue->pixels[queue->count] = pixel;
     queue->shares[queue->count] = share;

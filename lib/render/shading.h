@@ -60,12 +60,23 @@ INLINE vf vf_positive(vf value)
 /* Held between 0 and 1. */
 INLINE vf vf_saturate(vf value)
 {
-    return 1 - vf_positive(1 - vf_positive(value));
+    return vf_min(vf_positive(value), vf_splat(1));
 }
 
 INLINE vf vf_magnitude(vf value)
 {
     return (vf)((vi)value & 0x7fffffff);
+}
+
+/* `mask` is the result of a comparison. */
+INLINE bool vi_any(vi mask)
+{
+    uint64_t pairs[LANES / 2], any = 0;
+    __builtin_memcpy(pairs, &mask, sizeof pairs);
+    UNROLL
+    for (int i = 0; i < LANES / 2; i++)
+        any |= pairs[i];
+    return any;
 }
 
 INLINE vi vf_round_down(vf value)
@@ -112,6 +123,14 @@ INLINE vf3 ambient_light(const gr_lighting *lighting, vf3 normal)
 {
     return vf3_mix(vf3_splat(lighting->ground), vf3_splat(lighting->sky),
                    0.5f + 0.5f * vf3_dot(normal, vf3_splat(lighting->up)));
+}
+
+/* The three low bytes of each lane. */
+INLINE vf3 unpack_bytes(vi packed)
+{
+    return (vf3){__builtin_convertvector(packed & 255, vf),
+                 __builtin_convertvector(packed >> 8 & 255, vf),
+                 __builtin_convertvector(packed >> 16 & 255, vf)};
 }
 
 INLINE vu display_byte(vf light)

@@ -117,8 +117,8 @@ static void place_object(hand_grasp *grasp, gr_rng *rng)
         if (fabsf(clearance) < 0.0005f)
             break;
     }
-    if (gr_rng_chance(rng, 0.25f))
-        lift_object(grasp, between(rng, 0, 0.016f));
+    if (gr_rng_chance(rng, 0.3f))
+        lift_object(grasp, between(rng, 0, 0.022f));
 }
 
 /* Where a fingertip comes to rest on its way in to `inner` from a direction, in the grip's frame.
@@ -206,16 +206,29 @@ static bool is_sound(const hand_grasp *grasp)
     return touching >= 2 && grasp_clearance(grasp, web, 0.009f) + grasp->slack > 0;
 }
 
+/* Now and then the last fingers are tucked away first, and the object comes to lie on them. */
+static void open_fingers(hand_skeleton *hand, gr_rng *rng)
+{
+    float open = between(rng, -0.25f, 0.1f) - 0.5f * hand->pose.cupping;
+    int first_tucked = gr_rng_chance(rng, 0.1f) ? MIDDLE + (int)gr_rng_below(rng, 3) : DIGITS;
+    for (int digit = INDEX; digit < DIGITS; digit++) {
+        float *angles = hand->pose.digits[digit];
+        angles[BASE] = open;
+        if (digit >= first_tucked) {
+            angles[BASE] = between(rng, 0.8f, 1.3f);
+            angles[MID] = between(rng, 1.3f, 1.8f);
+            angles[END] = between(rng, 0.5f, 1);
+        }
+        gr_skeleton_move_digit(hand, digit);
+    }
+}
+
 bool gr_grasp_try(hand_grasp *grasp, const solid *object, gr_rng *rng)
 {
     *grasp = (hand_grasp){.object = object, .left = gr_rng_chance(rng, 0.5f)};
     grasp->slack = gr_rng_chance(rng, 0.35f) ? between(rng, 0, 0.008f) : 0;
     gr_skeleton_random(&grasp->hand, rng);
-    float open = between(rng, -0.25f, 0.1f);
-    for (int digit = INDEX; digit < DIGITS; digit++) {
-        grasp->hand.pose.digits[digit][BASE] = open - 0.5f * grasp->hand.pose.cupping;
-        gr_skeleton_move_digit(&grasp->hand, digit);
-    }
+    open_fingers(&grasp->hand, rng);
     place_object(grasp, rng);
     if (grasp->grip.origin.z > 0.1f || open_hand_clearance(grasp) + grasp->slack < -DEEPEST)
         return false;

@@ -1,8 +1,9 @@
 #include "layers.h"
 
-static bool covers(uint32_t pixel)
+/* Alpha is 128 or more. */
+static int covers(uint32_t pixel)
 {
-    return pixel >> 31;
+    return (int)(pixel >> 31);
 }
 
 size_t gr_label_frames(gr_image *hand, gr_image *mask, const gr_frame *hand_frame,
@@ -10,20 +11,21 @@ size_t gr_label_frames(gr_image *hand, gr_image *mask, const gr_frame *hand_fram
 {
     const uint32_t *hand_pixels = (const uint32_t *)hand_frame->color.pixels;
     const uint32_t *object_pixels = (const uint32_t *)object_frame->color.pixels;
-    const uint32_t *triangles = hand_frame->triangles;
+    const int32_t *triangles = (const int32_t *)hand_frame->triangles;
     const float *hand_depth = hand_frame->depth.values, *object_depth = object_frame->depth.values;
-    uint8_t *restrict hand_out = hand->pixels, *restrict mask_out = mask->pixels;
+    uint8_t *hand_out = hand->pixels, *mask_out = mask->pixels;
     size_t area = gr_image_area(hand);
-    uint32_t overlap = 0;
+    int overlap = 0;
+#pragma GCC ivdep
     for (size_t i = 0; i < area; i++) {
-        int is_hand = covers(hand_pixels[i]) & (triangles[i] < (uint32_t)skin_triangles);
+        int is_hand = covers(hand_pixels[i]) & (triangles[i] < (int32_t)skin_triangles);
         int is_object = covers(object_pixels[i]);
         int hand_shows = is_hand & ((is_object ^ 1) | (hand_depth[i] < object_depth[i]));
-        hand_out[i] = (uint8_t)(255 * is_hand);
-        mask_out[i] = (uint8_t)(hand_shows ? GR_HAND : is_object * GR_OBJECT);
-        overlap += (uint32_t)(is_hand & is_object);
+        hand_out[i] = (uint8_t)-is_hand;
+        mask_out[i] = (uint8_t)(hand_shows * GR_HAND + (is_object & ~hand_shows) * GR_OBJECT);
+        overlap += is_hand & is_object;
     }
-    return overlap;
+    return (size_t)overlap;
 }
 
 int gr_set_frame_depth(gr_sample *sample, const char *layer, const gr_frame *frame, gr_error *err)

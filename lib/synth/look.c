@@ -17,9 +17,9 @@ gr_vec3 gr_random_skin_color(gr_rng *rng)
     static const gr_vec3 tones[] = {{0.90f, 0.75f, 0.68f}, {0.85f, 0.68f, 0.59f},
                                     {0.79f, 0.61f, 0.50f}, {0.69f, 0.51f, 0.39f},
                                     {0.52f, 0.36f, 0.27f}, {0.29f, 0.20f, 0.16f}};
-    float place = between(rng, 0, 0.999f) * (GR_COUNT(tones) - 1);
+    float place = powf(between(rng, 0, 0.999f), 1.3f) * (GR_COUNT(tones) - 1);
     gr_vec3 tone = gr_mix(tones[(int)place], tones[(int)place + 1], place - floorf(place));
-    float pink = jitter(rng, 0.06f), pale = jitter(rng, 0.07f);
+    float pink = jitter(rng, 0.06f), pale = 0.015f + jitter(rng, 0.09f);
     return gr_mul(tone, gr_v3(1, 1 + pale - pink / 3, 1 + 1.3f * pale + pink));
 }
 
@@ -45,7 +45,7 @@ gr_lighting gr_random_lighting(gr_rng *rng)
     float ground = sky * between(rng, 0.1f, 0.7f);
     float seen = key * mix(0.2f, 0.8f, ramp(0.7f, -1, light.key_direction.z)) + 0.4f * fill +
                  0.45f * (sky + ground);
-    float exposure = expf(jitter(rng, 0.9f) - 0.22f) / seen;
+    float exposure = expf(jitter(rng, 0.85f) - 0.32f) / seen;
     gr_vec3 balance = gr_scale(light_tint(rng, 0.36f), exposure);
     light.key = gr_scale(gr_mul(balance, light_tint(rng, 0.2f)), key);
     light.fill = gr_scale(gr_mul(balance, light_tint(rng, 0.4f)), fill);
@@ -67,8 +67,8 @@ skin_look gr_random_skin_look(gr_rng *rng)
     look.knuckle_tint = tint(rng, gr_mix(gr_v3(0.93f, 0.85f, 0.85f), grey(0.75f), darkness), 0.3f);
     look.flush_tint = tint(rng, gr_v3(0.99f, 0.86f, 0.88f), 0.2f);
     look.vein_tint = tint(rng, gr_v3(0.9f, 0.94f, 0.98f), 0);
-    look.crease_tint = tint(rng, gr_v3(0.72f, 0.57f, 0.54f), 0.4f);
-    gr_vec3 nail = gr_mix(look.back, gr_v3(0.92f, 0.75f, 0.73f), between(rng, 0.45f, 0.85f));
+    look.crease_tint = tint(rng, gr_v3(0.76f, 0.61f, 0.59f), 0.25f);
+    gr_vec3 nail = gr_mix(look.back, gr_v3(0.88f, 0.69f, 0.67f), between(rng, 0.25f, 0.75f));
     if (gr_rng_chance(rng, 0.06f))
         nail = gr_random_color(rng);
     gr_vec3 under = gr_mul(look.back, look.flush_tint);
@@ -76,7 +76,7 @@ skin_look gr_random_skin_look(gr_rng *rng)
     for (int i = 0; i < BLOTCH_FIELDS; i++)
         look.blotches[i] = between(rng, -0.035f, 0.035f);
     look.gloss = between(rng, 0.03f, 0.2f);
-    look.grain = between(rng, 0.04f, 0.2f);
+    look.grain = between(rng, 0.02f, gr_rng_chance(rng, 0.75f) ? 0.08f : 0.2f);
     return look;
 }
 

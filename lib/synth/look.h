@@ -12,12 +12,12 @@ gr_vec3 gr_random_skin_color(gr_rng *rng);
 gr_lighting gr_random_lighting(gr_rng *rng);
 
 /* Tileable grey patterns with a mean of 128, and sensor noise; made once. */
-enum { TILE = 256, NOISE_BYTES = 1 << 16 };
+enum { TILE = 256, TILE_STRIDE = TILE + 16, NOISE_BYTES = 1 << 16 };
 enum { CLOUD, GRAIN, STREAKS, STRIPES, TILES, BLOTS, PATTERNS };
 
 typedef struct {
-    uint8_t tiles[PATTERNS][TILE][TILE];
-    int8_t noise[2 * NOISE_BYTES]; /* normal, with a deviation of 32 */
+    uint8_t tiles[PATTERNS][TILE][TILE_STRIDE]; /* each row ends with its start again */
+    int8_t noise[2 * NOISE_BYTES];              /* normal, with a deviation of 32 */
 } pattern_set;
 
 void gr_patterns_make(pattern_set *patterns);
@@ -33,7 +33,10 @@ skin_look gr_random_cloth_look(gr_rng *rng);
 
 typedef struct {
     gr_vec3 base, span;
-    float radius;
+    /* Dotted with the way from a point to the base, these give the share of the span that is
+     * nearest to the point, and to its ray to the key lamp. */
+    gr_vec3 nearest_to_point, nearest_to_ray;
+    float radius, inverse_radius;
 } shadow_capsule;
 
 typedef struct {
@@ -41,7 +44,8 @@ typedef struct {
     const gr_lighting *lighting;
     const pattern_set *patterns;
     shadow_capsule capsules[GR_HAND_JOINTS]; /* the bones, in the camera's space */
-    float softness;                          /* how fast a shadow's edge widens with distance */
+    gr_vec3 centre, falloff; /* light grows by `falloff` per metre from the centre */
+    float softness;          /* how fast a shadow's edge widens with distance */
 } skin_scene;
 
 /* Lights `count` vertices, at least GR_SHADER_BATCH of them. `marks` is NULL for cloth. */
@@ -53,8 +57,9 @@ GR_DECLARE_ISAS(void, gr_shade_skin,
                 (const void *context, const gr_varyings *fragments, uint32_t *colors));
 
 /* Fills an RGB picture with overlapping shapes, `skin_share` of which have the colour of skin. */
-int gr_draw_clutter(gr_image *canvas, const pattern_set *patterns, int shapes, float skin_share,
-                    gr_rng *rng, gr_error *err);
+GR_DECLARE_ISAS(int, gr_draw_clutter,
+                (gr_image * canvas, const pattern_set *patterns, int shapes, float skin_share,
+                 gr_rng *rng, gr_error *err));
 
 /* A folder's pictures, decoded when first used. Safe from any thread. */
 typedef struct photo_set photo_set;
@@ -64,8 +69,10 @@ void gr_photos_free(photo_set *photos);
 /* Fills an RGB picture with a random view of a random photograph. */
 int gr_photos_draw(photo_set *photos, gr_image *canvas, gr_rng *rng, gr_error *err);
 
-/* Puts an RGBA layer over the backdrop in `image`, then blurs it and adds noise. */
-int gr_photograph(gr_image *image, const gr_image *layer, const pattern_set *patterns, gr_rng *rng,
-                  gr_error *err);
+/* Puts an RGBA layer over the backdrop in `image`, with its shadow, then adds blur and noise.
+ * `spare` is working memory of the same shape as `image`. */
+GR_DECLARE_ISAS(int, gr_photograph,
+                (gr_image * image, const gr_image *layer, gr_image *spare,
+                 const pattern_set *patterns, gr_rng *rng, gr_error *err));
 
 #endif

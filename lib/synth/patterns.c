@@ -32,7 +32,8 @@ static void make_texel(pattern_set *patterns, int x, int y)
         [BLOTS] = 1.4f * ramp(0, 0.15f, medium + 0.5f * small) - 0.7f,
     };
     for (int i = 0; i < PATTERNS; i++)
-        patterns->tiles[i][y][x] = (uint8_t)(128 + 127 * GR_CLAMP(values[i], -1.0f, 1.0f));
+        for (int at = x; at < TILE_STRIDE; at += TILE)
+            patterns->tiles[i][y][at] = (uint8_t)(128 + 127 * GR_CLAMP(values[i], -1.0f, 1.0f));
 }
 
 void gr_patterns_make(pattern_set *patterns)

@@ -145,7 +145,7 @@ void gr_skeleton_rest(hand_skeleton *hand)
 
 static hand_shape random_shape(gr_rng *rng)
 {
-    float size = between(rng, 0.88f, 1.1f), stoutness = 1 + jitter(rng, 0.13f);
+    float size = between(rng, 0.88f, 1.1f), stoutness = 1.025f + jitter(rng, 0.13f);
     hand_shape shape = {.girth = size * stoutness};
     shape.palm =
         gr_v3(size * mix(1, stoutness, 0.8f), size * (1 + jitter(rng, 0.07f)), shape.girth);

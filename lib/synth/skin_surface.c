@@ -4,9 +4,9 @@
 
 #include <stdlib.h>
 
-#define CELL 0.0027f
+#define CELL 0.003f
 
-enum { COLUMNS = 63, ROWS = 108, LAYERS = 44, ARM_ROWS = 29 };
+enum { COLUMNS = 59, ROWS = 96, LAYERS = 40, ARM_ROWS = 26 };
 
 /* Muscle, fat and webbing: rounded cones that melt into the palm over `blend` metres. */
 static const struct {
@@ -110,12 +110,18 @@ static float skin_distance(const hand_skeleton *rest, gr_vec3 point)
     return point.y > 0.135f ? digit : melt(palm_distance(rest, point), digit, 0.004f);
 }
 
-/* Rows grow longer up the arm, where there is little shape to follow. */
+/* Cells grow up the arm, where there is little shape to follow. */
+static float cell_growth(int row)
+{
+    return 1 + 2.6f * ramp(ARM_ROWS - 2, ARM_ROWS - 16, (float)row);
+}
+
 static gr_vec3 node_position(int column, int row, int layer)
 {
-    float up_arm = (float)GR_MAX(ARM_ROWS - row, 0);
-    float y = (float)(row - ARM_ROWS) * CELL - 0.012f - 0.000024f * up_arm * up_arm * up_arm;
-    return gr_v3((float)column * CELL - 0.072f, y, (float)layer * CELL - 0.049f);
+    float up_arm = (float)GR_MAX(ARM_ROWS - row, 0), growth = cell_growth(row);
+    float y = (float)(row - ARM_ROWS) * CELL - 0.012f - 0.000034f * up_arm * up_arm * up_arm;
+    return gr_v3(((float)column * CELL - 0.075f) * growth, y,
+                 ((float)layer * CELL - 0.049f) * growth);
 }
 
 typedef struct {
@@ -128,7 +134,7 @@ static void sample_line(float *line, const hand_skeleton *rest, int row, int lay
 {
     for (int column = 0; column < COLUMNS;) {
         float distance = skin_distance(rest, node_position(column, row, layer));
-        int served = GR_MAX((int)(0.8f * fabsf(distance) / CELL), 1);
+        int served = GR_MAX((int)(0.8f * fabsf(distance) / (CELL * cell_growth(row))), 1);
         for (; served && column < COLUMNS; served--)
             line[column++] = distance;
     }

@@ -14,27 +14,26 @@ typedef struct {
  * and ambient occlusion from the solid angle of the nearest ball. */
 INLINE exposure expose(const skin_scene *scene, vf3 point, vf3 normal)
 {
-    gr_vec3 lamp = scene->lighting->key_direction;
+    vf3 lamp = vf3_splat(scene->lighting->key_direction);
     exposure open = {vf_splat(1), vf_splat(1)};
     for (int i = 0; i < GR_HAND_JOINTS; i++) {
         const shadow_capsule *bone = &scene->capsules[i];
-        vf3 base = vf3_sub(vf3_splat(bone->base), point), span = vf3_splat(bone->span);
-        float length2 = gr_dot(bone->span, bone->span), span_to_lamp = gr_dot(bone->span, lamp);
-        vf along_span = vf3_dot(base, span), along_lamp = vf3_dot(base, vf3_splat(lamp));
-
-        vf3 ball = vf3_along(base, span, vf_saturate(along_span * (-1 / length2)));
-        vf distance2 = vf_max(vf3_dot(ball, ball), vf_splat(bone->radius * bone->radius));
-        vf nearness = 1 / vf_sqrt(distance2), size = bone->radius * nearness;
-        open.ambient *= 1 - vf_saturate(vf3_dot(ball, normal) * nearness + 0.15f) * size *
-                                (0.25f + 0.7f * size);
-
-        vf share = vf_saturate((along_lamp * span_to_lamp - along_span) *
-                               (1 / (length2 - span_to_lamp * span_to_lamp + 1e-9f)));
-        vf3 passed = vf3_along(base, span, share);
-        vf reach = along_lamp + share * span_to_lamp;
-        vf miss = vf_sqrt(vf_positive(vf3_dot(passed, passed) - reach * reach)) - bone->radius;
+        vf3 base = vf3_sub(vf3_splat(bone->base), point);
+        vf3 ball = vf3_along(base, vf3_splat(bone->span),
+                             vf_saturate(vf3_dot(base, vf3_splat(bone->nearest_to_point))));
+        vf size = vf_min(bone->radius / vf_sqrt(vf3_dot(ball, ball)), vf_splat(1));
+        vf facing = vf_saturate(vf3_dot(ball, normal) * bone->inverse_radius * size + 0.15f);
+        open.ambient *= 1 - facing * size * (0.25f + 0.7f * size);
+    }
+    for (int i = 0; i < GR_HAND_JOINTS; i++) {
+        const shadow_capsule *bone = &scene->capsules[i];
+        vf3 base = vf3_sub(vf3_splat(bone->base), point);
+        vf3 ball = vf3_along(base, vf3_splat(bone->span),
+                             vf_saturate(vf3_dot(base, vf3_splat(bone->nearest_to_ray))));
+        vf reach = vf3_dot(ball, lamp);
+        vf miss = vf_sqrt(vf_positive(vf3_dot(ball, ball) - reach * reach)) - bone->radius;
         vf hidden = vf_saturate(0.45f - miss / (0.002f + scene->softness * vf_magnitude(reach)));
-        open.key *= 1 - hidden * vf_saturate(reach * (1 / bone->radius) - 0.4f);
+        open.key *= 1 - hidden * vf_saturate(reach * bone->inverse_radius - 0.4f);
     }
     return open;
 }
@@ -102,9 +101,13 @@ INLINE void light_vertices(const skin_scene *scene, const gr_vertex *vertices,
     const gr_lighting *lighting = scene->lighting;
     vf3 point = vertex_field(&vertices->position), normal = vertex_field(&vertices->normal);
     vf3 ray = vf3_unit(point);
-    exposure open = expose(scene, vf3_along(point, normal, vf_splat(0.001f)), normal);
+    exposure open = {vf_splat(0.5f), vf_splat(0.5f)};
+    if (vi_any(vf3_dot(normal, ray) < 0.45f)) /* else they all face away */
+        open = expose(scene, vf3_along(point, normal, vf_splat(0.001f)), normal);
     vf3 color = vf3_mul(skin_color(scene->look, marks, stride), vertex_field(&vertices->color));
     vf3 light = vf3_mul(vf3_mul(color, color), incoming_light(scene, normal, open));
+    vf gain = vf3_dot(vf3_sub(point, vf3_splat(scene->centre)), vf3_splat(scene->falloff));
+    light = vf3_scale(light, 1 + gain / (1 + 1.3f * vf_magnitude(gain)));
     /* Skin mirrors more of everything at a grazing angle. */
     vf grazing = vf_saturate(1 + vf3_dot(normal, ray));
     grazing = grazing * grazing * grazing;
@@ -124,8 +127,9 @@ INLINE void light_vertices(const skin_scene *scene, const gr_vertex *vertices,
                                     vf_field(&vertices->v, sizeof *vertices),
                                     vf_splat(scene->look->grain)};
     for (int lane = 0; lane < LANES; lane++)
-        for (int i = 0; i < GR_VARYINGS; i++)
-            out[lane].values[i] = values[i][lane];
+        UNROLL
+    for (int i = 0; i < GR_VARYINGS; i++)
+        out[lane].values[i] = values[i][lane];
 }
 
 void ISA(gr_light_skin)(const skin_scene *scene, const gr_vertex *vertices, const skin_marks *marks,
@@ -142,7 +146,8 @@ void ISA(gr_light_skin)(const skin_scene *scene, const gr_vertex *vertices, cons
 /* About -0.5 to 0.5. */
 INLINE vf grain_at(const pattern_set *patterns, vf u, vf v)
 {
-    vi at = (vf_round_down(u * TILE) & (TILE - 1)) + (vf_round_down(v * TILE) & (TILE - 1)) * TILE;
+    vi at = (vf_round_down(u * TILE) & (TILE - 1)) +
+            (vf_round_down(v * TILE) & (TILE - 1)) * TILE_STRIDE;
     const uint8_t *tile = (const uint8_t *)patterns->tiles[GRAIN];
     vi bytes = {0};
     UNROLL

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_GRASPS = 2000, GRASPS_PER_SHAPE = 4, PRINT_SIDE = 96 };
+enum { MOST_GRASPS = 2000, GRASPS_PER_SHAPE = 4, PRINT_SIDE = 80 };
 
 /* The least overlap of hand and object, as a share of the hand's square of the frame. */
 #define LEAST_OVERLAP 0.002f
@@ -28,7 +28,7 @@ struct gr_synth_worker {
     hand_grasp grasp;
     gr_synth_scene scene;
     gr_mesh object_mesh; /* a procedural object's, in its own frame */
-    gr_image print;
+    gr_image print, spare;
     gr_raster *raster;
     gr_frame hand_frame, object_frame;
 };
@@ -81,6 +81,7 @@ gr_synth_worker *gr_synth_worker_new(const gr_synth *synth, gr_error *err)
     int width = synth->options.width, height = synth->options.height;
     worker->raster = gr_raster_new(err);
     if (worker->raster && gr_image_new(&worker->print, PRINT_SIDE, PRINT_SIDE, 3, err) == 0 &&
+        gr_image_new(&worker->spare, width, height, 3, err) == 0 &&
         gr_frame_new(&worker->hand_frame, width, height, err) == 0 &&
         gr_frame_new(&worker->object_frame, width, height, err) == 0)
         return worker;
@@ -96,6 +97,7 @@ void gr_synth_worker_free(gr_synth_worker *worker)
     gr_mesh_free(&worker->scene.object);
     gr_mesh_free(&worker->object_mesh);
     gr_image_free(&worker->print);
+    gr_image_free(&worker->spare);
     gr_raster_free(worker->raster);
     gr_frame_free(&worker->hand_frame);
     gr_frame_free(&worker->object_frame);
@@ -113,9 +115,9 @@ static int draw_object(gr_synth_worker *worker, const catalogue_entry *entry, gr
     const gr_prop *prop = entry->prop;
     scene->textures = prop ? prop->textures : &worker->print;
     scene->texture_count = prop ? prop->texture_count : 1;
-    if (!prop &&
-        (gr_solid_mesh(&worker->object_mesh, &worker->object, err) < 0 ||
-         gr_draw_clutter(&worker->print, &worker->synth->patterns, 14, 0, &worker->rng, err) < 0))
+    if (!prop && (gr_solid_mesh(&worker->object_mesh, &worker->object, err) < 0 ||
+                  GR_FOR_ISA(gr_draw_clutter, worker->synth->isa)(
+                      &worker->print, &worker->synth->patterns, 14, 0, &worker->rng, err) < 0))
         return -1;
     if (gr_mesh_place(&scene->object, prop ? &prop->mesh : &worker->object_mesh,
                       &scene->object_pose, err) < 0)
@@ -142,6 +144,21 @@ static int pose_hand(gr_synth_worker *worker, const gr_pose *view, gr_error *err
     return 0;
 }
 
+static shadow_capsule shadow_of(const hand_bone *bone, const gr_pose *view,
+                                const gr_lighting *lighting)
+{
+    gr_vec3 lamp = lighting->key_direction,
+            span = gr_scale(gr_pose_direction(view, bone->frame.y), bone->length);
+    gr_vec3 across = gr_along(span, lamp, -gr_dot(span, lamp));
+    float radius = GR_MIN(bone_radius(bone, 0.7f), bone->base_radius);
+    return (shadow_capsule){gr_pose_point(view, bone->frame.origin),
+                            span,
+                            gr_scale(span, -1 / gr_dot(span, span)),
+                            gr_scale(across, -1 / (gr_dot(across, across) + 1e-9f)),
+                            radius,
+                            1 / radius};
+}
+
 static int draw_hand(gr_synth_worker *worker, const gr_pose *view, gr_error *err)
 {
     const gr_synth *synth = worker->synth;
@@ -151,13 +168,12 @@ static int draw_hand(gr_synth_worker *worker, const gr_pose *view, gr_error *err
         return -1;
     skin_look skin = gr_random_skin_look(&worker->rng), cloth = gr_random_cloth_look(&worker->rng);
     skin_scene shading = {&cloth, &worker->scene.lighting, &synth->patterns,
+                          .centre = worker->scene.joints[bone_of(MIDDLE, 0)],
                           .softness = between(&worker->rng, 0.08f, 0.7f)};
+    shading.falloff = jitter3(&worker->rng, 5);
     for (int i = 0; i < GR_HAND_JOINTS; i++) {
         const hand_bone *bone = &worker->grasp.hand.bones[i];
-        shading.capsules[i] =
-            (shadow_capsule){gr_pose_point(view, bone->frame.origin),
-                             gr_scale(gr_pose_direction(view, bone->frame.y), bone->length),
-                             i == FOREARM ? bone->base_radius : bone_radius(bone, 0.7f)};
+        shading.capsules[i] = shadow_of(bone, view, &worker->scene.lighting);
     }
     size_t bare = synth->skin.mesh.vertex_count;
     GR_FOR_ISA(gr_light_skin, synth->isa)
@@ -212,13 +228,14 @@ static int draw_backdrop(gr_image *image, const gr_synth *synth, gr_rng *rng, gr
 {
     if (synth->photos)
         return gr_photos_draw(synth->photos, image, rng, err);
-    float scale = between(rng, 100, 260) / (float)GR_MAX(image->width, image->height);
+    float scale = between(rng, 0.25f, 0.7f);
     int shapes = (int)between(rng, 0, gr_rng_chance(rng, 0.3f) ? 12 : 90);
     gr_image small;
     if (gr_image_new(&small, 1 + (int)((float)image->width * scale),
                      1 + (int)((float)image->height * scale), 3, err) < 0)
         return -1;
-    int status = gr_draw_clutter(&small, &synth->patterns, shapes, 0.15f, rng, err);
+    int status =
+        GR_FOR_ISA(gr_draw_clutter, synth->isa)(&small, &synth->patterns, shapes, 0.15f, rng, err);
     if (status == 0)
         status = gr_image_resize(image, &small, NULL, err);
     gr_image_free(&small);
@@ -240,8 +257,9 @@ static int draw_tuple(gr_synth_worker *worker, tuple *out, gr_error *err)
         gr_image_copy(&out->object, &worker->object_frame.color, err) < 0 ||
         draw_backdrop(&out->image, synth, &worker->rng, err) < 0)
         return -1;
-    return gr_photograph(&out->image, &worker->hand_frame.color, &synth->patterns, &worker->rng,
-                         err);
+    return GR_FOR_ISA(gr_photograph, synth->isa)(&out->image, &worker->hand_frame.color,
+                                                 &worker->spare, &synth->patterns, &worker->rng,
+                                                 err);
 }
 
 static int hand_over(const gr_synth_worker *worker, tuple *layers, gr_sample *sample, gr_error *err)

@@ -67,7 +67,7 @@ static float merit(const hand_grasp *grasp, const gr_pose *eye, gr_vec3 centre, 
     if (before + behind < 2)
         return 0;
     float share = (float)before / (float)(before + behind);
-    return mix(0.25f, 1, ramp(0, 0.15f, share)) * mix(0.07f, 1, ramp(0.92f, 0.62f, share));
+    return mix(0.2f, 1, ramp(0, 0.2f, share)) * mix(0.07f, 1, ramp(0.92f, 0.62f, share));
 }
 
 /* The camera's axes in the hand's frame. More often than not the arm comes from below. */
@@ -95,7 +95,7 @@ static float random_view(grasp_view *view, const hand_grasp *grasp, int width, i
     gr_pose eye = random_axes(grasp, rng);
     float extent;
     gr_vec3 centre = hand_centre(joints, &eye, &extent);
-    float pixels = between(rng, 0.3f, 0.92f) * (float)GR_MIN(width, height);
+    float pixels = mix(0.3f, 0.92f, powf(between(rng, 0, 1), 0.85f)) * (float)GR_MIN(width, height);
     gr_camera camera = gr_camera_make(width, height, between(rng, 0.45f, 1.2f));
     float distance = GR_MAX(extent * camera.fx / pixels, NEAREST_CAMERA * between(rng, 1, 1.5f));
     camera.fx = camera.fy = pixels * distance / extent;
