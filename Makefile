@@ -11,7 +11,8 @@ SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
 PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES))
 
-ALL_CPPFLAGS = -D_GNU_SOURCE -DGR_VERSION='"$(VERSION)"' -Iinclude -Ilib $(PACKAGE_CFLAGS) $(CPPFLAGS)
+ALL_CPPFLAGS = -D_GNU_SOURCE -DGR_VERSION='"$(VERSION)"' -Iinclude -Ilib -isystem $(BUILD)/gen \
+	$(PACKAGE_CFLAGS) $(CPPFLAGS)
 # The cheap cost model lets -O2 vectorise pixel loops whose length is not a constant.
 ALL_CFLAGS = -std=c11 -pthread -fno-math-errno -fno-trapping-math -ftree-vectorize \
 	$(WARNINGS) $(SANITIZERS) $(CFLAGS)
@@ -29,7 +30,8 @@ ISA_FLAGS_avx512 := -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma
 
 TEMPLATES := $(wildcard lib/*/*_tmpl.c lib/*/*/*_tmpl.c)
 LIB_SOURCES := $(filter-out $(TEMPLATES),$(wildcard lib/*/*.c lib/*/*/*.c))
-LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o) \
+ONNX_SCHEMA ?= /usr/include/onnx/onnx.proto
+LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/gen/onnx.pb-c.o \
 	$(foreach isa,$(ISAS),$(TEMPLATES:%.c=$(BUILD)/obj/%.$(isa).o))
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard cmd/cli/*.c))
 COMMANDS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/*.c))
@@ -59,6 +61,13 @@ $$(BUILD)/obj/%.$(1).o: %.c
 	$$(COMPILE) -ffp-contract=fast -DGR_ISA_$(1) $$(ISA_FLAGS_$(1))
 endef
 $(foreach isa,$(ISAS),$(eval $(call isa_rule,$(isa))))
+
+$(BUILD)/gen/%.pb-c.c $(BUILD)/gen/%.pb-c.h: $(ONNX_SCHEMA)
+	@mkdir -p $(@D)
+	protoc-c --c_out=$(@D) -I$(<D) $<
+$(BUILD)/gen/%.o: $(BUILD)/gen/%.c
+	$(COMPILE)
+$(BUILD)/obj/lib/nn/onnx/graph.o tidy/lib/nn/onnx/graph.c: $(BUILD)/gen/onnx.pb-c.h
 
 $(BUILD)/libgrabar.a: $(LIB_OBJECTS)
 $(BUILD)/libcli.a: $(CLI_OBJECTS)
