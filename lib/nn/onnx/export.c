@@ -106,7 +106,7 @@ static onnx_value instance_norm(exporter *e, onnx_value x, onnx_value scale, onn
 /* This opset has no GroupNormalization: a group is normalised as if it were one channel. */
 static onnx_value group_norm(exporter *e, const gr_node *node, onnx_value x)
 {
-    if (node->groups == node->channels && !getenv("PLAIN")) {
+    if (node->groups == node->channels) {
         onnx_value scale = parameter(e, node->weight, 1);
         return instance_norm(e, x, scale, parameter(e, node->bias, 1));
     }
