@@ -2,22 +2,27 @@
 #include "raster.h"
 #include "shading.h"
 
+/* In 65536ths. */
+INLINE vu fixed_fraction(vf value)
+{
+    return (vu) __builtin_convertvector(vf_fraction(value) * 65536, vi) & 0xffff;
+}
+
 INLINE vf3 texture_color(const gr_image *textures, const gr_varyings *fragments)
 {
-    vf u = vf_fraction(varying(fragments, LIT_U)), v = vf_fraction(varying(fragments, LIT_V));
+    vi numbers = __builtin_convertvector(varying(fragments, LIT_TEXTURE) + 0.5f, vi);
+    if (!vi_any(numbers > 0))
+        return vf3_splat(gr_v3(1, 1, 1));
+    vu u = fixed_fraction(varying(fragments, LIT_U)), v = fixed_fraction(varying(fragments, LIT_V));
     vi texels = {0};
+    UNROLL
     for (int i = 0; i < LANES; i++) {
-        int number = (int)(fragments[i].values[LIT_TEXTURE] + 0.5f);
-        texels[i] = 0xffffff;
-        if (number <= 0)
-            continue;
-        const gr_image *texture = &textures[number - 1];
-        const uint8_t *texel = gr_image_at(
-            texture, GR_CLAMP((int)(u[i] * (float)texture->width), 0, texture->width - 1),
-            GR_CLAMP((int)(v[i] * (float)texture->height), 0, texture->height - 1));
+        const gr_image *texture = &textures[GR_MAX(numbers[i] - 1, 0)];
+        const uint8_t *texel = gr_image_at(texture, (int)(u[i] * (uint32_t)texture->width >> 16),
+                                           (int)(v[i] * (uint32_t)texture->height >> 16));
         texels[i] = texel[0] | texel[1] << 8 | texel[2] << 16;
     }
-    return vf3_scale(unpack_bytes(texels), vf_splat(1.0f / 255));
+    return vf3_scale(unpack_bytes(texels | (numbers <= 0)), vf_splat(1.0f / 255));
 }
 
 INLINE vf3 shade(const lit_context *context, const gr_varyings *fragments)

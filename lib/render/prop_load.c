@@ -6,6 +6,7 @@
 #include <assimp/material.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,12 +15,16 @@ typedef struct {
     int texture;
 } prop_material;
 
-/* A texture's name is relative to the mesh, and often written with Windows's separators. */
+/* A texture's name is relative to the mesh, and often has Windows's separators or a blank after it.
+ */
 static int read_texture_file(gr_bytes *out, const char *mesh_path, const char *name, gr_error *err)
 {
     const char *slash = strrchr(mesh_path, '/');
     int folder = slash && name[0] != '/' ? (int)(slash - mesh_path) + 1 : 0;
-    char *path = gr_format(err, "%.*s%s", folder, mesh_path, name);
+    int length = (int)strlen(name);
+    while (length && isspace((unsigned char)name[length - 1]))
+        length--;
+    char *path = gr_format(err, "%.*s%.*s", folder, mesh_path, length, name);
     if (!path)
         return -1;
     for (char *at = path + folder; (at = strchr(at, '\\'));)
@@ -56,7 +61,9 @@ static int load_material(prop_material *out, gr_prop *prop, const struct aiScene
                              NULL, NULL) != aiReturn_SUCCESS) {
         struct aiColor4D color = {0.7f, 0.7f, 0.7f, 1};
         aiGetMaterialColor(material, AI_MATKEY_COLOR_DIFFUSE, &color);
-        *out = (prop_material){{color.r, color.g, color.b}, 0};
+        /* Pure white, which a file without colours gets, would show no shading. */
+        *out = (prop_material){gr_lowest(gr_v3(color.r, color.g, color.b), gr_v3(0.8f, 0.8f, 0.8f)),
+                               0};
         return 0;
     }
     if (load_texture(&prop->textures[prop->texture_count], scene, path, name.data, err) < 0)

@@ -120,7 +120,7 @@ static solid_grip guess_grip(const catalogue_entry *entry, gr_rng *rng)
     float thin = GR_MIN(half.x, half.z), wide = GR_MAX(half.x, half.z);
     float side = gr_rng_chance(rng, 0.5f) ? 1 : -1;
     gr_vec3 across = gr_scale(half.x < half.z ? slice.x : slice.z, side);
-    if (wide > 0.065f || wide < 0.008f || gr_rng_chance(rng, 0.2f)) {
+    if (wide > 0.065f || wide < 0.008f || gr_rng_chance(rng, 0.08f)) {
         grip = (solid_grip){GRIP_PINCH, grip.centre, up, gr_cross(up, across), .spin = 0.4f};
         grip.centre = gr_along(grip.centre, grip.facing, -GR_MAX(wide - 0.02f, 0.0f));
     } else if (wide > 2.5f * thin && wide > 0.02f) {

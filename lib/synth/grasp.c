@@ -154,8 +154,9 @@ static gr_vec3 thumb_target(const hand_grasp *grasp, gr_rng *rng)
 /* How far each finger closes. Past 4 it goes on until it is stopped. */
 static void choose_travel(float travel[DIGITS], grip_kind kind, gr_rng *rng)
 {
-    bool is_loose = gr_rng_chance(rng, kind == GRIP_PINCH ? 0.65f : 0.25f);
-    float shared = is_loose ? between(rng, 0.3f, 1.8f) : 4, trend = jitter(rng, 0.35f);
+    bool is_loose = gr_rng_chance(rng, kind == GRIP_PINCH ? 0.65f : 0.35f);
+    float shared = is_loose ? between(rng, 0.2f, kind == GRIP_PINCH ? 1.8f : 1.2f) : 4,
+          trend = jitter(rng, 0.35f);
     for (int digit = INDEX; digit < DIGITS; digit++)
         travel[digit] = shared + trend * (float)(digit - MIDDLE) + jitter(rng, 0.15f);
     if (gr_rng_chance(rng, 0.22f))
@@ -190,7 +191,7 @@ static void place_thumb(hand_grasp *grasp, gr_rng *rng)
     gr_digit_reach(grasp, THUMB, target, rng);
 }
 
-static bool is_sound(const hand_grasp *grasp)
+static bool is_sound(const hand_grasp *grasp, int least_touching)
 {
     int touching = 0;
     for (int digit = 0; digit < DIGITS; digit++) {
@@ -203,7 +204,7 @@ static bool is_sound(const hand_grasp *grasp)
     const hand_bone *bones = grasp->hand.bones;
     gr_vec3 web = gr_mix(bone_point(&bones[bone_of(THUMB, 1)], 1),
                          bone_point(&bones[bone_of(INDEX, 0)], 0.8f), 0.5f);
-    return touching >= 2 && grasp_clearance(grasp, web, 0.009f) + grasp->slack > 0;
+    return touching >= least_touching && grasp_clearance(grasp, web, 0.009f) + grasp->slack > 0;
 }
 
 /* Now and then the last fingers are tucked away first, and the object comes to lie on them. */
@@ -226,7 +227,7 @@ static void open_fingers(hand_skeleton *hand, gr_rng *rng)
 bool gr_grasp_try(hand_grasp *grasp, const solid *object, gr_rng *rng)
 {
     *grasp = (hand_grasp){.object = object, .left = gr_rng_chance(rng, 0.5f)};
-    grasp->slack = gr_rng_chance(rng, 0.35f) ? between(rng, 0, 0.008f) : 0;
+    grasp->slack = gr_rng_chance(rng, 0.35f) ? between(rng, 0, 0.01f) : 0;
     gr_skeleton_random(&grasp->hand, rng);
     open_fingers(&grasp->hand, rng);
     place_object(grasp, rng);
@@ -234,5 +235,5 @@ bool gr_grasp_try(hand_grasp *grasp, const solid *object, gr_rng *rng)
         return false;
     close_fingers(grasp, rng);
     place_thumb(grasp, rng);
-    return is_sound(grasp);
+    return is_sound(grasp, gr_rng_chance(rng, 0.5f) ? 1 : 2);
 }

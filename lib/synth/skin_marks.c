@@ -35,7 +35,8 @@ static void mark_palm_lines(skin_marks *marks, const gr_vertex *vertex, float *n
             float distance =
                 gr_distance(point, gr_mix(from, to, gr_segment_share(from, to, point)));
             float offset = gr_cross(gr_unit(gr_sub(to, from)), gr_sub(point, from)).z;
-            float depth = line < 3 ? 1 - 0.12f * (float)i : 0.45f;
+            float depth =
+                line < 3 ? 1 - 0.12f * (float)i : 0.3f * ramp(0.3f, 0.9f, vertex->normal.z);
             offer_crease(marks, offset, distance, depth * facing, nearest);
         }
 }
@@ -67,7 +68,7 @@ static void mark_digit(skin_marks *marks, const hand_skeleton *rest, int digit,
         if (share < 0.5f || fabsf(offset) >= *nearest)
             continue;
         float arched = offset * (1 + back * local.x * local.x / 60);
-        offer_crease(marks, arched, fabsf(offset), ramp(-0.35f, 0.3f, underside), nearest);
+        offer_crease(marks, arched, fabsf(offset), ramp(-0.25f, 0.5f, underside), nearest);
         marks->wrinkles = link == 1 ? 0 : back * ramp(link == 2 ? 9 : 6, 2, fabsf(arched));
     }
 }

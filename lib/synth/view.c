@@ -67,13 +67,14 @@ static float merit(const hand_grasp *grasp, const gr_pose *eye, gr_vec3 centre, 
     if (before + behind < 2)
         return 0;
     float share = (float)before / (float)(before + behind);
-    return mix(0.2f, 1, ramp(0, 0.2f, share)) * mix(0.07f, 1, ramp(0.92f, 0.62f, share));
+    return mix(0.12f, 1, ramp(0, 0.2f, share)) * mix(0.07f, 1, ramp(0.92f, 0.62f, share));
 }
 
-/* The camera's axes in the hand's frame. More often than not the arm comes from below. */
+/* The camera's axes in the hand's frame. Views along the arm are the rarest, and more often than
+ * not it comes from below. */
 static gr_pose random_axes(const hand_grasp *grasp, gr_rng *rng)
 {
-    gr_vec3 forward = gr_random_direction(rng);
+    gr_vec3 forward = gr_unit(gr_mul(gr_random_direction(rng), gr_v3(1, 0.7f, 1)));
     gr_pose aimed = gr_pose_aim(gr_v3(0, 0, 0), forward, grasp->hand.bones[FOREARM].frame.y);
     gr_pose axes = {gr_scale(aimed.x, grasp->left ? 1 : -1), aimed.z, aimed.y, aimed.origin};
     float roll = gr_rng_chance(rng, 0.55f) ? jitter(rng, 1.6f) : between(rng, -GR_PI, GR_PI);
