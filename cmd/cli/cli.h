@@ -194,6 +194,8 @@ typedef struct {
     void *result;  /* the job's `result_size` zeroed bytes, from `apply` to `collect` */
 } gr_item;
 
+#define GR_NEEDS(layer) (1U << GR_LAYER_##layer)
+
 typedef struct gr_job gr_job;
 struct gr_job {
     void *context;
@@ -209,6 +211,9 @@ struct gr_job {
     size_t result_size;
     int threads;
     const char *picture; /* the layer that -o FILE.png or -o FILE.mp4 gets; NULL refuses those */
+    /* Layer options are the whole input if they give all of these, and else join standard input.
+     * With 0, they are whole if they give an image, or both a prediction and a truth. */
+    unsigned needs;
     /* For gr_run_source: how many samples there are before --frames and --shard, and their keys. */
     int64_t count;
     void (*key)(void *context, int64_t index, char key[GR_MAX_KEY]);
@@ -221,8 +226,14 @@ int gr_run_sink(gr_cli *cli, const gr_io *io, gr_job *job, gr_error *err);   /* 
 /* `apply` fills an empty sample, which is then written. */
 int gr_run_source(gr_cli *cli, const gr_io *io, gr_job *job, gr_error *err);
 
-/* The same input, or the one dataset `name`, for random access; both show progress. */
+/* The same input, or the one dataset `name`, for random access; both show progress. Of `io`, a
+ * named dataset takes only the meaning of values. */
 gr_dataset *gr_open_input(gr_cli *cli, const gr_io *io, gr_error *err);
 gr_dataset *gr_open_named(gr_cli *cli, const gr_io *io, const char *name, gr_error *err);
+/* For a command that writes outside gr_run_*. Check first: a failure there is misuse. The writer's
+ * unfinished file is removed if the command is interrupted. */
+int gr_check_output(gr_cli *cli, const gr_output *output, gr_error *err);
+gr_writer *gr_open_output(const gr_output *output, const gr_reader *source, int64_t count,
+                          gr_error *err);
 
 #endif

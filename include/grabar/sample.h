@@ -102,19 +102,33 @@ typedef struct {
     bool clip;                             /* loose frames are a clip, with the next three */
     double fps, time_offset;
     const char *frame_from; /* "name" or "order" */
+    int threads;            /* for compressing a spool; 0 is 1 */
 } gr_input;
 
 /* Fails if a field is malformed; touches no file. */
 int gr_input_check(const gr_input *input, gr_error *err);
+
+/* The samples that `frames` and `shard` select, by their place in the input. */
+typedef struct {
+    int64_t first, last, step, shard, shards;
+} gr_selection;
+
+int gr_selection_parse(gr_selection *out, const gr_input *input, gr_error *err);
+/* Of `total` samples that are not in clips, how many are selected, and the place of the nth. */
+int64_t gr_selection_count(const gr_selection *selection, int64_t total);
+int64_t gr_selection_place(const gr_selection *selection, int64_t nth);
 
 /* Reading in order. One thread at a time. */
 typedef struct gr_reader gr_reader;
 
 gr_reader *gr_reader_open(const gr_input *input, gr_error *err);
 void gr_reader_free(gr_reader *reader);
-/* How many samples it will give, or -1 if that is unknown, as with a live stream. */
+/* How many samples to expect, or -1 if that is unknown, as with a live stream. It is an estimate
+ * for a video, a shard, or joined streams. */
 int64_t gr_reader_count(const gr_reader *reader);
-/* Gives 1 and a sample that the caller frees, 0 at the end, or -1. */
+/* Gives 1 and a sample that the caller frees, 0 at the end, or a negative number. After
+ * GR_BAD_SAMPLE, reading can go on with the next one. An input with no samples is an error. */
+enum { GR_BAD_SAMPLE = -2 };
 int gr_reader_next(gr_reader *reader, gr_sample **out, gr_error *err);
 /* From any thread: makes a gr_reader_next that waits on a pipe, and all later ones, fail. */
 void gr_reader_interrupt(gr_reader *reader);
@@ -126,7 +140,11 @@ typedef struct {
     const char *keep; /* "LAYER,LAYER"; NULL keeps all */
     const char *picture; /* the layer for a picture or a video; NULL refuses those outputs */
     bool force, resume;
+    const char *shard; /* "I/N" if this run makes one part: `force` then spares the others */
 } gr_output;
+
+/* Fails if the fields are malformed or contradict each other; touches no file. */
+int gr_output_check(const gr_output *output, gr_error *err);
 
 typedef struct gr_writer gr_writer;
 
@@ -142,6 +160,8 @@ int gr_writer_prepare(const gr_writer *writer, gr_sample *sample, gr_error *err)
 int gr_writer_put(gr_writer *writer, gr_sample *sample, gr_error *err);
 /* Marks the end. Without it, a stream reads as cut, and an archive or a video does not appear. */
 int gr_writer_finish(gr_writer *writer, gr_error *err);
+/* The hidden file that gr_writer_free would remove, or NULL; for a signal handler to unlink. */
+const char *gr_writer_scratch(const gr_writer *writer);
 void gr_writer_free(gr_writer *writer);
 
 /* Random access. Folders and plain tars are indexed in place. Pipes, videos and compressed archives
@@ -155,6 +175,8 @@ typedef void gr_dataset_progress(void *context, int64_t done, int64_t total);
 gr_dataset *gr_dataset_open(const gr_input *input, gr_dataset_progress *progress, void *context,
                             gr_error *err);
 void gr_dataset_free(gr_dataset *dataset);
+/* The spent reader behind it, as the `source` of a writer. */
+const gr_reader *gr_dataset_reader(const gr_dataset *dataset);
 /* These four are safe from any thread. The caller frees a loaded sample. */
 size_t gr_dataset_count(const gr_dataset *dataset);
 const char *gr_dataset_key(const gr_dataset *dataset, size_t index);

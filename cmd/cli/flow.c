@@ -1,0 +1,164 @@
+/* Each thread reads a sample, works on it, and leaves it in a ring of slots. Whoever finishes the
+ * oldest one delivers it and any that are ready behind it. So nothing waits for a batch, one slow
+ * sample stalls no thread until the ring is full, and the ring bounds the memory. */
+#include "flow.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SLOTS_PER_THREAD = 2 };
+
+typedef enum { WORKING, DONE, HELD_ALREADY, BAD, FATAL, END } outcome;
+
+typedef struct {
+    outcome outcome;
+    gr_item item;
+    gr_error err;
+} slot;
+
+typedef struct {
+    gr_flow flow;
+    slot *slots;
+    int64_t slot_count;
+    gr_progress progress;
+    gr_error *err;
+    pthread_mutex_t reading; /* guards the reader and the next two */
+    int64_t taken;
+    bool drained;
+    pthread_mutex_t lock; /* guards the outcomes and the rest */
+    pthread_cond_t room;
+    int64_t delivered;
+    bool delivering, failed;
+} ring;
+
+static outcome read_sample(const gr_flow *flow, slot *s)
+{
+    if (flow->reader) {
+        int rc = gr_reader_next(flow->reader, &s->item.sample, &s->err);
+        return rc > 0 ? WORKING : rc == 0 ? END : rc == GR_BAD_SAMPLE ? BAD : FATAL;
+    }
+    if (s->item.index == flow->count)
+        return END;
+    char key[GR_MAX_KEY];
+    s->item.index = gr_selection_place(&flow->selection, s->item.index);
+    flow->job->key(flow->job->context, s->item.index, key);
+    return (s->item.sample = gr_sample_new(key, &s->err)) ? WORKING : FATAL;
+}
+
+/* The next slot with its sample read, or NULL when there is no more to do. */
+static slot *take(ring *r, outcome *state)
+{
+    pthread_mutex_lock(&r->reading);
+    pthread_mutex_lock(&r->lock);
+    while (!r->failed && !r->drained && r->taken - r->delivered == r->slot_count)
+        pthread_cond_wait(&r->room, &r->lock);
+    slot *s = r->failed || r->drained ? NULL : &r->slots[r->taken % r->slot_count];
+    pthread_mutex_unlock(&r->lock);
+    if (s) {
+        s->item.index = r->taken++;
+        *state = read_sample(&r->flow, s);
+        r->drained = *state == END || *state == FATAL;
+    }
+    pthread_mutex_unlock(&r->reading);
+    return s;
+}
+
+static outcome work_on(const gr_flow *flow, slot *s)
+{
+    const gr_job *job = flow->job;
+    const char *key = gr_sample_key(s->item.sample);
+    if (flow->writer && gr_writer_has(flow->writer, key))
+        return HELD_ALREADY;
+    memset(s->item.result, 0, job->result_size);
+    if ((!job->apply || job->apply(&s->item, &s->err) == 0) &&
+        (!flow->writer || gr_writer_prepare(flow->writer, s->item.sample, &s->err) == 0))
+        return DONE;
+    if (!strstr(s->err.message, key))
+        gr_error_prefix(&s->err, "'%s'", key);
+    return BAD;
+}
+
+static int deliver(ring *r, slot *s)
+{
+    const gr_flow *flow = &r->flow;
+    if (s->outcome == FATAL || (s->outcome == BAD && !flow->keep_going))
+        return gr_fail(r->err, "%s", s->err.message);
+    if (s->outcome == BAD) {
+        gr_error_prefix(&s->err, "skipped");
+        gr_report(flow->cli, &s->err);
+    }
+    if (s->outcome == HELD_ALREADY)
+        r->progress.first++;
+    if (s->outcome == DONE &&
+        ((flow->job->collect && flow->job->collect(&s->item, r->err) < 0) ||
+         (flow->writer && gr_writer_put(flow->writer, s->item.sample, r->err) < 0)))
+        return -1;
+    if (s->outcome != END)
+        gr_progress_update(&r->progress, r->delivered + 1, NULL);
+    return 0;
+}
+
+static void hand_in(ring *r, slot *finished, outcome state)
+{
+    pthread_mutex_lock(&r->lock);
+    finished->outcome = state;
+    for (slot *s; !r->delivering && !r->failed &&
+                  (s = &r->slots[r->delivered % r->slot_count])->outcome != WORKING;) {
+        r->delivering = true;
+        pthread_mutex_unlock(&r->lock);
+        bool failed = deliver(r, s) < 0;
+        gr_sample_free(s->item.sample);
+        s->item.sample = NULL;
+        /* Another thread may be waiting on a live stream. */
+        if (failed && r->flow.reader)
+            gr_reader_interrupt(r->flow.reader);
+        pthread_mutex_lock(&r->lock);
+        s->outcome = WORKING;
+        r->delivered++;
+        r->delivering = false;
+        r->failed = failed;
+        pthread_cond_broadcast(&r->room);
+    }
+    pthread_mutex_unlock(&r->lock);
+}
+
+static void work(void *context, int index, int thread)
+{
+    (void)index;
+    ring *r = context;
+    outcome state;
+    for (slot *s; (s = take(r, &state));) {
+        s->item.thread = thread;
+        hand_in(r, s, state == WORKING ? work_on(&r->flow, s) : state);
+    }
+}
+
+int gr_flow_run(const gr_flow *flow, gr_error *err)
+{
+    const gr_job *job = flow->job;
+    ring r = {.flow = *flow,
+              .slot_count = (int64_t)SLOTS_PER_THREAD * job->threads,
+              .progress = gr_progress_start(flow->cli, "samples", 0, flow->count),
+              .err = err,
+              .reading = PTHREAD_MUTEX_INITIALIZER,
+              .lock = PTHREAD_MUTEX_INITIALIZER,
+              .room = PTHREAD_COND_INITIALIZER};
+    size_t stride = GR_ROUND_UP(job->result_size, sizeof(max_align_t));
+    char *results = gr_alloc((size_t)r.slot_count, stride, err);
+    r.slots = results ? gr_alloc((size_t)r.slot_count, sizeof *r.slots, err) : NULL;
+    gr_pool *pool = r.slots ? gr_pool_new(job->threads, err) : NULL;
+    r.failed = !pool;
+    if (pool) {
+        for (size_t i = 0; i < (size_t)r.slot_count; i++)
+            r.slots[i].item = (gr_item){.context = job->context, .result = results + i * stride};
+        gr_pool_run(pool, job->threads, work, &r);
+        for (int64_t i = 0; i < r.slot_count; i++)
+            gr_sample_free(r.slots[i].item.sample);
+    }
+    gr_progress_clear(&r.progress);
+    gr_pool_free(pool);
+    free(r.slots);
+    free(results);
+    return r.failed ? -1 : 0;
+}

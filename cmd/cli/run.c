@@ -1,0 +1,188 @@
+/* From a command's options to its reader, writer and dataset. */
+#include "flow.h"
+
+#include <malloc.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LARGEST_HEAP_BLOCK = 32 << 20, KEPT_HEAP = 256 << 20, SCRATCH_FILES = 8 };
+
+static char scratch[SCRATCH_FILES][4096];
+static volatile sig_atomic_t scratch_count;
+
+static void remove_scratch(int number)
+{
+    for (int i = 0; i < scratch_count; i++)
+        unlink(scratch[i]);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void remove_on_interrupt(const char *path)
+{
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    if (!path || scratch_count == SCRATCH_FILES)
+        return;
+    snprintf(scratch[scratch_count], sizeof *scratch, "%s", path);
+    scratch_count++;
+    for (size_t i = 0; i < GR_COUNT(signals); i++)
+        if (signal(signals[i], remove_scratch) == SIG_IGN)
+            signal(signals[i], SIG_IGN); /* as under nohup */
+}
+
+static int misused(gr_cli *cli)
+{
+    cli->status = GR_EXIT_MISUSE;
+    return -1;
+}
+
+/* A script's standard input may be a pipe that never speaks, or the list of a `while read` loop. So
+ * layers join it only if they cannot be the whole input. */
+static bool layers_join_stdin(const gr_input *input, unsigned needs)
+{
+    struct stat status;
+    if (fstat(STDIN_FILENO, &status) < 0 || S_ISCHR(status.st_mode))
+        return false;
+    unsigned given = 0;
+    for (int id = 0; id < GR_LAYER_COUNT; id++)
+        given |= input->layers[id] ? 1U << id : 0;
+    if (needs)
+        return needs & ~given;
+    bool predicted = given & (GR_NEEDS(PRED) | GR_NEEDS(PRED_HAND) | GR_NEEDS(PRED_CLASSES));
+    bool truth = given & (GR_NEEDS(MASK) | GR_NEEDS(HAND) | GR_NEEDS(CLASSES));
+    return !(given & GR_NEEDS(IMAGE)) && !(predicted && truth);
+}
+
+static int check_input(gr_cli *cli, gr_input *input, unsigned needs, gr_error *err)
+{
+    input->threads = cli->threads;
+    input->join_stdin = layers_join_stdin(input, needs);
+    bool reads_stdin = !input->name_count;
+    for (int id = 0; id < GR_LAYER_COUNT; id++)
+        reads_stdin &= !input->layers[id];
+    for (int i = 0; i < input->name_count; i++)
+        reads_stdin |= !strcmp(input->names[i], "-");
+    if (reads_stdin && isatty(STDIN_FILENO)) {
+        gr_error_set(err, "no input: name some, or pipe samples in; see --help");
+        return misused(cli);
+    }
+    return gr_input_check(input, err) < 0 ? misused(cli) : 0;
+}
+
+static gr_input operands_as_input(const gr_cli *cli, const gr_io *io)
+{
+    gr_input input = io->input;
+    input.names = cli->operands;
+    input.name_count = cli->operand_count;
+    return input;
+}
+
+int gr_check_output(gr_cli *cli, const gr_output *output, gr_error *err)
+{
+    if (gr_output_check(output, err) < 0)
+        return misused(cli);
+    if ((output->path && strcmp(output->path, "-") != 0) || !isatty(STDOUT_FILENO))
+        return 0;
+    gr_error_set(err, "samples are not written to a terminal: use -o, or pipe them on");
+    return misused(cli);
+}
+
+gr_writer *gr_open_output(const gr_output *output, const gr_reader *source, int64_t count,
+                          gr_error *err)
+{
+    gr_writer *writer = gr_writer_open(output, source, count, err);
+    if (writer)
+        remove_on_interrupt(gr_writer_scratch(writer));
+    return writer;
+}
+
+static int run_flow(gr_flow *flow, const gr_output *output, gr_job *job, gr_error *err)
+{
+    /* Otherwise each frame's buffers go back to the kernel, and fault in again page by page. */
+    mallopt(M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK);
+    mallopt(M_TRIM_THRESHOLD, KEPT_HEAP);
+    if (output && !(flow->writer = gr_open_output(output, flow->reader, flow->count, err)))
+        return -1;
+    int threads = flow->cli->threads;
+    job->threads = flow->count < 0 ? threads : (int)GR_CLAMP(flow->count, 1, threads);
+    if ((job->begin && job->begin(job, flow->count, err) < 0) || gr_flow_run(flow, err) < 0)
+        return -1;
+    return output ? gr_writer_finish(flow->writer, err) : 0;
+}
+
+static int run(gr_cli *cli, const gr_io *io, gr_job *job, bool reads, bool writes, gr_error *err)
+{
+    gr_flow flow = {.cli = cli, .job = job, .keep_going = io->keep_going};
+    gr_input input = operands_as_input(cli, io);
+    gr_output output = io->output;
+    output.picture = job->picture;
+    output.shard = input.shard;
+    if ((reads && check_input(cli, &input, job->needs, err) < 0) ||
+        (writes && gr_check_output(cli, &output, err) < 0))
+        return -1;
+    if (gr_selection_parse(&flow.selection, &input, err) < 0)
+        return misused(cli);
+    if (!reads && input.frames && flow.selection.first >= job->count) {
+        gr_error_set(err, "--frames %s selects nothing of %jd", input.frames, (intmax_t)job->count);
+        return misused(cli);
+    }
+    if (reads && !(flow.reader = gr_reader_open(&input, err)))
+        return -1;
+    flow.count =
+        reads ? gr_reader_count(flow.reader) : gr_selection_count(&flow.selection, job->count);
+    int rc = run_flow(&flow, writes ? &output : NULL, job, err);
+    gr_writer_free(flow.writer);
+    gr_reader_free(flow.reader);
+    return rc;
+}
+
+int gr_run_filter(gr_cli *cli, const gr_io *io, gr_job *job, gr_error *err)
+{
+    return run(cli, io, job, true, true, err);
+}
+
+int gr_run_sink(gr_cli *cli, const gr_io *io, gr_job *job, gr_error *err)
+{
+    return run(cli, io, job, true, false, err);
+}
+
+int gr_run_source(gr_cli *cli, const gr_io *io, gr_job *job, gr_error *err)
+{
+    return run(cli, io, job, false, true, err);
+}
+
+static void show_reading(void *context, int64_t done, int64_t total)
+{
+    gr_progress *progress = context;
+    progress->total = total;
+    gr_progress_update(progress, done, "reading");
+}
+
+static gr_dataset *open_dataset(gr_cli *cli, gr_input input, gr_error *err)
+{
+    if (check_input(cli, &input, 0, err) < 0)
+        return NULL;
+    gr_progress progress = gr_progress_start(cli, "samples", 0, -1);
+    gr_dataset *dataset = gr_dataset_open(&input, show_reading, &progress, err);
+    gr_progress_clear(&progress);
+    return dataset;
+}
+
+gr_dataset *gr_open_input(gr_cli *cli, const gr_io *io, gr_error *err)
+{
+    return open_dataset(cli, operands_as_input(cli, io), err);
+}
+
+gr_dataset *gr_open_named(gr_cli *cli, const gr_io *io, const char *name, gr_error *err)
+{
+    return open_dataset(cli,
+                        (gr_input){.names = &name,
+                                   .name_count = 1,
+                                   .mask_values = io->input.mask_values,
+                                   .pred_values = io->input.pred_values,
+                                   .depth_scale = io->input.depth_scale},
+                        err);
+}

@@ -1,0 +1,74 @@
+#include "clip.h"
+
+#include "layer.h"
+#include "names.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+int gr_enter_clip(gr_sample *sample, const char *clip, int64_t frame, gr_error *err)
+{
+    char *key = gr_format(err, "%s/%06" PRId64, clip, frame);
+    if (!key)
+        return -1;
+    free(sample->key);
+    sample->key = key;
+    if (gr_key_check(key, err) < 0 || gr_sample_set_text(sample, "clip", clip, err) < 0)
+        return -1;
+    return gr_sample_set_number(sample, "frame", (double)frame, err);
+}
+
+/* The last run of digits. */
+static int frame_in_name(int64_t *frame, const char *key, gr_error *err)
+{
+    const char *name = gr_base_name(key), *end = name + strlen(name);
+    while (end > name && !isdigit((unsigned char)end[-1]))
+        end--;
+    const char *start = end;
+    while (start > name && isdigit((unsigned char)start[-1]))
+        start--;
+    *frame = strtoll(start, NULL, 10);
+    if (start == end || *frame > INT32_MAX)
+        return gr_fail(err, "'%s' has no frame number in its name; use --frame-from order", key);
+    return 0;
+}
+
+int gr_place_loose_frame(gr_sample *sample, const gr_input *input, const char *clip, int64_t order,
+                         gr_error *err)
+{
+    if (!input->clip && input->fps <= 0 && !input->frame_from)
+        return 0;
+    if (!gr_sample_json(sample, err))
+        return -1;
+    if (gr_sample_text(sample, "clip"))
+        return 0;
+    int64_t frame = order;
+    if (input->frame_from && !strcmp(input->frame_from, "name") &&
+        frame_in_name(&frame, sample->key, err) < 0)
+        return -1;
+    if (input->fps > 0 &&
+        gr_sample_set_number(sample, "time", input->time_offset + (double)frame / input->fps, err))
+        return -1;
+    if (!input->clip)
+        return gr_sample_set_number(sample, "frame", (double)frame, err);
+    if (gr_sample_set_text(sample, "stem", gr_base_name(sample->key), err) < 0)
+        return -1;
+    return gr_enter_clip(sample, clip, frame, err);
+}
+
+void gr_clip_name(char out[GR_MAX_KEY], const char *path)
+{
+    char given[PATH_MAX], full[PATH_MAX];
+    struct stat status;
+    snprintf(given, sizeof given, "%s", path ? path : "");
+    const char *place = gr_is_picture_name(given) ? dirname(given) : given;
+    const char *name = realpath(place, full) ? gr_base_name(full) : "";
+    bool folder = stat(place, &status) == 0 && S_ISDIR(status.st_mode);
+    name = *name ? name : "clip";
+    snprintf(out, GR_MAX_KEY, "%.*s", (int)(folder ? strlen(name) : gr_stem_length(name)), name);
+}

@@ -1,0 +1,82 @@
+/* The inside of a sample. */
+#ifndef GRABAR_SAMPLE_LAYER_H
+#define GRABAR_SAMPLE_LAYER_H
+
+#include <grabar/sample.h>
+
+/* The ways to decode a picture, one for each accessor. */
+typedef enum {
+    GR_AS_RGB,
+    GR_AS_OBJECT,
+    GR_AS_BINARY,
+    GR_AS_OCCLUSION,
+    GR_AS_GREY,
+    GR_PICTURE_VIEWS,
+    GR_AS_DEPTH = GR_PICTURE_VIEWS,
+    GR_AS_BYTES,
+} gr_view;
+
+/* A whole file, a part of one, or a part of a file that someone else keeps open. */
+typedef struct {
+    enum { GR_IN_MEMORY, GR_IN_FILE, GR_IN_ARCHIVE, GR_IN_SPOOL } where;
+    int fd;
+    char *path;
+    int64_t offset, size;
+} gr_extent;
+
+typedef struct gr_label_values gr_label_values;
+typedef struct gr_label_set gr_label_set;
+
+typedef struct {
+    char *name;   /* "image" */
+    char *suffix; /* "image.png" */
+    char *origin; /* "'photos/a.png'", for messages */
+    gr_extent extent;
+    gr_bytes bytes; /* the encoded layer, once loaded or encoded */
+    /* Set by a setter, and then the truth. */
+    gr_image picture;
+    gr_map metres;
+    bool made;
+    bool compressed; /* we tried; noise stays stored */
+    /* Decoded from `bytes`. */
+    gr_image views[GR_PICTURE_VIEWS];
+    int width, height;
+    /* How to read it; borrowed from the reader. */
+    const gr_label_values *values;
+    gr_label_set *set;
+    double depth_scale;
+} gr_layer;
+
+struct gr_sample {
+    char *key;
+    gr_layer *layers[GR_MAX_LAYERS];
+    int count;
+    gr_layer *json_file; /* NULL if it had none */
+    cJSON *json;         /* NULL until asked for */
+};
+
+/* GR_AS_BYTES for a layer that grabar does not decode. */
+gr_view gr_layer_view(const char *name);
+bool gr_layer_is_known(const char *name);
+
+gr_layer *gr_sample_find(const gr_sample *sample, const char *name);
+/* Adds an empty layer for the file KEY.SUFFIX; "json" is the sample's JSON. Takes `origin`, which
+ * is NULL if making it failed. */
+gr_layer *gr_sample_add(gr_sample *sample, const char *suffix, char *origin, gr_error *err);
+/* Of a sample whose layers are all outside memory. */
+gr_sample *gr_sample_clone(const gr_sample *sample, gr_error *err);
+
+int gr_extent_read(gr_bytes *out, const gr_extent *extent, const char *origin, gr_error *err);
+/* Fills layer->bytes from its extent, unless that is done. */
+int gr_layer_load(gr_layer *layer, gr_error *err);
+/* Frees the bytes and all that was decoded. */
+void gr_layer_unload(gr_layer *layer);
+/* Leaves the layer's file in layer->bytes, in a form that reads right without the reader's options.
+ */
+int gr_layer_encode(gr_sample *sample, gr_layer *layer, gr_png_mode mode, gr_error *err);
+/* The same for the JSON, which is made if the sample had none. */
+int gr_json_encode(gr_sample *sample, gr_error *err);
+/* A string field, or NULL if there is none or the JSON is unreadable. */
+const char *gr_sample_text(gr_sample *sample, const char *field);
+
+#endif

@@ -1,0 +1,76 @@
+/* --frames, --shard, and the checks of gr_input that touch no file. */
+#include "labels.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_DIGITS = 15 };
+
+/* Leaves *out alone if there are no digits. */
+static const char *take_number(const char *text, int64_t *out)
+{
+    size_t digits = strspn(text, "0123456789");
+    if (!digits || digits > MAX_DIGITS)
+        return text;
+    *out = strtoll(text, NULL, 10);
+    return text + digits;
+}
+
+static int parse_frames(gr_selection *out, const char *text, gr_error *err)
+{
+    const char *at = take_number(text, &out->first);
+    if (*at == ':')
+        at = take_number(at + 1, &out->last);
+    else
+        out->last = out->first;
+    if (*at == ':')
+        at = take_number(at + 1, &out->step);
+    if (*at || out->last < out->first || out->step < 1)
+        return gr_fail(err, "--frames takes FIRST:LAST:STEP, such as 0:99 or 30::2, not '%s'",
+                       text);
+    return 0;
+}
+
+static int parse_shard(gr_selection *out, const char *text, gr_error *err)
+{
+    out->shard = out->shards = -1;
+    const char *at = take_number(text, &out->shard);
+    if (*at == '/')
+        at = take_number(at + 1, &out->shards);
+    if (*at || out->shard < 0 || out->shard >= out->shards)
+        return gr_fail(err, "--shard takes I/N with I from 0 to N-1, not '%s'", text);
+    return 0;
+}
+
+int gr_selection_parse(gr_selection *out, const gr_input *input, gr_error *err)
+{
+    *out = (gr_selection){.last = INT64_MAX, .step = 1, .shards = 1};
+    if (input->frames && parse_frames(out, input->frames, err) < 0)
+        return -1;
+    return input->shard ? parse_shard(out, input->shard, err) : 0;
+}
+
+int64_t gr_selection_count(const gr_selection *selection, int64_t total)
+{
+    int64_t last = GR_MIN(selection->last, total - 1);
+    int64_t frames = last < selection->first ? 0 : (last - selection->first) / selection->step + 1;
+    return frames <= selection->shard ? 0 : GR_DIV_UP(frames - selection->shard, selection->shards);
+}
+
+int64_t gr_selection_place(const gr_selection *selection, int64_t nth)
+{
+    return selection->first + (selection->shard + nth * selection->shards) * selection->step;
+}
+
+int gr_input_check(const gr_input *input, gr_error *err)
+{
+    gr_selection selection;
+    gr_label_values values;
+    if (input->mask_values && gr_label_values_parse(&values, input->mask_values, err) < 0)
+        return gr_wrap(err, "--mask-values");
+    if (input->pred_values && gr_label_values_parse(&values, input->pred_values, err) < 0)
+        return gr_wrap(err, "--pred-values");
+    if (input->time_offset != 0 && input->fps <= 0)
+        return gr_fail(err, "--time-offset needs --fps");
+    return gr_selection_parse(&selection, input, err);
+}

@@ -1,0 +1,130 @@
+/* A tar, as a file or on standard output. */
+#include "sink.h"
+#include "spool.h"
+#include "tar.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const uint8_t ZEROS[2 * GR_TAR_BLOCK];
+
+typedef struct {
+    gr_sink base;
+    const char *path;
+    int fd;
+    int64_t count;
+    bool started;
+    gr_bytes headers;
+    gr_keyset held;
+} tar_sink;
+
+static int emit(const tar_sink *s, struct iovec *parts, int count, gr_error *err)
+{
+    if (gr_write_parts(s->fd, parts, count, err) == 0)
+        return 0;
+    return s->path ? gr_wrap(err, "cannot write '%s'", s->path)
+                   : gr_wrap(err, "cannot write to standard output");
+}
+
+/* One system call a sample, straight from the layers' own bytes. */
+static int put(gr_sink *sink, gr_sample *sample, const gr_files *files, gr_error *err)
+{
+    tar_sink *s = (tar_sink *)sink;
+    s->headers.size = 0;
+    /* Written with the first sample, since Python's tarfile rejects it with nothing after it. */
+    if (!s->started && gr_tar_put_start(&s->headers, s->count, err) < 0)
+        return -1;
+    size_t bounds[GR_COUNT(files->items) + 1] = {0};
+    for (int i = 0; i < files->count; i++) {
+        char name[GR_MAX_NAME];
+        if (gr_member_name(name, sample->key, files->items[i]->suffix, err) < 0 ||
+            gr_tar_put_header(&s->headers, name, files->items[i]->bytes.size, err) < 0)
+            return -1;
+        bounds[i + 1] = s->headers.size;
+    }
+    struct iovec parts[3 * GR_COUNT(files->items)], *part = parts;
+    for (int i = 0; i < files->count; i++) {
+        const gr_bytes *bytes = &files->items[i]->bytes;
+        *part++ = (struct iovec){s->headers.data + bounds[i], bounds[i + 1] - bounds[i]};
+        *part++ = (struct iovec){bytes->data, bytes->size};
+        *part++ = (struct iovec){(void *)ZEROS, gr_tar_padding(bytes->size)};
+    }
+    s->started = true;
+    return emit(s, parts, (int)(part - parts), err);
+}
+
+static int finish(gr_sink *sink, gr_error *err)
+{
+    return emit((tar_sink *)sink, &(struct iovec){(void *)ZEROS, sizeof ZEROS}, 1, err);
+}
+
+static void destroy(gr_sink *sink)
+{
+    tar_sink *s = (tar_sink *)sink;
+    gr_bytes_free(&s->headers);
+    gr_keyset_free(&s->held);
+    free(s);
+}
+
+static bool has(const gr_sink *sink, const char *key)
+{
+    return gr_keyset_has(&((const tar_sink *)sink)->held, key);
+}
+
+static int copy_sample(tar_sink *s, gr_sample *sample, gr_error *err)
+{
+    gr_files files = {0};
+    for (int i = 0; i < sample->count; i++) {
+        if (gr_layer_load(sample->layers[i], err) < 0)
+            return -1;
+        files.items[files.count++] = sample->layers[i];
+    }
+    if (gr_json_encode(sample, err) < 0 || gr_keyset_add(&s->held, sample->key, err) < 0)
+        return -1;
+    files.items[files.count++] = sample->json_file;
+    return put(&s->base, sample, &files, err);
+}
+
+/* The new archive starts with the samples of the old one, which stays until the new is whole. */
+static int copy_held(tar_sink *s, gr_error *err)
+{
+    gr_reader *old = gr_reader_open(&(gr_input){.names = &s->path, .name_count = 1}, err);
+    int rc = old ? 1 : -1;
+    for (gr_sample *sample; rc > 0 && (rc = gr_reader_next(old, &sample, err)) > 0;) {
+        rc = copy_sample(s, sample, err) < 0 ? -1 : 1;
+        gr_sample_free(sample);
+    }
+    gr_reader_free(old);
+    return rc < 0 ? gr_wrap(err, "cannot resume") : 0;
+}
+
+static int start(tar_sink *s, const gr_output *output, gr_error *err)
+{
+    struct stat status;
+    bool held = s->path && stat(s->path, &status) == 0 && status.st_size > (off_t)sizeof ZEROS;
+    if (held && !output->force && !output->resume)
+        return gr_refuse_held(s->path, err);
+    if (s->path && gr_atomic_open(&s->base.file, s->path, err) < 0)
+        return -1;
+    s->fd = s->path ? fileno(s->base.file.stream) : STDOUT_FILENO;
+    bool at_rest = fstat(s->fd, &status) == 0 && S_ISREG(status.st_mode);
+    s->base.mode = at_rest ? GR_PNG_FAST : GR_PNG_STORED;
+    gr_widen_pipe(s->fd);
+    return held && output->resume ? copy_held(s, err) : 0;
+}
+
+gr_sink *gr_sink_tar(const gr_output *output, int64_t count, gr_error *err)
+{
+    tar_sink *s = gr_alloc(1, sizeof *s, err);
+    if (!s)
+        return NULL;
+    *s = (tar_sink){.base = {.put = put, .finish = finish, .destroy = destroy, .has = has},
+                    .path = output->path,
+                    .count = count};
+    if (start(s, output, err) == 0)
+        return &s->base;
+    gr_atomic_discard(&s->base.file);
+    destroy(&s->base);
+    return NULL;
+}

@@ -1,0 +1,55 @@
+/* The kinds of input, behind one interface. */
+#ifndef GRABAR_SAMPLE_SOURCE_H
+#define GRABAR_SAMPLE_SOURCE_H
+
+#include "index.h"
+
+/* Each kind embeds this as its first field. Paths are borrowed. */
+typedef struct gr_source gr_source;
+struct gr_source {
+    /* As gr_reader_next. At its end a source gives back what it holds of the system. */
+    int (*next)(gr_source *source, gr_sample **out, gr_error *err);
+    void (*destroy)(gr_source *source);
+    int64_t count; /* or -1 */
+};
+
+/* Takes a grouped index. */
+gr_source *gr_source_index(gr_index *index, gr_error *err);
+/* A NULL path is standard input. Once `wake_fd` is readable, waiting fails. A stream of no bytes is
+ * an error, unless `empty` is given to be set. */
+gr_source *gr_source_stream(const char *path, int wake_fd, bool *empty, gr_error *err);
+gr_source *gr_source_video(const char *path, gr_error *err);
+
+typedef enum {
+    GR_PATH_FOLDER,
+    GR_PATH_TAR,
+    GR_PATH_COMPRESSED,
+    GR_PATH_PICTURE,
+    GR_PATH_VIDEO,
+    GR_PATH_STREAM,
+} gr_path_kind;
+
+int gr_path_identify(gr_path_kind *kind, const char *path, gr_error *err);
+/* Lists and groups a folder, an archive or one picture. Free the index even after a failure. */
+int gr_index_open(gr_index *index, const char *path, gr_path_kind kind, gr_depth depth,
+                  gr_error *err);
+
+/* Layers from folders or files of their own. */
+typedef struct gr_join gr_join;
+
+/* Whether a name is "LAYER=PATH,..." and not that of a file. */
+bool gr_is_layer_list(const char *name);
+/* `list` is such a name, or NULL to take `paths`. */
+gr_join *gr_join_open(const char *list, const char *const paths[GR_LAYER_COUNT], gr_error *err);
+void gr_join_free(gr_join *join);
+/* NULL if that layer is not given. */
+const char *gr_join_path(const gr_join *join, gr_layer_id id);
+/* 0, -1 or GR_BAD_SAMPLE. */
+int gr_join_apply(gr_join *join, gr_sample *sample, gr_error *err);
+/* Empty samples with all the keys that the layers have, to apply the join to. */
+gr_source *gr_source_keys(const gr_join *join, gr_error *err);
+
+/* Whether this very file or folder was named as an input. */
+bool gr_reader_reads(const gr_reader *reader, const char *path);
+
+#endif

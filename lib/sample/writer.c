@@ -1,0 +1,192 @@
+/* Chooses the kind of output, and encodes samples for it. */
+#include "names.h"
+#include "sink.h"
+
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+typedef enum { TO_TAR, TO_FOLDER, TO_PICTURE, TO_VIDEO, TO_UNSUPPORTED } output_kind;
+
+struct gr_writer {
+    gr_output output;
+    output_kind kind;
+    gr_sink *sink;
+};
+
+int gr_refuse_input(const char *path, gr_error *err)
+{
+    return gr_fail(err, "'%s' is an input, and is never overwritten; choose another output", path);
+}
+
+int gr_refuse_held(const char *path, gr_error *err)
+{
+    return gr_fail(err, "'%s' already holds samples; use --force to replace them, or --resume",
+                   path);
+}
+
+static bool is_stdout(const char *path)
+{
+    return !path || !strcmp(path, "-");
+}
+
+static output_kind kind_of(const char *path)
+{
+    static const char *const packed[] = {"zip", "gz", "tgz", "bz2", "xz", "zst"};
+    struct stat status;
+    if (is_stdout(path))
+        return TO_TAR;
+    bool exists = stat(path, &status) == 0;
+    if (exists && S_ISDIR(status.st_mode))
+        return TO_FOLDER;
+    if (gr_has_extension(path, "png") || gr_has_extension(path, "jpg") ||
+        gr_has_extension(path, "jpeg"))
+        return TO_PICTURE;
+    if (gr_is_video_name(path))
+        return TO_VIDEO;
+    if (gr_has_extension(path, "tar") || (exists && !S_ISREG(status.st_mode)))
+        return TO_TAR;
+    for (size_t i = 0; i < GR_COUNT(packed); i++)
+        if (gr_has_extension(path, packed[i]))
+            return TO_UNSUPPORTED;
+    return gr_is_picture_name(path) ? TO_UNSUPPORTED : TO_FOLDER;
+}
+
+int gr_output_check(const gr_output *output, gr_error *err)
+{
+    output_kind kind = kind_of(output->path);
+    bool one_picture = kind == TO_PICTURE || kind == TO_VIDEO;
+    if (kind == TO_UNSUPPORTED || (one_picture && !output->picture))
+        return gr_fail(err, "cannot write '%s': the output is a folder or a .tar%s", output->path,
+                       output->picture ? ", or a .png, a .jpg or a video" : "");
+    if (output->force && output->resume)
+        return gr_fail(err, "--force and --resume exclude each other");
+    if (output->resume && (one_picture || is_stdout(output->path)))
+        return gr_fail(err, "--resume needs -o with a folder or a .tar");
+    return 0;
+}
+
+static bool overwrites_input(const gr_writer *w, const gr_reader *source)
+{
+    char copy[PATH_MAX];
+    struct stat status;
+    const char *path = w->output.path;
+    if (is_stdout(path) || stat(path, &status) < 0 || S_ISCHR(status.st_mode))
+        return false;
+    snprintf(copy, sizeof copy, "%s", path);
+    return gr_reader_reads(source, path) ||
+           (w->kind == TO_PICTURE && gr_reader_reads(source, dirname(copy)));
+}
+
+gr_writer *gr_writer_open(const gr_output *output, const gr_reader *source, int64_t count,
+                          gr_error *err)
+{
+    gr_writer *w = gr_output_check(output, err) < 0 ? NULL : gr_alloc(1, sizeof *w, err);
+    if (!w)
+        return NULL;
+    *w = (gr_writer){.output = *output, .kind = kind_of(output->path)};
+    if (is_stdout(output->path))
+        w->output.path = NULL;
+    if (overwrites_input(w, source))
+        gr_refuse_input(output->path, err);
+    else if (w->kind == TO_TAR)
+        w->sink = gr_sink_tar(&w->output, count, err);
+    else if (w->kind == TO_FOLDER)
+        w->sink = gr_sink_folder(&w->output, source, err);
+    else if (w->kind == TO_PICTURE)
+        w->sink = gr_sink_picture(&w->output, err);
+    else
+        w->sink = gr_sink_video(&w->output, err);
+    if (w->sink)
+        return w;
+    free(w);
+    return NULL;
+}
+
+bool gr_writer_has(const gr_writer *writer, const char *key)
+{
+    return writer->output.resume && writer->sink->has(writer->sink, key);
+}
+
+static bool is_listed(const char *list, const char *name)
+{
+    for (size_t length; *list; list += length + strspn(list + length, ", "))
+        if ((length = strcspn(list, ", ")) == strlen(name) && !strncmp(list, name, length))
+            return true;
+    return false;
+}
+
+/* A mistyped name would silently drop the layer that it meant. */
+static int check_kept(const char *list, const gr_sample *sample, gr_error *err)
+{
+    for (size_t length; *list; list += length + strspn(list + length, ", ")) {
+        char name[GR_MAX_KEY];
+        length = strcspn(list, ", ");
+        snprintf(name, sizeof name, "%.*s", (int)length, list);
+        if (strcmp(name, "json") != 0 && !gr_layer_is_known(name) && !gr_sample_has(sample, name))
+            return gr_fail(err, "--keep: '%s' has no layer called '%s'", sample->key, name);
+    }
+    return 0;
+}
+
+static int encode(const gr_writer *w, gr_sample *sample, gr_files *files, gr_error *err)
+{
+    files->count = 0;
+    if (w->kind == TO_VIDEO)
+        return gr_sample_rgb(sample, w->output.picture, err) ? 0 : -1;
+    if (w->kind == TO_PICTURE)
+        return 0;
+    const char *keep = w->output.keep;
+    if (keep && check_kept(keep, sample, err) < 0)
+        return -1;
+    for (int i = 0; i < sample->count; i++) {
+        gr_layer *layer = sample->layers[i];
+        if (keep && !is_listed(keep, layer->name))
+            continue;
+        if (gr_layer_encode(sample, layer, w->sink->mode, err) < 0)
+            return -1;
+        files->items[files->count++] = layer;
+    }
+    if (gr_json_encode(sample, err) < 0)
+        return -1;
+    files->items[files->count++] = sample->json_file;
+    return 0;
+}
+
+int gr_writer_prepare(const gr_writer *writer, gr_sample *sample, gr_error *err)
+{
+    gr_files files;
+    return encode(writer, sample, &files, err);
+}
+
+int gr_writer_put(gr_writer *writer, gr_sample *sample, gr_error *err)
+{
+    gr_files files;
+    if (encode(writer, sample, &files, err) < 0)
+        return -1;
+    return writer->sink->put(writer->sink, sample, &files, err);
+}
+
+int gr_writer_finish(gr_writer *writer, gr_error *err)
+{
+    if (writer->sink->finish(writer->sink, err) < 0)
+        return -1;
+    return gr_atomic_commit(&writer->sink->file, GR_NO_SYNC, err);
+}
+
+const char *gr_writer_scratch(const gr_writer *writer)
+{
+    return writer->sink->file.temporary;
+}
+
+void gr_writer_free(gr_writer *writer)
+{
+    if (!writer)
+        return;
+    gr_atomic file = writer->sink->file;
+    writer->sink->destroy(writer->sink);
+    gr_atomic_discard(&file);
+    free(writer);
+}
