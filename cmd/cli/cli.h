@@ -89,6 +89,17 @@ typedef struct {
  * Options and operands may be mixed; argv is reordered. */
 bool gr_parse(gr_cli *cli, int argc, char **argv, const gr_option *options);
 
+/* One of the things that a command such as grabar-data does, named by its first argument. */
+typedef struct {
+    const char *name;
+    int (*run)(gr_cli *cli, int argc, char **argv); /* like main; `cli` is ready for gr_parse */
+    const char *summary, *examples;
+} gr_action;
+
+/* `actions` ends with {0}. Returns the exit status. */
+int gr_run_action(const char *command, const char *usage, const gr_action *actions, int argc,
+                  char **argv);
+
 /* Of `best`, which may be NULL, and `candidate`, the likelier meaning of a mistyped word. */
 const char *gr_closer(const char *typed, const char *best, const char *candidate);
 /* Copies text with its control characters written as \xNN. */
@@ -99,6 +110,8 @@ void gr_escape_controls(char *out, size_t size, const char *text);
 int gr_misuse(gr_cli *cli, const char *format, ...) GR_PRINTF(2, 3);
 int gr_report(gr_cli *cli, const gr_error *err);
 void gr_note(const gr_cli *cli, const char *format, ...) GR_PRINTF(2, 3);
+/* Names a sample that --keep-going skips; `cli` is a gr_cli. */
+void gr_report_skipped(void *cli, const gr_error *err);
 /* Ends main: reports `err` if rc < 0, checks standard output, and returns the exit status. */
 int gr_finish(gr_cli *cli, int rc, const gr_error *err);
 
@@ -235,5 +248,8 @@ gr_dataset *gr_open_named(gr_cli *cli, const gr_io *io, const char *name, gr_err
 int gr_check_output(gr_cli *cli, const gr_output *output, gr_error *err);
 gr_writer *gr_open_output(const gr_output *output, const gr_reader *source, int64_t count,
                           gr_error *err);
+/* Writes these samples of a dataset on all the threads, and finishes the writer. */
+int gr_write_samples(gr_cli *cli, const gr_io *io, gr_writer *writer, const gr_dataset *dataset,
+                     const size_t *order, size_t count, gr_error *err);
 
 #endif

@@ -40,6 +40,10 @@ static outcome read_sample(const gr_flow *flow, slot *s)
     }
     if (s->item.index == flow->count)
         return END;
+    if (flow->dataset) {
+        s->item.sample = gr_dataset_load(flow->dataset, flow->order[s->item.index], &s->err);
+        return s->item.sample ? WORKING : FATAL;
+    }
     char key[GR_MAX_KEY];
     s->item.index = gr_selection_place(&flow->selection, s->item.index);
     flow->job->key(flow->job->context, s->item.index, key);
@@ -84,10 +88,8 @@ static int deliver(ring *r, slot *s)
     const gr_flow *flow = &r->flow;
     if (s->outcome == FATAL || (s->outcome == BAD && !flow->keep_going))
         return gr_fail(r->err, "%s", s->err.message);
-    if (s->outcome == BAD) {
-        gr_error_prefix(&s->err, "skipped");
-        gr_report(flow->cli, &s->err);
-    }
+    if (s->outcome == BAD)
+        gr_report_skipped(flow->cli, &s->err);
     if (s->outcome == HELD_ALREADY)
         r->progress.first++;
     if (s->outcome == DONE &&

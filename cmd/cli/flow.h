@@ -7,8 +7,11 @@
 typedef struct {
     gr_cli *cli;
     const gr_job *job;
-    gr_reader *reader;      /* NULL for a source */
-    gr_selection selection; /* of a source */
+    /* The samples come from the reader, or else the dataset, or else the job's keys. */
+    gr_reader *reader;
+    const gr_dataset *dataset;
+    const size_t *order;
+    gr_selection selection; /* of the keys */
     gr_writer *writer;      /* NULL for a sink */
     int64_t count;
     bool keep_going;

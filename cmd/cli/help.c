@@ -85,6 +85,17 @@ static void print_lines(const char *indent, const char *text)
     }
 }
 
+void gr_print_actions(const char *command, const char *usage, const gr_action *actions)
+{
+    printf("Usage: grabar-%s ACTION %s\n\nActions:\n", command, usage);
+    for (const gr_action *action = actions; action->name; action++)
+        printf("  %-9s %s\n", action->name, action->summary);
+    puts("\nExamples:");
+    for (const gr_action *action = actions; action->name; action++)
+        print_lines("  ", action->examples);
+    printf("\nSee grabar-%s ACTION --help, and grabar-%s(1).\n", command, command);
+}
+
 void gr_print_help(const gr_cli *cli, const gr_option *own, const gr_option *common)
 {
     printf("Usage: grabar-%s %s\n\n", cli->name, cli->usage);

@@ -183,6 +183,11 @@ static int take_arguments(parser *p, char **operands)
     return 0;
 }
 
+static void print_version(const char *name)
+{
+    printf("grabar-%.*s %s\n", (int)strcspn(name, " "), name, GR_VERSION);
+}
+
 bool gr_parse(gr_cli *cli, int argc, char **argv, const gr_option *options)
 {
     /* A closed pipe downstream ends the command quietly, even if its parent ignores the signal. */
@@ -201,7 +206,7 @@ bool gr_parse(gr_cli *cli, int argc, char **argv, const gr_option *options)
     if (is_asked(argv, "--help") || is_asked(argv, "-h")) {
         gr_print_help(cli, options, common);
     } else if (is_asked(argv, "--version")) {
-        printf("grabar-%.*s %s\n", (int)strcspn(cli->name, " "), cli->name, GR_VERSION);
+        print_version(cli->name);
     } else {
         cli->threads = gr_cpu_count();
         parser p = {.cli = cli, .tables = {options, common}, .next = argv + 1};
@@ -209,4 +214,31 @@ bool gr_parse(gr_cli *cli, int argc, char **argv, const gr_option *options)
     }
     gr_finish(cli, 0, NULL);
     return false;
+}
+
+int gr_run_action(const char *command, const char *usage, const gr_action *actions, int argc,
+                  char **argv)
+{
+    gr_cli cli = {.name = command};
+    const char *word = argc > 1 ? argv[1] : "", *guess = NULL;
+    for (const gr_action *action = actions; action->name; action++) {
+        guess = gr_closer(word, guess, action->name);
+        if (strcmp(word, action->name) != 0)
+            continue;
+        char name[MAX_WORD];
+        snprintf(name, sizeof name, "%s %s", command, word);
+        gr_cli own = {
+            .name = name, .usage = usage, .summary = action->summary, .examples = action->examples};
+        return action->run(&own, argc - 1, argv + 1);
+    }
+    if (is_asked(argv, "--help") || is_asked(argv, "-h"))
+        gr_print_actions(command, usage, actions);
+    else if (is_asked(argv, "--version"))
+        print_version(command);
+    else if (guess)
+        gr_misuse(&cli, "unknown action '%s'; did you mean '%s'?", word, guess);
+    else
+        gr_misuse(&cli, "the first argument names an action, such as %s; see --help",
+                  actions->name);
+    return gr_finish(&cli, 0, NULL);
 }

@@ -6,6 +6,7 @@
 
 /* Rows before the first heading of a table come under "Options". */
 void gr_print_help(const gr_cli *cli, const gr_option *own, const gr_option *common);
+void gr_print_actions(const char *command, const char *usage, const gr_action *actions);
 /* The choices with `separator` between them. */
 void gr_join_choices(char *out, size_t size, const char *const *choices, const char *separator);
 

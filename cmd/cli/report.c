@@ -65,6 +65,13 @@ int gr_report(gr_cli *cli, const gr_error *err)
     return cli->status = GR_MAX(cli->status, GR_EXIT_FAILURE);
 }
 
+void gr_report_skipped(void *cli, const gr_error *err)
+{
+    gr_error line = *err;
+    gr_error_prefix(&line, "skipped");
+    gr_report(cli, &line);
+}
+
 int gr_finish(gr_cli *cli, int rc, const gr_error *err)
 {
     if (rc < 0)

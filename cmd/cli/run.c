@@ -154,6 +154,19 @@ int gr_run_source(gr_cli *cli, const gr_io *io, gr_job *job, gr_error *err)
     return run(cli, io, job, false, true, err);
 }
 
+int gr_write_samples(gr_cli *cli, const gr_io *io, gr_writer *writer, const gr_dataset *dataset,
+                     const size_t *order, size_t count, gr_error *err)
+{
+    const gr_flow flow = {.cli = cli,
+                          .job = &(gr_job){.threads = cli->threads},
+                          .dataset = dataset,
+                          .order = order,
+                          .writer = writer,
+                          .count = (int64_t)count,
+                          .keep_going = io->keep_going};
+    return gr_flow_run(&flow, err) < 0 ? -1 : gr_writer_finish(writer, err);
+}
+
 static void show_reading(void *context, int64_t done, int64_t total)
 {
     gr_progress *progress = context;
@@ -161,8 +174,10 @@ static void show_reading(void *context, int64_t done, int64_t total)
     gr_progress_update(progress, done, "reading");
 }
 
-static gr_dataset *open_dataset(gr_cli *cli, gr_input input, gr_error *err)
+static gr_dataset *open_dataset(gr_cli *cli, const gr_io *io, gr_input input, gr_error *err)
 {
+    input.skip = io->keep_going ? gr_report_skipped : NULL;
+    input.skip_context = cli;
     if (check_input(cli, &input, 0, err) < 0)
         return NULL;
     gr_progress progress = gr_progress_start(cli, "samples", 0, -1);
@@ -173,12 +188,12 @@ static gr_dataset *open_dataset(gr_cli *cli, gr_input input, gr_error *err)
 
 gr_dataset *gr_open_input(gr_cli *cli, const gr_io *io, gr_error *err)
 {
-    return open_dataset(cli, operands_as_input(cli, io), err);
+    return open_dataset(cli, io, operands_as_input(cli, io), err);
 }
 
 gr_dataset *gr_open_named(gr_cli *cli, const gr_io *io, const char *name, gr_error *err)
 {
-    return open_dataset(cli,
+    return open_dataset(cli, io,
                         (gr_input){.names = &name,
                                    .name_count = 1,
                                    .mask_values = io->input.mask_values,

@@ -102,7 +102,10 @@ typedef struct {
     bool clip;                             /* loose frames are a clip, with the next three */
     double fps, time_offset;
     const char *frame_from; /* "name" or "order" */
-    int threads;            /* for compressing a spool; 0 is 1 */
+    /* For gr_dataset_open. */
+    int threads;                                      /* to compress a spool with; 0 is 1 */
+    void (*skip)(void *context, const gr_error *why); /* if set, gets what would be GR_BAD_SAMPLE */
+    void *skip_context;
 } gr_input;
 
 /* Fails if a field is malformed; touches no file. */
@@ -143,6 +146,7 @@ typedef struct {
     const char *shard; /* "I/N" if this run makes one part: `force` then spares the others */
 } gr_output;
 
+bool gr_is_picture_output(const char *path);
 /* Fails if the fields are malformed or contradict each other; touches no file. */
 int gr_output_check(const gr_output *output, gr_error *err);
 

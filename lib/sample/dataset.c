@@ -8,6 +8,7 @@
 enum { BATCH_PER_THREAD = 4 };
 
 struct gr_dataset {
+    gr_input input;
     gr_reader *reader; /* layers borrow from it */
     gr_sample **samples;
     size_t count, capacity;
@@ -67,7 +68,10 @@ static int read_batch(gr_dataset *d, chore *batch, int size, gr_error *err)
                    err) < 0)
         return -1;
     for (int i = 0; i < size; i++) {
-        int rc = gr_reader_next(d->reader, &batch[i].sample, err);
+        int rc;
+        while ((rc = gr_reader_next(d->reader, &batch[i].sample, err)) == GR_BAD_SAMPLE &&
+               d->input.skip)
+            d->input.skip(d->input.skip_context, err);
         if (rc <= 0)
             return rc < 0 ? -1 : i;
         d->samples[d->count++] = batch[i].sample;
@@ -99,6 +103,7 @@ gr_dataset *gr_dataset_open(const gr_input *input, gr_dataset_progress *progress
     if (!dataset)
         return NULL;
     dataset->spool = -1;
+    dataset->input = *input;
     dataset->reader = gr_reader_open(input, err);
     gr_pool *pool = dataset->reader ? gr_pool_new(input->threads, err) : NULL;
     int rc = pool ? read_all(dataset, pool, progress, context, err) : -1;

@@ -24,7 +24,6 @@ static const char *next_number(const char *text)
 
 /* cJSON holds numbers as doubles, which would round 64-bit ids and nanosecond times. Walking the
  * tree and its text together, this keeps long integers as they were spelled. */
-/* NOLINTNEXTLINE(misc-no-recursion): cJSON limits the depth. */
 static int keep_long_integers(cJSON *parent, const char **text, gr_error *err)
 {
     for (cJSON *item = parent->child; item; item = item->next) {

@@ -55,7 +55,6 @@ static bool holds_frames(const gr_index *index)
     return false;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): the length of a path limits the depth. */
 static int walk(gr_index *index, const trail *here, const char *prefix, gr_depth depth,
                 gr_error *err)
 {

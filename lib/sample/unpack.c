@@ -29,7 +29,7 @@
     X(entry_size)
 
 typedef struct {
-#define DECLARE(name) __typeof__(archive_##name) *name; /* NOLINT(bugprone-macro-parentheses) */
+#define DECLARE(name) __typeof__(archive_##name) *name;
     FUNCTIONS(DECLARE)
     struct archive *archive;
     char origin[GR_MAX_NAME];

@@ -54,6 +54,11 @@ static output_kind kind_of(const char *path)
     return gr_is_picture_name(path) ? TO_UNSUPPORTED : TO_FOLDER;
 }
 
+bool gr_is_picture_output(const char *path)
+{
+    return kind_of(path) == TO_PICTURE;
+}
+
 int gr_output_check(const gr_output *output, gr_error *err)
 {
     output_kind kind = kind_of(output->path);
