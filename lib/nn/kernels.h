@@ -32,12 +32,19 @@ typedef struct {
     const float *next_b; /* a hint: the packed panel that will be wanted next, or NULL */
 } gr_gemm;
 
-/* Up to 4x4 pixels of features. */
+/* A few pixels of features. */
 typedef struct {
     float *pixels;
     ptrdiff_t row_pitch, pixel_pitch;
     int rows, columns;
 } gr_tile;
+
+/* A transformed tile: its positions, row by row, are `pitch` apart. */
+typedef struct {
+    float *values;
+    ptrdiff_t pitch;
+    int channels;
+} gr_spectrum;
 
 /* to[p] = gate[p] * leaky_relu(from[p] * scale + shift), for each of `count` pixels. */
 typedef struct {
@@ -81,19 +88,17 @@ enum { GR_MAX_CLASSES = 256 };
 typedef struct {
     void (*gemm)(const gr_gemm *gemm);
 
-    /* Winograd's F(4x4, 3x3). A spectrum is 36 positions, `pitch` apart, of `channels` each. */
-    /* The 6x6 pixels at `from`, whose pixel pitch is `channels`. */
-    void (*winograd_input)(float *spectrum, ptrdiff_t pitch, const float *from, ptrdiff_t row_pitch,
-                           int channels);
-    /* `moments`, unless NULL, gains each channel's sum and, moments_pitch later, sum of squares. */
-    void (*winograd_output)(gr_tile tile, const float *spectrum, ptrdiff_t pitch, int channels,
-                            bool add, float *moments, ptrdiff_t moments_pitch);
-    /* The transpose of winograd_output, from 4x4 pixels. */
-    void (*winograd_gradient)(float *spectrum, ptrdiff_t pitch, const float *from,
-                              ptrdiff_t row_pitch, int channels);
-    /* Between nine taps and a spectrum; the second is the transpose of the first. */
-    void (*winograd_filter)(float *spectrum, ptrdiff_t pitch, const float *taps, int channels);
-    void (*winograd_unfilter)(float *taps, const float *spectrum, ptrdiff_t pitch, int channels);
+    /* Winograd's F(4x4, 3x3), and its kin for filters of 1 to 3 taps each way. With t taps an axis
+     * has t + 3 inputs and t + 3 positions. */
+    void (*winograd_input)(const gr_spectrum *to, const gr_tile *pixels);
+    void (*winograd_filter)(const gr_spectrum *to, const gr_tile *taps);
+    /* From all 36 positions to 4x4 pixels, or the top left of them. `moments`, unless NULL, gains
+     * each channel's sum and, moments_pitch later, its sum of squares. */
+    void (*winograd_output)(const gr_tile *to, const gr_spectrum *from, bool add, float *moments,
+                            ptrdiff_t moments_pitch);
+    /* The transposes of winograd_output, and of winograd_filter for 3x3 taps. */
+    void (*winograd_gradient)(const gr_spectrum *to, const gr_tile *pixels);
+    void (*winograd_unfilter)(float *taps, const gr_spectrum *from);
 
     void (*transfer)(const gr_transfer *transfer);
     /* Adds each channel's sum to moments[], and its sum of squares moments_pitch later. */

@@ -90,7 +90,7 @@ struct gr_run {
 extern const gr_operator gr_direct_conv, gr_winograd_conv, gr_up_conv, gr_norm, gr_add,
     gr_broadcast, gr_gate, gr_dropout, gr_classify, gr_resize, gr_doubt, gr_attend;
 
-bool gr_winograd_pays(const gr_step *step);
+bool gr_winograd_pays(const gr_step *step, bool training);
 /* Gives every buffer its offset. */
 void gr_plan_arena(gr_plan *plan);
 

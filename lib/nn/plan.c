@@ -5,7 +5,7 @@
 
 static const gr_operator input_operator = {.algorithm = "given"};
 
-static const gr_operator *choose_operator(const gr_step *step)
+static const gr_operator *choose_operator(const gr_step *step, bool training)
 {
     static const gr_operator *const operators[GR_OP_COUNT] = {
         [GR_OP_INPUT] = &input_operator, [GR_OP_CONV] = &gr_direct_conv,
@@ -15,7 +15,7 @@ static const gr_operator *choose_operator(const gr_step *step)
         [GR_OP_CLASSIFY] = &gr_classify, [GR_OP_RESIZE] = &gr_resize,
         [GR_OP_DOUBT] = &gr_doubt,       [GR_OP_ATTEND] = &gr_attend,
     };
-    if (step->node->op == GR_OP_CONV && gr_winograd_pays(step))
+    if (step->node->op == GR_OP_CONV && gr_winograd_pays(step, training))
         return &gr_winograd_conv;
     return operators[step->node->op];
 }
@@ -79,7 +79,7 @@ static int bind_steps(gr_plan *plan, gr_error *err)
             step->in[j] =
                 step->node->inputs[j] == GR_NONE ? NULL : &plan->steps[step->node->inputs[j]];
         step->shape = shape_of(plan, step);
-        step->op = choose_operator(step);
+        step->op = choose_operator(step, plan->options.training);
         step->has_gradient = plan->options.training && (i > 0 || plan->options.input_gradient);
         if (check_kinds(step, err) < 0)
             return blame(plan, i, err);

@@ -242,12 +242,15 @@ static void test_convolutions(void **state)
         {7, 5, 256, {16, .kernel = 5, .stride = 2, .bias = true}, "direct"},
         {6, 7, 16, {256, .kernel = 5, .stride = 2}, "direct"},
         {5, 3, 256, {32, .dilation = 4, .bias = true}, "direct"},
-        {5, 6, 16, {16, .dilation = 2}, "direct"},
+        {5, 4, 16, {16, .dilation = 2}, "direct"},
         {8, 8, 16, {80, .bias = true}, "winograd"},
         {59, 18, 16, {16, .bias = true}, "winograd"},
         {11, 13, 64, {32, .bias = false}, "winograd"},
         {17, 15, 32, {16, .dilation = 2, .bias = true}, "winograd"},
         {33, 15, 16, {16, .dilation = 4}, "winograd"},
+        {47, 39, 16, {64, .stride = 2, .bias = true}, "winograd"},
+        {38, 37, 16, {64, .kernel = 4, .stride = 2}, "winograd"},
+        {33, 29, 16, {64, .kernel = 5, .stride = 2, .bias = true}, "winograd"},
     };
     for (size_t i = 0; i < GR_COUNT(cases); i++) {
         problem *p = problem_new(cases[i].width, cases[i].height, GR_MIN(cases[i].inputs, 6));
