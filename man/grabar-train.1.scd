@@ -1,0 +1,172 @@
+grabar-train(1)
+
+# NAME
+
+grabar-train - train or fine-tune a hand model
+
+# SYNOPSIS
+
+*grabar-train* *-o* _MODEL_ [_OPTION_...] [_INPUT_...]
+
+# DESCRIPTION
+
+Trains a hand segmenter and an occlusion net as the GrabAR paper does: the
+segmenter first, then both together. Each stage has its own schedule, in which
+the learning rate falls as (1 - step/steps)^0.9.
+
+Every sample needs *image* and *hand* layers. One that also has *object* and
+*mask* trains both nets; one without a *mask* trains the segmenter alone. If no
+sample has one, the occlusion net stays as it began, so start from *--init hand*
+to keep a useful one. Pictures may have any size and shape.
+
+The input is read in a new order each epoch. A pipe is first spooled, compressed,
+to an unlinked file in *$TMPDIR*. A _DATASET_ is a folder or an archive of
+samples, or per-layer folders written as image=DIR,hand=DIR.
+
+Each thread takes whole samples, so threads beyond *--batch* add little, and a
+batch that is a multiple of *-j* keeps them all busy.
+
+# OPTIONS
+
+Where two defaults are given, the second is that of *--arch paper*, or for the
+optimiser's settings that of *sgd*.
+
+*-o*, *--output* _MODEL_
+	The safetensors file to write. See *grabar-model*(5).
+
+*--half*
+	Store 16-bit floats, for half the size. Arithmetic is always 32-bit.
+
+*--force*
+	Replace an existing model or checkpoint.
+
+*--resume*
+	Continue from the checkpoint. With none, start; with a finished model, do
+	nothing.
+
+## Model
+
+*--arch* light|paper
+	*light*, the default, takes a twentieth of the arithmetic of *paper*, the
+	authors' own nets. First weights are He's for *light*, and Gaussian with
+	deviation 0.1 for *paper*.
+
+*--size* _N_
+	The side of the training pictures, 32 to 1024 (default 320, or that of the
+	*--init* model). Inference scales frames to the same area.
+
+*--init* _MODEL_
+	Fine-tune a built-in model or a file. The default rate is then a fifth, and
+	there is no segmenter stage.
+
+## Data
+
+*--real* _DATASET_
+	Real samples to mix into each batch; repeatable. Their sets are pooled. With
+	no other input, they are the whole batch.
+
+*--real-share* _X_
+	Their share of a batch. The default, 1/9, is the paper's 1:8.
+
+*--val* _DATASET_, *--validations* _N_
+	Score these samples _N_ times in the run (default 10), as *grabar-infer*(1)
+	and *grabar-odsc*(1) would. The model that is written is the last, whatever
+	its score.
+
+*--augment* none|paper|strong
+	*paper* is the paper's five: flip, rotation (up to 30 degrees), sharpness,
+	brightness and contrast. *strong* adds quarter turns, zoom, shift, colour,
+	gamma, blur and noise. Default *strong*; *paper*.
+
+*--backgrounds* _DATASET_
+	Pictures without hands, which replace the background of half the samples.
+
+## Schedule
+
+*--steps* _N_, *--epochs* _X_
+	The length of the whole run, in batches or in passes over the input
+	(default 5 epochs; 50).
+
+*--segmenter-steps* _N_
+	How many of the steps train the segmenter alone (default a fifth).
+
+*--batch* _N_
+	Samples in a step (default 16).
+
+*--seed* _N_
+	Decides the first weights, the order, augmentation and dropout.
+
+## Optimiser
+
+*--optimiser* sgd|adamw
+	As in PyTorch; AdamW's second moment is 0.99. Default *adamw*; *sgd*.
+
+*--rate* _X_, *--momentum* _X_, *--weight-decay* _X_
+	Defaults 0.005, 0.9 and 0.03; 0.01, 0.9 and 0.0005. The paper gives no rate.
+
+*--clip-norm* _X_
+	Scale down a gradient longer than this; 0 never does (default 1; 0).
+
+*--warm-up* _N_
+	Steps of rising rate, up to a fifth of a stage (default 100; 0).
+
+## Losses
+
+Each is a mean over pixels, and a weight of 0 turns it off. The segmenter's
+cross-entropy has weight 1. The occlusion net sees the picture blended with green
+by the segmenter's probability, so its losses train the segmenter too.
+
+*--deep-loss* _X_
+	The cross-entropy of each coarser output (default 0.2).
+
+*--focus-loss* _X_, *--focus-alpha* _X_
+	The progressively focusing cross-entropy of Eq. 3 (default 0.2), and its
+	alpha (default 0.4), by which the overlap comes to count for more.
+
+*--smooth-loss* _X_
+	The squared angle between predicted and true edges, of Eq. 4 and 5 (default
+	1/30). Pixels where either has no edge are left out.
+
+## Other files
+
+For *-o my.safetensors* these are *my.log.jsonl*, *my.curves.png* and
+*my.checkpoint*.
+
+*--log* _PATH_
+	JSON Lines, at most about 500. A line has *step*, *stage*, *rate*,
+	*step_seconds*, and the means since the line before of *loss* and its parts
+	*hand*, *deep*, *focus* and *smooth*. After a validation it also has
+	*val_hand_iou* and *val_odsc*.
+
+*--plot* _PATH_
+	A PNG of those curves, redrawn with each checkpoint.
+
+*--checkpoint-every* _SECONDS_
+	Default 60. SIGINT and SIGTERM also save one, and then exit 1.
+
+The options for input are in *grabar*(1).
+
+# RESUMING
+
+Repeat the command with *--resume*. With the same *-j* on the same machine, the
+model is the one that an unbroken run would have made, byte for byte. A change of
+options or of the samples' keys is refused by name. The checkpoint is removed
+once the model is written.
+
+A loss that is not finite ends the run with status 1, and leaves the last
+checkpoint, whose weights gave a finite one. It is a safetensors file with the
+arrays *weights* and *moments*, and is meant for the release that wrote it.
+
+# EXAMPLES
+
+```
+grabar-synth -n 20000 | grabar-train -o my.safetensors
+grabar-train synthetic/ --real image=photos,hand=masks --val held-out/ -o my.safetensors
+grabar-train labelled/ --init hand --steps 500 -o tuned.safetensors
+grabar-train synthetic/ --real labelled/ --arch paper -o paper.safetensors
+```
+
+# SEE ALSO
+
+*grabar*(1), *grabar-synth*(1), *grabar-infer*(1), *grabar-model*(1),
+*grabar-models*(7)
