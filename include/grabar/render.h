@@ -83,16 +83,17 @@ typedef struct {
 int gr_frame_new(gr_frame *out, int width, int height, gr_error *err);
 void gr_frame_free(gr_frame *frame);
 
-enum { GR_VARYINGS = 12, GR_SHADER_BATCH = 64 };
+enum { GR_VARYINGS = 12, GR_SHADER_GROUP = 16 };
 
 /* Numbers given per vertex, which reach the shader interpolated in perspective. */
 typedef struct {
     float values[GR_VARYINGS];
 } gr_varyings;
 
-/* Turns a batch of fragments into colours, with red in the lowest byte and 0 in the highest. */
-typedef void gr_shader(const void *context, const gr_varyings fragments[GR_SHADER_BATCH],
-                       uint32_t colors[GR_SHADER_BATCH]);
+/* Turns fragments into colours, with red in the lowest byte and 0 in the highest. `count` is a
+ * multiple of GR_SHADER_GROUP. */
+typedef void gr_shader(const void *context, const gr_varyings *fragments, int count,
+                       uint32_t *colors);
 
 /* Working memory, for one thread at a time. */
 typedef struct gr_raster gr_raster;

@@ -13,7 +13,7 @@ typedef struct {
 
 struct gr_raster {
     gr_isa isa;
-    scratch varyings, corners, triangles, band_ends, members, nearness, owners;
+    scratch varyings, corners, triangles, visible, band_ends, members, nearness, owners;
 };
 
 static void *room(scratch *memory, size_t count, size_t size, gr_error *err)
@@ -57,8 +57,8 @@ void gr_raster_free(gr_raster *raster)
 {
     if (!raster)
         return;
-    const scratch all[] = {raster->varyings, raster->corners,  raster->triangles, raster->band_ends,
-                           raster->members,  raster->nearness, raster->owners};
+    const scratch all[] = {raster->varyings,  raster->corners, raster->triangles, raster->visible,
+                           raster->band_ends, raster->members, raster->nearness,  raster->owners};
     for (size_t i = 0; i < GR_COUNT(all); i++)
         free(all[i].items);
     free(raster);
@@ -69,52 +69,64 @@ gr_varyings *gr_raster_varyings(gr_raster *raster, const gr_mesh *mesh, gr_error
     return room(&raster->varyings, mesh->vertex_count, sizeof(gr_varyings), err);
 }
 
-/* Corners hold column, row and nearness. Returns false for a triangle that cannot be seen. */
-static bool set_up(screen_triangle *out, gr_vec3 a, gr_vec3 b, gr_vec3 c, const gr_camera *camera,
-                   bool front_only)
+/* Twice the area, and negative for a triangle that faces the camera. */
+static inline float signed_area(gr_vec3 a, gr_vec3 b, gr_vec3 c)
 {
-    gr_vec3 ab = gr_sub(b, a), ac = gr_sub(c, a);
-    float area = ab.x * ac.y - ab.y * ac.x;
-    if (!((front_only ? -area : fabsf(area)) > 1e-6f))
-        return false;
+    return gr_cross(gr_sub(b, a), gr_sub(c, a)).z;
+}
+
+/* Corners hold column, row and nearness. Returns false for a triangle that cannot be seen. */
+static bool set_up(screen_triangle *out, gr_vec3 a, gr_vec3 b, gr_vec3 c, const gr_camera *camera)
+{
     gr_vec3 low = gr_lowest(a, gr_lowest(b, c)), high = gr_highest(a, gr_highest(b, c));
+    gr_vec3 last = {(float)camera->width - 1, (float)camera->height - 1, 0};
     /* Samples lie within 3/8 of their pixel's centre. */
     low = gr_highest(gr_add(low, gr_v3(0.62f, 0.62f, 0)), gr_v3(0, 0, 0));
-    high = gr_lowest(gr_add(high, gr_v3(0.38f, 0.38f, 0)),
-                     gr_v3((float)camera->width - 0.002f, (float)camera->height - 0.002f, 0));
-    if (low.z <= 0 || high.x < 0 || high.y < 0 || low.x >= (float)camera->width ||
-        low.y >= (float)camera->height)
+    high = gr_lowest(gr_add(high, gr_v3(0.38f, 0.38f, 0)), last);
+    if (low.z <= 0 || high.x < 0 || high.y < 0 || low.x >= last.x + 1 || low.y >= last.y + 1)
         return false;
-    float inverse = 1 / area;
+    gr_vec3 ab = gr_sub(b, a), ac = gr_sub(c, a);
+    float inverse = 1 / signed_area(a, b, c);
     *out = (screen_triangle){a.x,
                              a.y,
                              {ac.y * inverse, -ab.y * inverse},
                              {-ac.x * inverse, ab.x * inverse},
-                             {a.z, b.z, c.z},
-                             .left = (int)low.x,
-                             .right = (int)high.x,
-                             .top = (int)low.y,
-                             .bottom = (int)high.y};
-    return out->left <= out->right && out->top <= out->bottom;
+                             b.z,
+                             c.z,
+                             a.z,
+                             (uint16_t)low.x,
+                             (uint16_t)high.x,
+                             (uint16_t)low.y,
+                             (uint16_t)high.y};
+    return (out->left <= out->right) & (out->top <= out->bottom);
 }
 
+/* Sets up the triangles that may be seen, and lists them in `visible`. */
 static int project(gr_raster *raster, const gr_camera *camera, const gr_mesh *mesh, size_t *count,
                    gr_error *err)
 {
     gr_vec3 *corners = room(&raster->corners, mesh->vertex_count, sizeof *corners, err);
     screen_triangle *out = room(&raster->triangles, mesh->triangle_count, sizeof *out, err);
-    if (!corners || !out)
+    uint32_t *visible = room(&raster->visible, mesh->triangle_count, sizeof *visible, err);
+    if (!corners || !out || !visible)
         return -1;
+    const gr_camera lens = *camera;
     for (size_t i = 0; i < mesh->vertex_count; i++) {
-        corners[i] = gr_camera_project(camera, mesh->vertices[i].position);
-        corners[i].z = corners[i].z < NEAREST_Z ? 0 : 1 / corners[i].z;
+        gr_vec3 corner = gr_camera_project(&lens, mesh->vertices[i].position);
+        corners[i] = gr_v3(corner.x, corner.y, corner.z < NEAREST_Z ? 0 : 1 / corner.z);
     }
-    size_t seen = 0;
+    size_t facing = 0, seen = 0;
+    float backs = mesh->closed ? 0 : 1;
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         const uint32_t *at = mesh->triangles[i].corners;
-        if (set_up(&out[seen], corners[at[0]], corners[at[1]], corners[at[2]], camera,
-                   mesh->closed))
-            out[seen++].index = (uint32_t)i;
+        float area = signed_area(corners[at[0]], corners[at[1]], corners[at[2]]);
+        visible[facing] = (uint32_t)i;
+        facing += GR_MAX(-area, backs * area) > 1e-6f;
+    }
+    for (size_t i = 0; i < facing; i++) {
+        uint32_t index = visible[seen] = visible[i];
+        const uint32_t *at = mesh->triangles[index].corners;
+        seen += set_up(&out[index], corners[at[0]], corners[at[1]], corners[at[2]], &lens);
     }
     *count = seen;
     return 0;
@@ -124,23 +136,26 @@ static int project(gr_raster *raster, const gr_camera *camera, const gr_mesh *me
 static int sort_into_bands(gr_raster *raster, size_t count, int bands, gr_error *err)
 {
     const screen_triangle *triangles = raster->triangles.items;
+    const uint32_t *visible = raster->visible.items;
     size_t *ends = room(&raster->band_ends, (size_t)bands + 1, sizeof *ends, err);
     if (!ends)
         return -1;
     memset(ends, 0, ((size_t)bands + 1) * sizeof *ends);
-    for (size_t i = 0; i < count; i++)
-        for (int band = triangles[i].top / BAND_ROWS; band <= triangles[i].bottom / BAND_ROWS;
-             band++)
+    for (size_t i = 0; i < count; i++) {
+        const screen_triangle *t = &triangles[visible[i]];
+        for (int band = t->top / BAND_ROWS; band <= t->bottom / BAND_ROWS; band++)
             ends[band + 1]++;
+    }
     for (int band = 0; band < bands; band++)
         ends[band + 1] += ends[band];
     uint32_t *members = room(&raster->members, ends[bands], sizeof *members, err);
     if (!members)
         return -1;
-    for (size_t i = 0; i < count; i++)
-        for (int band = triangles[i].top / BAND_ROWS; band <= triangles[i].bottom / BAND_ROWS;
-             band++)
-            members[ends[band]++] = (uint32_t)i;
+    for (size_t i = 0; i < count; i++) {
+        const screen_triangle *t = &triangles[visible[i]];
+        for (int band = t->top / BAND_ROWS; band <= t->bottom / BAND_ROWS; band++)
+            members[ends[band]++] = visible[i];
+    }
     return 0;
 }
 
@@ -161,6 +176,7 @@ int gr_raster_draw(gr_raster *raster, gr_frame *frame, const gr_camera *camera, 
         sort_into_bands(raster, count, bands, err) < 0)
         return -1;
     memset(band.nearness, 0, samples * sizeof *band.nearness);
+    memset(band.owners, 0, samples * sizeof *band.owners);
     band.triangles = raster->triangles.items;
     const size_t *ends = raster->band_ends.items;
     for (int i = 0; i < bands; i++) {

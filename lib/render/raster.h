@@ -7,22 +7,22 @@
 #include <grabar/render.h>
 
 /* The frame is drawn a band of rows at a time, so that the band's samples stay in the cache. */
-enum { BAND_ROWS = 16, SAMPLES = 4, ROW_SLACK = 4 };
+enum { BAND_ROWS = 32, SAMPLES = 4, ROW_SLACK = 32 };
 
 /* A triangle on the screen. The weights of corners 1 and 2 are linear in the offset from corner 0,
  * and so is nearness, which is 1 / z. */
 typedef struct {
-    float x, y, weight_per_x[2], weight_per_y[2], nearness[3];
-    uint32_t index;
-    int left, right, top, bottom; /* inclusive, and within the frame */
+    float x, y, weight_per_x[2], weight_per_y[2];
+    float nearness1, nearness2, nearness0; /* shading loads the first eight floats */
+    uint16_t left, right, top, bottom;     /* inclusive, and within the frame */
 } screen_triangle;
 
 typedef struct {
     int top, rows, stride; /* stride counts samples */
     float *nearness;       /* 0 where nothing is drawn, as it is between bands */
-    uint32_t *owners;      /* indices into `triangles` */
-    const screen_triangle *triangles;
-    const uint32_t *members; /* the triangles that touch this band */
+    uint32_t *owners;
+    const screen_triangle *triangles; /* numbered as in the mesh; only those in view are set */
+    const uint32_t *members;          /* the triangles that touch this band */
     size_t member_count;
     const gr_mesh *mesh;
     const gr_varyings *varyings;
@@ -42,6 +42,6 @@ typedef struct {
 } lit_context;
 
 GR_DECLARE_ISAS(void, gr_shade_lit,
-                (const void *context, const gr_varyings *fragments, uint32_t *colors));
+                (const void *context, const gr_varyings *fragments, int count, uint32_t *colors));
 
 #endif

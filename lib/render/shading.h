@@ -7,6 +7,9 @@
 
 #include <grabar/render.h>
 
+/* The place of a struct's field among its floats. */
+#define FIELD(type, field) (offsetof(type, field) / sizeof(float))
+
 typedef struct {
     vf x, y, z;
 } vf3;
@@ -90,25 +93,83 @@ INLINE vf vf_fraction(vf value)
     return value - __builtin_convertvector(vf_round_down(value), vf);
 }
 
-/* The same float field of LANES records that are `stride` bytes apart. */
-INLINE vf vf_field(const float *first, size_t stride)
+typedef float quad __attribute__((vector_size(16), aligned(4)));
+
+/* Shuffle indices that do the same in every group of four lanes; 4 to 7 are the second vector's. */
+#define IN_GROUP(group, i) (4 * (group) + (i) % 4 + (i) / 4 * LANES)
+#define GROUP(g, a, b, c, d) IN_GROUP(g, a), IN_GROUP(g, b), IN_GROUP(g, c), IN_GROUP(g, d)
+#define QUAD(q) (q)[0], (q)[1], (q)[2], (q)[3]
+#if LANES == 16
+#define GROUPS(...) \
+    GROUP(0, __VA_ARGS__), GROUP(1, __VA_ARGS__), GROUP(2, __VA_ARGS__), GROUP(3, __VA_ARGS__)
+#define JOIN(q)                                                 \
+    {                                                           \
+        QUAD((q)[0]), QUAD((q)[4]), QUAD((q)[8]), QUAD((q)[12]) \
+    }
+#elif LANES == 8
+#define GROUPS(...) GROUP(0, __VA_ARGS__), GROUP(1, __VA_ARGS__)
+#define JOIN(q) __builtin_shufflevector((q)[0], (q)[4], 0, 1, 2, 3, 4, 5, 6, 7)
+#else
+#define GROUPS(...) GROUP(0, __VA_ARGS__)
+#define JOIN(q)      \
+    {                \
+        QUAD((q)[0]) \
+    }
+#endif
+
+/* Transposes each group of four lanes of four vectors. */
+INLINE void transpose(vf v[4])
 {
-    vf lanes = {0};
+    vf low01 = vf_shuffle(v[0], v[1], GROUPS(0, 4, 1, 5)),
+       high01 = vf_shuffle(v[0], v[1], GROUPS(2, 6, 3, 7));
+    vf low23 = vf_shuffle(v[2], v[3], GROUPS(0, 4, 1, 5)),
+       high23 = vf_shuffle(v[2], v[3], GROUPS(2, 6, 3, 7));
+    v[0] = vf_shuffle(low01, low23, GROUPS(0, 1, 4, 5));
+    v[1] = vf_shuffle(low01, low23, GROUPS(2, 3, 6, 7));
+    v[2] = vf_shuffle(high01, high23, GROUPS(0, 1, 4, 5));
+    v[3] = vf_shuffle(high01, high23, GROUPS(2, 3, 6, 7));
+}
+
+/* From four floats for each lane to a vector for each of the four. */
+INLINE void spread_quads(vf out[4], const quad quads[LANES])
+{
     UNROLL
-    for (int i = 0; i < LANES; i++)
-        lanes[i] = *(const float *)((const char *)first + (size_t)i * stride);
-    return lanes;
+    for (int i = 0; i < 4; i++)
+        out[i] = (vf)JOIN(quads + i);
+    transpose(out);
 }
 
-INLINE vf varying(const gr_varyings *fragments, int index)
+/* The first `count` floats, a multiple of 4, of LANES records that are `stride` bytes apart. */
+INLINE void load_records(vf *out, int count, const void *first, size_t stride)
 {
-    return vf_field(&fragments->values[index], sizeof *fragments);
+    UNROLL
+    for (int field = 0; field < count; field += 4) {
+        quad quads[LANES];
+        UNROLL
+        for (int i = 0; i < LANES; i++)
+            __builtin_memcpy(
+                &quads[i], (const char *)first + (size_t)i * stride + (size_t)field * sizeof(float),
+                sizeof(quad));
+        spread_quads(out + field, quads);
+    }
 }
 
-INLINE vf3 varying3(const gr_varyings *fragments, int index)
+/* Overwrites the values. */
+INLINE void store_varyings(gr_varyings out[LANES], vf values[GR_VARYINGS])
 {
-    return (vf3){varying(fragments, index), varying(fragments, index + 1),
-                 varying(fragments, index + 2)};
+    UNROLL
+    for (int field = 0; field < GR_VARYINGS; field += 4) {
+        transpose(values + field);
+        UNROLL
+        for (int i = 0; i < LANES; i++)
+            __builtin_memcpy(&out[i].values[field], (float *)&values[field + i % 4] + (i & ~3),
+                             sizeof(quad));
+    }
+}
+
+INLINE vf3 vf3_from(const vf *values)
+{
+    return (vf3){values[0], values[1], values[2]};
 }
 
 /* Schlick's stand-in for a power of the cosine to the half-way vector. */

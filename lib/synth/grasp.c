@@ -191,6 +191,23 @@ static void place_thumb(hand_grasp *grasp, gr_rng *rng)
     gr_digit_reach(grasp, THUMB, target, rng);
 }
 
+/* Of the ball of the thumb, and the web from its metacarpal to the side of the palm. */
+static float web_clearance(const hand_grasp *grasp)
+{
+    const hand_skeleton *hand = &grasp->hand;
+    const hand_bone *metacarpal = &hand->bones[bone_of(THUMB, 1)];
+    gr_vec3 muscle = gr_along(bone_point(metacarpal, 0.65f), metacarpal->frame.z, 0.004f);
+    float least = grasp_clearance(grasp, muscle, 0.0135f * hand->shape.girth);
+    for (int row = 0; row < 2; row++) {
+        gr_vec3 thumb = bone_point(metacarpal, row ? 1 : 0.7f);
+        gr_vec3 side = gr_mul(gr_v3(0.033f, row ? 0.068f : 0.052f, 0.003f), hand->shape.palm);
+        for (int i = 1; i <= 4; i++)
+            least = least_of(least, grasp_clearance(grasp, gr_mix(thumb, side, 0.25f * (float)i),
+                                                    0.013f * hand->shape.girth));
+    }
+    return least;
+}
+
 static bool is_sound(const hand_grasp *grasp, int least_touching)
 {
     int touching = 0;
@@ -200,11 +217,7 @@ static bool is_sound(const hand_grasp *grasp, int least_touching)
             return false;
         touching += clearance < TOUCHING;
     }
-    /* The web of the thumb stretches between the two knuckles. */
-    const hand_bone *bones = grasp->hand.bones;
-    gr_vec3 web = gr_mix(bone_point(&bones[bone_of(THUMB, 1)], 1),
-                         bone_point(&bones[bone_of(INDEX, 0)], 0.8f), 0.5f);
-    return touching >= least_touching && grasp_clearance(grasp, web, 0.009f) + grasp->slack > 0;
+    return touching >= least_touching && web_clearance(grasp) + grasp->slack > -DEEPEST;
 }
 
 /* Now and then the last fingers are tucked away first, and the object comes to lie on them. */

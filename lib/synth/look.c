@@ -74,7 +74,7 @@ skin_look gr_random_skin_look(gr_rng *rng)
     gr_vec3 under = gr_mul(look.back, look.flush_tint);
     look.nail_tint = gr_v3(nail.x / under.x, nail.y / under.y, nail.z / under.z);
     for (int i = 0; i < BLOTCH_FIELDS; i++)
-        look.blotches[i] = between(rng, -0.035f, 0.035f);
+        look.blotches[i] = between(rng, -0.028f, 0.028f);
     look.gloss = between(rng, 0.03f, 0.2f);
     look.grain = between(rng, 0.02f, gr_rng_chance(rng, 0.75f) ? 0.08f : 0.2f);
     return look;

@@ -48,13 +48,13 @@ typedef struct {
     float softness;          /* how fast a shadow's edge widens with distance */
 } skin_scene;
 
-/* Lights `count` vertices, at least GR_SHADER_BATCH of them. `marks` is NULL for cloth. */
+/* Lights `count` vertices, none or at least GR_SHADER_GROUP. `marks` is NULL for cloth. */
 GR_DECLARE_ISAS(void, gr_light_skin,
                 (const skin_scene *scene, const gr_vertex *vertices, const skin_marks *marks,
                  size_t count, gr_varyings *out));
 /* A gr_shader for those varyings, whose context is the skin_scene. */
 GR_DECLARE_ISAS(void, gr_shade_skin,
-                (const void *context, const gr_varyings *fragments, uint32_t *colors));
+                (const void *context, const gr_varyings *fragments, int count, uint32_t *colors));
 
 /* Fills an RGB picture with overlapping shapes, `skin_share` of which have the colour of skin. */
 GR_DECLARE_ISAS(int, gr_draw_clutter,

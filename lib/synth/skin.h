@@ -4,7 +4,7 @@
 
 #include "skeleton.h"
 
-enum { INFLUENCES = 4, BLOTCH_FIELDS = 3 };
+enum { INFLUENCES = 4, BLOTCH_FIELDS = 4 };
 
 typedef struct {
     uint8_t bones[INFLUENCES];

@@ -89,7 +89,7 @@ static float blotch(gr_vec3 point, int field)
     gr_rng rng = gr_rng_make(0, (uint64_t)field);
     float sum = 0;
     for (int wave = 0; wave < 5; wave++) {
-        gr_vec3 frequency = jitter3(&rng, 260 * (float)(field + 1));
+        gr_vec3 frequency = jitter3(&rng, 190 * (float)(field + 1));
         sum += 0.5f * sinf(gr_dot(point, frequency) + 2 * sum);
     }
     return sum;

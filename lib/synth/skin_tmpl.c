@@ -3,6 +3,11 @@
 #include "look.h"
 #include "render/shading.h"
 
+/* A vertex and its marks are each read as this many floats. */
+enum { FLOATS = 12 };
+_Static_assert(sizeof(skin_marks) == FLOATS * sizeof(float),
+               "marks are loaded four floats at a time");
+
 /* The varyings. */
 enum { LIGHT = 0, SHINE = 3, NAIL, CREASE_OFFSET, CREASE, WRINKLES, GRAIN_U, GRAIN_V, GRAIN_DEPTH };
 
@@ -75,9 +80,9 @@ INLINE vf3 tinted(vf3 color, gr_vec3 tint, vf share)
     return vf3_mul(color, vf3_mix(vf3_splat(gr_v3(1, 1, 1)), vf3_splat(tint), share));
 }
 
-#define MARK(field) vf_field(&marks->field, stride)
+#define MARK(field) marks[FIELD(skin_marks, field)]
 
-INLINE vf3 skin_color(const skin_look *look, const skin_marks *marks, size_t stride)
+INLINE vf3 skin_color(const skin_look *look, const vf *marks)
 {
     vf3 color = vf3_mix(vf3_splat(look->back), vf3_splat(look->palm), MARK(palm));
     color = tinted(color, look->knuckle_tint, MARK(knuckle));
@@ -85,26 +90,23 @@ INLINE vf3 skin_color(const skin_look *look, const skin_marks *marks, size_t str
     color = tinted(color, look->vein_tint, MARK(vein));
     vf blotch = {0};
     for (int i = 0; i < BLOTCH_FIELDS; i++)
-        blotch += look->blotches[i] * MARK(blotches[i]);
+        blotch += look->blotches[i] * marks[FIELD(skin_marks, blotches) + i];
     return vf3_mul(color, (vf3){1 + 0.45f * blotch, 1 + blotch, 1 + blotch});
 }
 
-INLINE vf3 vertex_field(const gr_vec3 *first)
-{
-    return (vf3){vf_field(&first->x, sizeof(gr_vertex)), vf_field(&first->y, sizeof(gr_vertex)),
-                 vf_field(&first->z, sizeof(gr_vertex))};
-}
-
 INLINE void light_vertices(const skin_scene *scene, const gr_vertex *vertices,
-                           const skin_marks *marks, size_t stride, gr_varyings *out)
+                           const skin_marks *first_marks, size_t stride, gr_varyings *out)
 {
     const gr_lighting *lighting = scene->lighting;
-    vf3 point = vertex_field(&vertices->position), normal = vertex_field(&vertices->normal);
+    vf vertex[FLOATS], marks[FLOATS];
+    load_records(vertex, FLOATS, vertices, sizeof *vertices);
+    vf3 point = vf3_from(vertex), normal = vf3_from(vertex + FIELD(gr_vertex, normal));
     vf3 ray = vf3_unit(point);
     exposure open = {vf_splat(0.5f), vf_splat(0.5f)};
     if (vi_any(vf3_dot(normal, ray) < 0.45f)) /* else they all face away */
         open = expose(scene, vf3_along(point, normal, vf_splat(0.001f)), normal);
-    vf3 color = vf3_mul(skin_color(scene->look, marks, stride), vertex_field(&vertices->color));
+    load_records(marks, FLOATS, first_marks, stride);
+    vf3 color = vf3_mul(skin_color(scene->look, marks), vf3_from(vertex + FIELD(gr_vertex, color)));
     vf3 light = vf3_mul(vf3_mul(color, color), incoming_light(scene, normal, open));
     vf gain = vf3_dot(vf3_sub(point, vf3_splat(scene->centre)), vf3_splat(scene->falloff));
     light = vf3_scale(light, 1 + gain / (1 + 1.3f * vf_magnitude(gain)));
@@ -115,21 +117,18 @@ INLINE void light_vertices(const skin_scene *scene, const gr_vertex *vertices,
     vf shine = highlight(normal, ray, lighting->key_direction, vf_splat(7)) * lit *
                    lighting->key.y * (1 + 2 * grazing) +
                ambient_light(lighting, normal).y * open.ambient * (0.1f + grazing);
-    const vf values[GR_VARYINGS] = {light.x,
-                                    light.y,
-                                    light.z,
-                                    shine * scene->look->gloss,
-                                    MARK(nail),
-                                    MARK(crease_offset),
-                                    MARK(crease),
-                                    MARK(wrinkles),
-                                    vf_field(&vertices->u, sizeof *vertices),
-                                    vf_field(&vertices->v, sizeof *vertices),
-                                    vf_splat(scene->look->grain)};
-    for (int lane = 0; lane < LANES; lane++)
-        UNROLL
-    for (int i = 0; i < GR_VARYINGS; i++)
-        out[lane].values[i] = values[i][lane];
+    vf values[GR_VARYINGS] = {light.x,
+                              light.y,
+                              light.z,
+                              shine * scene->look->gloss,
+                              MARK(nail),
+                              MARK(crease_offset),
+                              MARK(crease),
+                              MARK(wrinkles),
+                              vertex[FIELD(gr_vertex, u)],
+                              vertex[FIELD(gr_vertex, v)],
+                              vf_splat(scene->look->grain)};
+    store_varyings(out, values);
 }
 
 void ISA(gr_light_skin)(const skin_scene *scene, const gr_vertex *vertices, const skin_marks *marks,
@@ -158,24 +157,27 @@ INLINE vf grain_at(const pattern_set *patterns, vf u, vf v)
 
 INLINE vf3 shade(const skin_scene *scene, const gr_varyings *fragments)
 {
+    vf in[GR_VARYINGS];
+    load_records(in, GR_VARYINGS, fragments, sizeof *fragments);
     const skin_look *look = scene->look;
-    vf grain = grain_at(scene->patterns, varying(fragments, GRAIN_U), varying(fragments, GRAIN_V));
-    vf nail = varying(fragments, NAIL), offset = varying(fragments, CREASE_OFFSET) + 0.7f * grain;
+    vf grain = grain_at(scene->patterns, in[GRAIN_U], in[GRAIN_V]);
+    vf nail = in[NAIL], offset = in[CREASE_OFFSET] + 0.7f * grain;
     vf on_nail = vf_saturate(-7 * nail), rim = vf_saturate(1 - 6 * vf_magnitude(nail - 0.04f));
-    vf crease = varying(fragments, CREASE) / (1 + 1.3f * offset * offset);
+    vf crease = in[CREASE] / (1 + 1.3f * offset * offset);
     vf ridges = vf_saturate(1 - 4 * vf_magnitude(vf_fraction(offset * 0.4f) - 0.5f));
-    vf lines = vf_saturate(crease + 0.55f * ridges * varying(fragments, WRINKLES) + 0.5f * rim);
+    vf lines = vf_saturate(crease + 0.55f * ridges * in[WRINKLES] + 0.5f * rim);
     vf3 tint = tinted(tinted(vf3_splat(gr_v3(1, 1, 1)), look->crease_tint, lines), look->nail_tint,
                       on_nail);
     grain *= 1 - on_nail;
-    vf3 light = vf3_scale(vf3_mul(varying3(fragments, LIGHT), vf3_mul(tint, tint)),
-                          1 + grain * varying(fragments, GRAIN_DEPTH));
-    vf shine = varying(fragments, SHINE) * (1 + 0.8f * grain + on_nail) * (1 - lines);
+    vf3 light =
+        vf3_scale(vf3_mul(vf3_from(in + LIGHT), vf3_mul(tint, tint)), 1 + grain * in[GRAIN_DEPTH]);
+    vf shine = in[SHINE] * (1 + 0.8f * grain + on_nail) * (1 - lines);
     return vf3_along(light, vf3_splat(gr_v3(1, 1, 1)), shine);
 }
 
-void ISA(gr_shade_skin)(const void *context, const gr_varyings *fragments, uint32_t *colors)
+void ISA(gr_shade_skin)(const void *context, const gr_varyings *fragments, int count,
+                        uint32_t *colors)
 {
-    for (int i = 0; i < GR_SHADER_BATCH; i += LANES)
+    for (int i = 0; i < count; i += LANES)
         store_colors(colors + i, shade(context, fragments + i));
 }

@@ -1,0 +1,150 @@
+#include "cli/cli.h"
+
+#include <grabar/synth.h>
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    gr_synth_options options;
+    gr_strings mesh_paths;
+    float mesh_size;
+    gr_synth_mesh *meshes;
+    gr_synth *synth;
+    gr_synth_worker **workers;
+    int worker_count;
+} synth_run;
+
+static bool parse_size(gr_synth_options *options, const char *text)
+{
+    char *end;
+    long width = strtol(text, &end, 10), height = width;
+    if (*end == 'x' || *end == 'X')
+        height = strtol(end + 1, &end, 10);
+    options->width = (int)width;
+    options->height = (int)height;
+    return !*end && GR_MIN(width, height) >= GR_SYNTH_MIN_SIDE &&
+           GR_MAX(width, height) <= GR_SYNTH_MAX_SIDE;
+}
+
+static void list_objects(void)
+{
+    const char *name;
+    bool is_default;
+    for (int i = 0; (name = gr_synth_family(i, &is_default)); i++)
+        printf("%s%s\n", name, is_default ? "" : " (only when named)");
+}
+
+/* Scans are often all called textured.obj, so a mesh is named by its whole path. */
+static int load_meshes(synth_run *run, gr_error *err)
+{
+    run->meshes = gr_alloc((size_t)run->mesh_paths.count + 1, sizeof *run->meshes, err);
+    if (!run->meshes)
+        return -1;
+    run->options.meshes = run->meshes;
+    for (int i = 0; i < run->mesh_paths.count; i++) {
+        run->meshes[i].name = run->mesh_paths.items[i];
+        if (gr_prop_load(&run->meshes[i].prop, run->mesh_paths.items[i], run->mesh_size, err) < 0)
+            return -1;
+        run->options.mesh_count++;
+    }
+    return 0;
+}
+
+static int begin(gr_job *job, int64_t count, gr_error *err)
+{
+    (void)count;
+    synth_run *run = job->context;
+    run->workers = gr_alloc((size_t)job->threads, sizeof(gr_synth_worker *), err);
+    if (!run->workers)
+        return -1;
+    for (; run->worker_count < job->threads; run->worker_count++)
+        if (!(run->workers[run->worker_count] = gr_synth_worker_new(run->synth, err)))
+            return -1;
+    return 0;
+}
+
+static void make_key(void *context, int64_t index, char key[GR_MAX_KEY])
+{
+    const synth_run *run = context;
+    snprintf(key, GR_MAX_KEY, "synth-%" PRIu64 "-%07" PRId64, run->options.seed, index);
+}
+
+static int make_sample(const gr_item *item, gr_error *err)
+{
+    const synth_run *run = item->context;
+    return gr_synth_sample(run->workers[item->thread], (uint64_t)item->index, item->sample, err);
+}
+
+static int synthesise(gr_cli *cli, const gr_io *io, synth_run *run, int count, gr_error *err)
+{
+    gr_job job = {.context = run,
+                  .begin = begin,
+                  .apply = make_sample,
+                  .picture = "image",
+                  .count = count,
+                  .key = make_key};
+    if (load_meshes(run, err) == 0)
+        run->synth = gr_synth_new(&run->options, err);
+    int status = run->synth ? gr_run_source(cli, io, &job, err) : -1;
+    for (int i = 0; i < run->worker_count; i++)
+        gr_synth_worker_free(run->workers[i]);
+    free(run->workers);
+    gr_synth_free(run->synth);
+    for (int i = 0; i < run->options.mesh_count; i++)
+        gr_prop_free(&run->meshes[i].prop);
+    free(run->meshes);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    gr_cli cli = {
+        .name = "synth",
+        .usage = "[OPTION...]",
+        .summary = "Render hands grasping objects, as labelled tuples.",
+        .examples =
+            "grabar-synth -n 20000 | grabar-train -o my.safetensors\n"
+            "grabar-synth -n 500 --seed 2 --objects knob,pistol -o unseen/\n"
+            "grabar-synth --mesh mug.obj --mesh-size 0.11 --backgrounds rooms/ -o mug.tar\n",
+        .no_operands = true};
+    synth_run run = {.options.seed = 1};
+    gr_io io = {0};
+    int count = 1000;
+    const char *size = "320";
+    bool list = false;
+    const gr_option options[] = {
+        GR_INT('n', "count", &count, "how many samples to make", .min = 1, .max = 2e9),
+        GR_TEXT(0, "size", &size, "the frame's size in pixels", .value = "N|WxH"),
+        GR_SEED(&run.options.seed),
+        GR_TEXT(0, "objects", &run.options.objects, "the procedural objects to hold",
+                .value = "NAME,..."),
+        GR_FLAG(0, "list-objects", &list, "print their names"),
+        GR_LIST(0, "mesh", &run.mesh_paths, "hold this OBJ, STL, PLY or glTF mesh",
+                .value = "FILE"),
+        GR_FLOAT(0, "mesh-size", &run.mesh_size, "each mesh's longest side", .value = "METRES",
+                 .min = 0.01, .max = 2),
+        GR_TEXT(0, "backgrounds", &run.options.backgrounds, "pictures to put behind the hand",
+                .value = "DIR"),
+        GR_FLAG(0, "depth", &run.options.depth, "add the layers depth and object-depth"),
+        GR_SELECT_OPTIONS(&io),
+        GR_OUTPUT_OPTIONS(&io),
+        GR_END,
+    };
+    if (!gr_parse(&cli, argc, argv, options))
+        return cli.status;
+    gr_error err;
+    if (list) {
+        list_objects();
+        return gr_finish(&cli, 0, &err);
+    }
+    if (!parse_size(&run.options, size))
+        return gr_misuse(&cli, "--size '%s' is not N or WxH, with sides of %d to %d", size,
+                         GR_SYNTH_MIN_SIDE, GR_SYNTH_MAX_SIDE);
+    if (run.options.objects && gr_synth_check_objects(run.options.objects, &err) < 0)
+        return gr_misuse(&cli, "%s; --list-objects names them", err.message);
+    if (run.mesh_size > 0 && !run.mesh_paths.count)
+        return gr_misuse(&cli, "--mesh-size needs --mesh");
+    return gr_finish(&cli, synthesise(&cli, &io, &run, count, &err), &err);
+}
