@@ -20,7 +20,7 @@ static int check_layers(const gr_score_layers *in, gr_error *err)
     const gr_image *pictures[] = {in->object, in->hand, in->mask, in->pred_hand, in->pred};
     const char *names[] = {"object", "hand", "mask", "pred-hand", "pred"};
     const gr_image *first = NULL;
-    for (size_t i = 0; i < GR_COUNT(pictures); i++) {
+    for (size_t i = 0; i < GR_COUNT(names); i++) {
         if (!pictures[i])
             continue;
         first = first ? first : pictures[i];
