@@ -45,8 +45,6 @@ INLINE wide_pixel magnitude(wide_pixel v)
 
 INLINE wide_pixel predict(int filter, wide_pixel left, wide_pixel up, wide_pixel corner)
 {
-    if (filter == GR_FILTER_SUB)
-        return left;
     if (filter == GR_FILTER_AVERAGE)
         return (left + up) >> 1;
     wide_pixel to_left = magnitude(up - corner), to_up = magnitude(left - corner);
@@ -77,12 +75,29 @@ INLINE bool leap(int filter, uint8_t *at, const uint8_t *above, size_t step)
     return true;
 }
 
+INLINE void add_left(uint8_t *row, size_t start, size_t end, size_t step)
+{
+    uint8_t left[8];
+    UNROLL
+    for (size_t c = 0; c < step; c++)
+        left[c] = row[start - step + c];
+    for (size_t i = start; i < end; i += step) {
+        UNROLL
+        for (size_t c = 0; c < step; c++)
+            row[i + c] = left[c] += row[i + c];
+    }
+}
+
 INLINE void undo(int filter, uint8_t *row, const uint8_t *above, size_t size, size_t step)
 {
     for (size_t start = 0; start < size; start += RUN * step) {
         size_t end = GR_MIN(start + RUN * step, size);
         if (start && end - start == RUN * step && leap(filter, row + start, above + start, step))
             continue;
+        if (filter == GR_FILTER_SUB) {
+            add_left(row, GR_MAX(start, step), end, step);
+            continue;
+        }
         wide_pixel left = {0}, corner = {0};
         if (start) {
             left = widen(load_pixel(row + start - step, step));
