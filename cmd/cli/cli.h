@@ -248,6 +248,11 @@ gr_dataset *gr_open_named(gr_cli *cli, const gr_io *io, const char *name, gr_err
 int gr_check_output(gr_cli *cli, const gr_output *output, gr_error *err);
 gr_writer *gr_open_output(const gr_output *output, const gr_reader *source, int64_t count,
                           gr_error *err);
+/* The same for any unfinished file; NULL is ignored. */
+void gr_remove_on_interrupt(const char *path);
+/* Whether `path` exists and is, or lies in, the input `name` or any that the options name. */
+bool gr_is_within(const char *path, const char *name);
+bool gr_is_input(const char *path, const gr_cli *cli, const gr_io *io);
 /* Writes these samples of a dataset on all the threads, and finishes the writer. */
 int gr_write_samples(gr_cli *cli, const gr_io *io, gr_writer *writer, const gr_dataset *dataset,
                      const size_t *order, size_t count, gr_error *err);

@@ -21,7 +21,7 @@ static void remove_scratch(int number)
     raise(number);
 }
 
-static void remove_on_interrupt(const char *path)
+void gr_remove_on_interrupt(const char *path)
 {
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
     if (!path || scratch_count == SCRATCH_FILES)
@@ -95,7 +95,7 @@ gr_writer *gr_open_output(const gr_output *output, const gr_reader *source, int6
 {
     gr_writer *writer = gr_writer_open(output, source, count, err);
     if (writer)
-        remove_on_interrupt(gr_writer_scratch(writer));
+        gr_remove_on_interrupt(gr_writer_scratch(writer));
     return writer;
 }
 

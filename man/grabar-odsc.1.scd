@@ -1,0 +1,122 @@
+grabar-odsc(1)
+
+# NAME
+
+grabar-odsc - score predicted occlusion and hands
+
+# SYNOPSIS
+
+*grabar-odsc* [_OPTION_...] [_INPUT_...]
+
+# DESCRIPTION
+
+Compares each sample's predictions with its truth, and prints a table with a row
+per group and a row for all. The predictions may come from any program.
+*grabar*(1) describes the input and the common options.
+
+Every figure is a mean over samples, from 0 to 1. The set's layers decide which
+are given:
+
+*ODSC* (object, hand, mask, pred)
+	The Dice score of the overlap. The overlap is where the true whole *hand*
+	meets the *object* (alpha of 128 or more). If P and G are its pixels that
+	*pred* and *mask* give to the hand, ODSC is 2|P∩G| / (|P|+|G|), and 1 when
+	both are empty. A sample with no overlap is left out, and counted.
+
+*hand in front* (object, hand, mask)
+	The ODSC of giving the whole overlap to the hand: the figure to beat.
+
+*hand IoU* (hand, pred-hand)
+	Intersection over union of the whole hand; 1 when both are empty.
+
+*background*, *seen object*, *seen hand* (mask, pred)
+	The same for each class of the occlusion, over the whole frame. A prediction
+	that marks only the hand has a meaningful score in the last alone.
+
+The 95% interval is Student's, for the table's first measure. It takes samples
+as independent, so it is too narrow for the frames of one clip.
+
+These are errors: a sample that lacks a layer which the others have, layers of
+different sizes, a *mask* that contradicts *hand* or *object*, and a set with
+none of the measures. Memory does not grow with the length of a stream.
+
+# OPTIONS
+
+*--group-by* _FIELD_|_REGEX_
+	Group by a field of the sample's JSON. The default is *object*; samples
+	without it count only under "all". Text with any of ^ $ ( [ \* + ? | \\ is an
+	extended regular expression, searched for in the key: the group is its first
+	parenthesis, or else the whole match. Every sample must have the field or
+	match. At most 100,000 groups.
+
+*--compare* _PATH_
+	Score a second set of predictions against the same truth, paired by key: a
+	dataset, a plain folder of *pred* pictures, or *pred-hand=*_FOLDER_. It must
+	hold every key of the input, and *--pred-values* applies to it too. A second
+	table gives the mean difference (input less other), its interval, the
+	p-value of the paired t-test, and how many samples are better and worse.
+
+*--json*
+	Print the report as JSON.
+
+*--per-sample* _PATH_
+	Write a CSV row per sample: key, group, overlap (in pixels) and the measures
+	by their JSON names, empty where undefined. With *--compare* it adds
+	other_odsc and other_hand_iou. Text that starts with = + - or @ gets an
+	apostrophe before it, so that spreadsheets do not run it. With *-* the rows
+	are printed in place of the report.
+
+*--worst* _PATH_
+	Write a PNG or JPEG of the samples with the lowest ODSC, or hand IoU in a set
+	without ODSC. Each shows the truth, the prediction and the errors: red is
+	wrongly given to the hand, blue is hand that was missed, white is rightly
+	hand and black rightly object.
+
+*--worst-count* _N_
+	How many it shows, 1 to 200. The default is 8.
+
+# JSON
+
+A measure whose layers the set lacks is null, as is an interval of one sample.
+
+*count*, *no_overlap*
+	The samples read, and those among them that ODSC leaves out.
+
+*odsc*, *hand_in_front*, *hand_iou*
+	The means.
+
+*class_iou_background*, *class_iou_object*, *class_iou_hand*
+	The means for the classes.
+
+*odsc_interval*, *hand_iou_interval*
+	Arrays of the low and the high end.
+
+*comparison*
+	With *--compare*, for each measure of a prediction: *other*, *difference*,
+	*interval*, *p_value*, *better* and *worse*.
+
+*groups*
+	An array of the same figures for each group, with its *name*.
+
+# EXAMPLES
+
+Score the built-in model on fresh tuples, and see where it fails:
+
+	grabar-synth -n 500 --seed 2 | grabar-infer | grabar-odsc --worst worst.png
+
+Score another program's black and white masks of the hand in front:
+
+	grabar-odsc test/ --pred theirs/ --pred-values 255=hand --json
+
+Ask whether a new model is better than the old:
+
+	grabar-infer test/ -m old.safetensors --keep pred,pred-hand -o old.tar++
+grabar-infer test/ -m new.safetensors | grabar-odsc --compare old.tar
+
+Score hand masks alone, by the start of their names:
+
+	grabar-odsc --hand masks/ --pred-hand found/ --group-by '^([a-z]+)\_'
+
+# SEE ALSO
+
+*grabar*(1), *grabar-infer*(1), *grabar-sample*(5)
