@@ -15,7 +15,7 @@ gr_pose gr_pose_inverse(gr_pose pose)
 }
 
 /* Rodrigues' formula. */
-static gr_vec3 rotate(gr_vec3 vector, gr_vec3 axis, float cosine, float sine)
+static inline gr_vec3 rotate(gr_vec3 vector, gr_vec3 axis, float cosine, float sine)
 {
     gr_vec3 swung = gr_along(gr_scale(vector, cosine), gr_cross(axis, vector), sine);
     return gr_along(swung, axis, gr_dot(axis, vector) * (1 - cosine));

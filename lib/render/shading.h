@@ -50,6 +50,13 @@ INLINE vf vf3_dot(vf3 a, vf3 b)
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
+/* 1 / sqrt(value) to 0.2%: halving the exponent's bits, then one step of Newton's method. */
+INLINE vf rough_rsqrt(vf value)
+{
+    vf guess = (vf)(0x5f375a86 - ((vi)value >> 1));
+    return guess * (1.5f - 0.5f * value * guess * guess);
+}
+
 INLINE vf3 vf3_unit(vf3 a)
 {
     return vf3_scale(a, 1 / vf_sqrt(vf3_dot(a, a) + 1e-20f));

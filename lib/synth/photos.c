@@ -67,22 +67,27 @@ static int load(gr_image *out, const photo_set *photos, size_t index, gr_error *
     return status;
 }
 
-static void draw_view(gr_image *canvas, const gr_image *photo, gr_rng *rng)
+/* Mostly an upright crop, which is also the quickest; else turned, and perhaps mirrored. */
+static int draw_view(gr_image *canvas, const gr_image *photo, gr_rng *rng, gr_error *err)
 {
     float width = (float)canvas->width, height = (float)canvas->height;
     float step =
         GR_MIN((float)photo->width / width, (float)photo->height / height) * between(rng, 0.4f, 1);
-    float x =
-        (float)photo->width / 2 + between(rng, -0.5f, 0.5f) * ((float)photo->width - step * width);
-    float y = (float)photo->height / 2 +
-              between(rng, -0.5f, 0.5f) * ((float)photo->height - step * height);
-    float angle = jitter(rng, gr_rng_chance(rng, 0.7f) ? 0.3f : GR_PI);
+    gr_rect crop = {.width = GR_CLAMP((int)(step * width), 1, photo->width),
+                    .height = GR_CLAMP((int)(step * height), 1, photo->height)};
+    crop.x = (int)gr_rng_below(rng, (uint64_t)(photo->width - crop.width) + 1);
+    crop.y = (int)gr_rng_below(rng, (uint64_t)(photo->height - crop.height) + 1);
+    if (gr_rng_chance(rng, 0.55f))
+        return gr_image_resize(canvas, photo, &crop, err);
+    float x = (float)crop.x + step * width / 2, y = (float)crop.y + step * height / 2;
+    float angle = jitter(rng, gr_rng_chance(rng, 0.5f) ? 0.4f : GR_PI);
     float cosine = step * cosf(angle), sine = step * sinf(angle),
-          flip = gr_rng_chance(rng, 0.5f) ? -1 : 1;
+          flip = gr_rng_chance(rng, 0.7f) ? -1 : 1;
     gr_warp warp = {{flip * cosine, -sine, x - (flip * cosine * width - sine * height) / 2,
                      flip * sine, cosine, y - (flip * sine * width + cosine * height) / 2},
                     .reflect = true};
     gr_image_warp(canvas, photo, &warp);
+    return 0;
 }
 
 /* Takes the picture if there is room for it. */
@@ -104,15 +109,11 @@ int gr_photos_draw(photo_set *photos, gr_image *canvas, gr_rng *rng, gr_error *e
     pthread_mutex_lock(&photos->lock);
     gr_image photo = photos->cache[index];
     pthread_mutex_unlock(&photos->lock);
-    if (photo.pixels) {
-        draw_view(canvas, &photo, rng);
-        return 0;
-    }
-    int status = load(&photo, photos, index, err);
-    if (status == 0) {
-        draw_view(canvas, &photo, rng);
+    if (photo.pixels)
+        return draw_view(canvas, &photo, rng, err);
+    int status = load(&photo, photos, index, err) < 0 ? -1 : draw_view(canvas, &photo, rng, err);
+    if (status == 0)
         offer_to_cache(photos, index, &photo);
-    }
     gr_image_free(&photo);
     return status;
 }

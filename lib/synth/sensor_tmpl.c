@@ -8,6 +8,14 @@
 
 enum { SHADOW_CELLS = 20 };
 
+/* In this form it compiles to a vector minimum and maximum. */
+INLINE uint8_t to_byte(int16_t value)
+{
+    int16_t positive = (int16_t)GR_MAX(value, (int16_t)0);
+    int16_t held = (int16_t)GR_MIN(positive, (int16_t)255);
+    return (uint8_t)held;
+}
+
 static void darken(uint8_t *restrict bytes, const uint8_t *restrict shade, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -55,7 +63,7 @@ static void pull(uint8_t *restrict bytes, const uint8_t *restrict other, size_t 
 {
     for (size_t i = 0; i < count; i++) {
         int16_t value = (int16_t)(bytes[i] + ((int16_t)((other[i] - bytes[i]) * share + 64) >> 7));
-        bytes[i] = (uint8_t)GR_CLAMP(value, 0, 255);
+        bytes[i] = to_byte(value);
     }
 }
 
@@ -99,7 +107,7 @@ static void add_noise(uint8_t *restrict bytes, const int8_t *restrict noise, siz
     for (size_t i = 0; i < count; i++) {
         int16_t change = (int16_t)((255 - bytes[i]) * lift + noise[i] * strength + 128);
         int16_t value = (int16_t)(bytes[i] + (change >> 8));
-        bytes[i] = (uint8_t)GR_CLAMP(value, 0, 255);
+        bytes[i] = to_byte(value);
     }
 }
 

@@ -15,30 +15,46 @@ typedef struct {
     vf key, ambient; /* the shares of each that arrive */
 } exposure;
 
-/* The bones shade the skin as capsules: a soft shadow from how near the ray to the lamp passes,
- * and ambient occlusion from the solid angle of the nearest ball. */
-INLINE exposure expose(const skin_scene *scene, vf3 point, vf3 normal)
+/* From each point to the place on the bone's axis that `nearest` picks out. */
+INLINE vf3 way_to_bone(const shadow_capsule *bone, gr_vec3 nearest, vf3 point)
 {
-    vf3 lamp = vf3_splat(scene->lighting->key_direction);
-    exposure open = {vf_splat(1), vf_splat(1)};
+    vf3 base = vf3_sub(vf3_splat(bone->base), point);
+    return vf3_along(base, vf3_splat(bone->span), vf_saturate(vf3_dot(base, vf3_splat(nearest))));
+}
+
+/* The bones shade the skin as capsules. Here and below, two short loops run faster than one long
+ * chain of dependent steps. Ambient occlusion comes from the size of each bone's nearest ball. */
+INLINE vf ambient_share(const skin_scene *scene, vf3 point, vf3 normal)
+{
+    vf distance2[GR_HAND_JOINTS], height[GR_HAND_JOINTS], open = vf_splat(1);
     for (int i = 0; i < GR_HAND_JOINTS; i++) {
         const shadow_capsule *bone = &scene->capsules[i];
-        vf3 base = vf3_sub(vf3_splat(bone->base), point);
-        vf3 ball = vf3_along(base, vf3_splat(bone->span),
-                             vf_saturate(vf3_dot(base, vf3_splat(bone->nearest_to_point))));
-        vf size = vf_min(bone->radius / vf_sqrt(vf3_dot(ball, ball)), vf_splat(1));
-        vf facing = vf_saturate(vf3_dot(ball, normal) * bone->inverse_radius * size + 0.15f);
-        open.ambient *= 1 - facing * size * (0.25f + 0.7f * size);
+        vf3 way = way_to_bone(bone, bone->nearest_to_point, point);
+        distance2[i] = vf3_dot(way, way);
+        height[i] = vf3_dot(way, normal) * bone->inverse_radius;
+    }
+    for (int i = 0; i < GR_HAND_JOINTS; i++) {
+        vf size = vf_min(scene->capsules[i].radius * rough_rsqrt(distance2[i]), vf_splat(1));
+        open *= 1 - vf_saturate(height[i] * size + 0.15f) * (size * (0.25f + 0.7f * size));
+    }
+    return open;
+}
+
+/* A soft shadow comes from how near the ray to the lamp passes to each bone. */
+INLINE vf key_share(const skin_scene *scene, vf3 point)
+{
+    vf3 lamp = vf3_splat(scene->lighting->key_direction);
+    vf reach[GR_HAND_JOINTS], miss2[GR_HAND_JOINTS], open = vf_splat(1);
+    for (int i = 0; i < GR_HAND_JOINTS; i++) {
+        vf3 way = way_to_bone(&scene->capsules[i], scene->capsules[i].nearest_to_ray, point);
+        reach[i] = vf3_dot(way, lamp);
+        miss2[i] = vf_magnitude(vf3_dot(way, way) - reach[i] * reach[i]);
     }
     for (int i = 0; i < GR_HAND_JOINTS; i++) {
         const shadow_capsule *bone = &scene->capsules[i];
-        vf3 base = vf3_sub(vf3_splat(bone->base), point);
-        vf3 ball = vf3_along(base, vf3_splat(bone->span),
-                             vf_saturate(vf3_dot(base, vf3_splat(bone->nearest_to_ray))));
-        vf reach = vf3_dot(ball, lamp);
-        vf miss = vf_sqrt(vf_positive(vf3_dot(ball, ball) - reach * reach)) - bone->radius;
-        vf hidden = vf_saturate(0.45f - miss / (0.002f + scene->softness * vf_magnitude(reach)));
-        open.key *= 1 - hidden * vf_saturate(reach * bone->inverse_radius - 0.4f);
+        vf blur = 1 / (0.002f + scene->softness * vf_magnitude(reach[i]));
+        vf hidden = vf_saturate(0.45f - (miss2[i] * rough_rsqrt(miss2[i]) - bone->radius) * blur);
+        open *= 1 - hidden * vf_saturate(reach[i] * bone->inverse_radius - 0.4f);
     }
     return open;
 }
@@ -104,7 +120,12 @@ INLINE void light_vertices(const skin_scene *scene, const gr_vertex *vertices,
     vf3 ray = vf3_unit(point);
     exposure open = {vf_splat(0.5f), vf_splat(0.5f)};
     if (vi_any(vf3_dot(normal, ray) < 0.45f)) /* else they all face away */
-        open = expose(scene, vf3_along(point, normal, vf_splat(0.001f)), normal);
+    {
+        vf3 above = vf3_along(point, normal, vf_splat(0.001f));
+        open.ambient = ambient_share(scene, above, normal);
+        if (vi_any(vf3_dot(normal, vf3_splat(lighting->key_direction)) > -0.4f))
+            open.key = key_share(scene, above);
+    }
     load_records(marks, FLOATS, first_marks, stride);
     vf3 color = vf3_mul(skin_color(scene->look, marks), vf3_from(vertex + FIELD(gr_vertex, color)));
     vf3 light = vf3_mul(vf3_mul(color, color), incoming_light(scene, normal, open));

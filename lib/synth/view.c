@@ -2,7 +2,7 @@
 #include "blend.h"
 #include "grasp.h"
 
-enum { TRIES = 12, RAYS_ACROSS = 9 };
+enum { TRIES = 24, RAYS_ACROSS = 9 };
 
 #define NEAREST_CAMERA 0.24f
 
@@ -18,25 +18,29 @@ static gr_vec3 hand_centre(const gr_vec3 joints[GR_HAND_JOINTS], const gr_pose *
     return gr_pose_point(frame, gr_mix(low, high, 0.5f));
 }
 
-/* How far along a ray it first meets the hand, taking each bone as a capsule; or INFINITY. */
-static float hand_hit(const hand_skeleton *hand, gr_vec3 eye, gr_vec3 ray)
+/* The hand as a few balls on each bone, splatted into a grid of depths along the camera's axis. */
+static void splat_hand(float depths[RAYS_ACROSS][RAYS_ACROSS], const hand_skeleton *hand,
+                       const gr_pose *eye, const gr_camera *grid)
 {
-    float nearest = INFINITY;
-    for (int i = 0; i < GR_HAND_JOINTS; i++) {
-        const hand_bone *bone = &hand->bones[i];
-        gr_vec3 base = gr_sub(bone->frame.origin, eye),
-                span = gr_scale(bone->frame.y, bone->length);
-        gr_vec3 flat_base = gr_along(base, ray, -gr_dot(base, ray));
-        gr_vec3 flat_tip = gr_add(flat_base, gr_along(span, ray, -gr_dot(span, ray)));
-        float share = gr_segment_share(flat_base, flat_tip, gr_v3(0, 0, 0));
-        gr_vec3 miss = gr_mix(flat_base, flat_tip, share);
-        if (gr_length(miss) < bone_radius(bone, share))
-            nearest = GR_MIN(nearest, gr_dot(gr_along(base, span, share), ray));
+    for (int i = 0; i < 3 * GR_HAND_JOINTS; i++) {
+        const hand_bone *bone = &hand->bones[i / 3];
+        float share = (float)(i % 3 + 1) / (i / 3 == FOREARM ? 12 : 3);
+        gr_vec3 ball = gr_camera_project(grid, gr_pose_inner(eye, bone_point(bone, share)));
+        float radius = 1.1f * bone_radius(bone, share) * grid->fx / ball.z;
+        int right = GR_MIN((int)(ball.x + radius), RAYS_ACROSS - 1),
+            bottom = GR_MIN((int)(ball.y + radius), RAYS_ACROSS - 1);
+        for (int row = GR_MAX((int)(ball.y - radius), 0); row <= bottom; row++)
+            for (int column = GR_MAX((int)(ball.x - radius), 0); column <= right; column++) {
+                gr_vec3 miss = {(float)column - ball.x, (float)row - ball.y, 0};
+                if (gr_dot(miss, miss) < radius * radius &&
+                    (depths[row][column] == 0 || ball.z < depths[row][column]))
+                    depths[row][column] = ball.z;
+            }
     }
-    return nearest;
 }
 
-/* The same for the object, within a hand's length of `around`. */
+/* How far along a ray it first meets the object, within a hand's length of `around`; or INFINITY.
+ */
 static float object_hit(const hand_grasp *grasp, gr_vec3 eye, gr_vec3 ray, float around)
 {
     float along = around - 0.15f;
@@ -52,15 +56,24 @@ static float object_hit(const hand_grasp *grasp, gr_vec3 eye, gr_vec3 ray, float
 /* The chance of keeping a view, from a few rays: best when both orders are well seen. */
 static float merit(const hand_grasp *grasp, const gr_pose *eye, gr_vec3 centre, float extent)
 {
+    gr_vec3 middle = gr_pose_inner(eye, centre);
+    float focal = RAYS_ACROSS * middle.z / extent, half = (RAYS_ACROSS - 1) / 2.0f;
+    gr_camera grid = {RAYS_ACROSS,
+                      RAYS_ACROSS,
+                      focal,
+                      focal,
+                      half - focal * middle.x / middle.z,
+                      half - focal * middle.y / middle.z};
+    float depths[RAYS_ACROSS][RAYS_ACROSS] = {{0}};
+    splat_hand(depths, &grasp->hand, eye, &grid);
     int before = 0, behind = 0;
     for (int row = 0; row < RAYS_ACROSS; row++)
         for (int column = 0; column < RAYS_ACROSS; column++) {
-            gr_vec3 offset = {((float)column + 0.5f) / RAYS_ACROSS - 0.5f,
-                              ((float)row + 0.5f) / RAYS_ACROSS - 0.5f, 0};
-            gr_vec3 through = gr_along(centre, gr_pose_direction(eye, offset), extent);
-            gr_vec3 ray = gr_unit(gr_sub(through, eye->origin));
-            float hand = hand_hit(&grasp->hand, eye->origin, ray);
-            float object = hand < INFINITY ? object_hit(grasp, eye->origin, ray, hand) : INFINITY;
+            if (depths[row][column] == 0)
+                continue;
+            gr_vec3 ray = gr_pose_direction(eye, gr_camera_ray(&grid, (float)column, (float)row));
+            float hand = depths[row][column] * gr_length(ray);
+            float object = object_hit(grasp, eye->origin, gr_unit(ray), hand);
             before += object < INFINITY && hand < object;
             behind += object < hand;
         }
@@ -88,6 +101,16 @@ static bool is_clear(const hand_grasp *grasp, gr_vec3 eye)
            grasp_clearance(grasp, eye, 0.08f) > 0;
 }
 
+/* The arm has no body, so its end must stay out of the picture. */
+static bool shows_shoulder(const grasp_view *view, const hand_skeleton *hand)
+{
+    const gr_camera *camera = &view->camera;
+    gr_vec3 end = gr_camera_project(
+        camera, gr_pose_point(&view->hand_pose, bone_point(&hand->bones[UPPER_ARM], 1)));
+    return end.z > 0 && fabsf(end.x - camera->cx) < camera->cx &&
+           fabsf(end.y - camera->cy) < camera->cy;
+}
+
 static float random_view(grasp_view *view, const hand_grasp *grasp, int width, int height,
                          gr_rng *rng)
 {
@@ -105,7 +128,9 @@ static float random_view(grasp_view *view, const hand_grasp *grasp, int width, i
     eye.origin =
         gr_along(centre, gr_pose_direction(&eye, gr_camera_ray(&camera, column, row)), -distance);
     *view = (grasp_view){camera, gr_pose_inverse(eye)};
-    return is_clear(grasp, eye.origin) ? merit(grasp, &eye, centre, extent) : -1;
+    if (!is_clear(grasp, eye.origin))
+        return -2;
+    return shows_shoulder(view, &grasp->hand) ? -1 : merit(grasp, &eye, centre, extent);
 }
 
 grasp_view gr_choose_view(const hand_grasp *grasp, int width, int height, gr_rng *rng)
