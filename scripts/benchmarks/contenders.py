@@ -26,20 +26,18 @@ def python(module: str, *arguments: Word) -> list[Word]:
 class Command:
     """A command, or several joined by pipes, timed from start to exit."""
 
-    def __init__(self, *stages: list[Word], stdin: Path | None = None) -> None:
+    def __init__(self, *stages: list[Word]) -> None:
         self.stages = [[str(word) for word in stage] for stage in stages]
-        self.stdin = stdin
 
     def run(self, stdout: Path | None = None) -> None:
         processes: list[subprocess.Popen[bytes]] = []
-        with (
-            (self.stdin or Path(os.devnull)).open("rb") as first,
-            (stdout or Path(os.devnull)).open("wb") as last,
-        ):
+        with (stdout or Path(os.devnull)).open("wb") as last:
             for stage in self.stages:
                 pipe = processes[-1].stdout if processes else None
                 output = last if stage is self.stages[-1] else subprocess.PIPE
-                processes.append(subprocess.Popen(stage, stdin=pipe or first, stdout=output))
+                processes.append(
+                    subprocess.Popen(stage, stdin=pipe or subprocess.DEVNULL, stdout=output)
+                )
                 if pipe:
                     pipe.close()
         for stage, status in zip(self.stages, [p.wait() for p in processes], strict=True):

@@ -1,4 +1,4 @@
-"""The model files that rows share, and the peers that run them."""
+"""The files that rows share, and the peers that run models."""
 
 import os
 from pathlib import Path
@@ -13,9 +13,16 @@ def random_model(bench: Bench, architecture: str) -> Path:
     return bench.made(f"{architecture}.safetensors", grabar("model", "new", "--arch", architecture))
 
 
-def onnx_file(bench: Bench, model: Path | str, net: str, size: Size) -> Path:
-    export = grabar("model", "export", model, "--net", net, "--size", str(size))
+def onnx_file(bench: Bench, model: Path | str, net: str, size: Size | None) -> Path:
+    export = grabar(
+        "model", "export", model, "--net", net, *(["--size", str(size)] if size else [])
+    )
     return bench.made(f"{Path(model).stem}-{net}-{size}.onnx", export)
+
+
+def photo_and_object(bench: Bench, size: Size) -> tuple[Path, Path]:
+    folder = bench.made(f"photo-{size}", grabar("synth", "-n", 1, "--size", str(size)))
+    return next(folder.rglob("*.image.*")), next(folder.rglob("*.object.png"))
 
 
 def torch_peers(bench: Bench) -> list[str]:
@@ -34,7 +41,7 @@ def torch_environment(threads: int) -> dict[str, str]:
 
 
 def inference_peers(bench: Bench, model: Path, size: Size, threads: int) -> dict[str, Worker]:
-    """Workers whose tasks are the model's nets."""
+    """Workers whose tasks are the model's nets, and "run" for both."""
     peers = {
         peer: Worker(
             python("inference", peer, *size, threads, model, model), torch_environment(threads)

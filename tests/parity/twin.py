@@ -49,8 +49,8 @@ def dilated_block(channels: int, dilation: int) -> Block:
     return Block(nn.Conv2d(channels, channels, 3, padding=dilation, dilation=dilation), 32)
 
 
-def light_block(inputs: int, outputs: int, stride: int = 1) -> Block:
-    return Block(nn.Conv2d(inputs, outputs, 3, stride, padding=1, bias=False), 4)
+def light_block(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> Block:
+    return Block(nn.Conv2d(inputs, outputs, kernel, stride, padding=kernel // 2, bias=False), 4)
 
 
 class PaperHead(Block):
@@ -160,7 +160,7 @@ class PaperOcclusion(Net):
 
 
 class Light(Net):
-    WIDTHS = (16, 16, 32, 64, 96)
+    WIDTHS = (16, 16, 48, 64, 96)
     RESIDUALS = ("", "a", "ab", "ab", "ab")
 
     def __init__(self, inputs: int, classes: int, contexts: int, enhance: bool) -> None:
@@ -177,8 +177,9 @@ class Light(Net):
             if stage <= contexts:
                 self.add_module(f"context{stage}", GlobalContext(inputs))
             self.add_module(f"up{stage}", light_block(inputs, width))
-            self.add_module(f"merge{stage}", light_block(width, width))
-            self.add_module(f"head{stage}", LightHead(width, classes))
+            self.add_module(f"merge{stage}", light_block(width, width, 1 if stage == 4 else 3))
+            if enhance or stage == 4:
+                self.add_module(f"head{stage}", LightHead(width, classes))
             inputs = width
 
     def forward(self, picture: Tensor) -> list[Tensor]:
@@ -195,7 +196,7 @@ class Light(Net):
             x = self.layer(f"up{stage}", resize(x, skip))
             detail = enhance_detail(skip, heads[0]) if heads and self.enhance else skip
             x = self.layer(f"merge{stage}", x + detail)
-            if self.training or self.enhance or skip is skips[0]:
+            if self.enhance or stage == 4:
                 heads.insert(0, self.layer(f"head{stage}", x))
         return [resize(heads[0], picture), *heads[1:]]
 

@@ -1,4 +1,4 @@
-"""A worker for both nets of a model: PEER WIDTH HEIGHT THREADS HAND_FILE OCCLUSION_FILE."""
+"""A worker for each net, and for both: PEER WIDTH HEIGHT THREADS HAND_FILE OCCLUSION_FILE."""
 
 import sys
 from pathlib import Path
@@ -16,7 +16,7 @@ def main() -> None:
     for (net, channels), file in zip(CHANNELS.items(), files, strict=True):
         picture = random.uniform(-1, 1, (1, channels, height, width)).astype(np.float32)
         tasks[net] = bind(peer, Path(file), net, picture, threads)
-    serve(tasks)
+    serve({**tasks, "run": lambda: [task() for task in tasks.values()]})
 
 
 main()

@@ -1,0 +1,118 @@
+"""Run with: make all drivers && scripts/python -m pytest"""
+
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+import torch
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+from benchmarks.contenders import Command
+from benchmarks.form import BUILD, Size, grabar
+from benchmarks.peers.runtimes import CHANNELS, Floats, bind
+from parity import twin
+from parity.losses import TERMS, joint_losses
+from parity.tuples import write_tuples
+
+PROBE = BUILD / "tests" / "parity" / "probe"
+SIZES = [Size(96, 64), Size(75, 101)]
+
+
+def metadata_of(model: Path) -> dict[str, str]:
+    with safe_open(model, framework="pt") as file:
+        return dict(file.metadata())
+
+
+@pytest.fixture(scope="module", params=["light", "paper"])
+def model(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """Written by PyTorch's side, with no parameter left at the 0 or 1 that would hide a fault."""
+    new, path = (tmp_path_factory.mktemp("model") / "model.safetensors" for _ in range(2))
+    Command(grabar("model", "new", "--arch", request.param, "-o", new)).run()
+    torch.manual_seed(1)
+    weights = {
+        name: values if values.ndim > 1 and values.any() else values + torch.randn_like(values) / 8
+        for name, values in load_file(new).items()
+    }
+    save_file(weights, path, metadata_of(new))
+    return path
+
+
+def our_logits(model: Path, net: str, size: Size, folder: Path) -> tuple[Floats, Floats]:
+    """A random input and our logits for it, both NCHW."""
+    torch.manual_seed(size.width)
+    features = torch.rand(size.height, size.width, CHANNELS[net]) * 2 - 1
+    save_file({"input": features}, folder / "input")
+    Command([PROBE, model, folder / "input", folder / "logits", net]).run()
+    logits = load_file(folder / "logits")["logits"][None].numpy()
+    assert logits.std() > 0.1
+    return features.permute(2, 0, 1)[None].contiguous().numpy(), logits
+
+
+def export(model: Path, path: Path, *options: str) -> Path:
+    Command(grabar("model", "export", model, "-o", path, *options)).run()
+    return path
+
+
+@pytest.mark.parametrize("size", SIZES, ids=str)
+@pytest.mark.parametrize("net", CHANNELS)
+@pytest.mark.parametrize("peer", ["torch", "onnxruntime", "openvino"])
+def test_logits(model: Path, peer: str, net: str, size: Size, tmp_path: Path) -> None:
+    picture, logits = our_logits(model, net, size, tmp_path)
+    if peer != "torch":
+        model = export(model, tmp_path / "net.onnx", "--net", net, "--size", str(size))
+        onnx.checker.check_model(model, full_check=True)
+    np.testing.assert_allclose(bind(peer, model, net, picture, 2)(), logits, rtol=0, atol=1e-3)
+
+
+@pytest.mark.parametrize("net", CHANNELS)
+def test_one_export_serves_any_size_and_batch(model: Path, net: str, tmp_path: Path) -> None:
+    file = export(model, tmp_path / "net.onnx", "--net", net)
+    onnx.checker.check_model(file, full_check=True)
+    assert {p.key: p.value for p in onnx.load(file).metadata_props}["net"] == net
+    for size in SIZES:
+        picture, logits = our_logits(model, net, size, tmp_path)
+        pair = bind("onnxruntime", file, net, np.concatenate([-picture, picture]), 2)()
+        np.testing.assert_allclose(pair[1:], logits, rtol=0, atol=1e-3)
+
+
+def test_half_export_rounds_as_pytorch_does(model: Path, tmp_path: Path) -> None:
+    half = export(model, tmp_path / "half.safetensors", "--half")
+    wanted = {name: values.half() for name, values in load_file(model).items()}
+    torch.testing.assert_close(load_file(half), wanted, rtol=0, atol=0)
+    assert metadata_of(half) == metadata_of(model)
+
+
+def test_bfloat16_is_read_exactly(model: Path, tmp_path: Path) -> None:
+    stored = {name: values.bfloat16() for name, values in load_file(model).items()}
+    save_file(stored, tmp_path / "bf16.safetensors", metadata_of(model))
+    wide = load_file(export(tmp_path / "bf16.safetensors", tmp_path / "wide.safetensors"))
+    torch.testing.assert_close(wide, stored, rtol=0, atol=0, check_dtype=False)
+
+
+@pytest.mark.parametrize("size", SIZES, ids=str)
+def test_losses_and_gradients(model: Path, size: Size, tmp_path: Path) -> None:
+    write_tuples(tmp_path / "tuples", 3, *size)
+    printed = subprocess.check_output([PROBE, model, tmp_path / "tuples", tmp_path / "gradient"])
+    ours = dict(zip(("total", *TERMS), map(float, printed.split()), strict=True))
+
+    nets, tuples = twin.load(model).double().eval(), load_file(tmp_path / "tuples")
+    with torch.enable_grad():
+        terms = joint_losses(nets, tuples["image"].double(), tuples["truth"].byte(), Tensor([0.5]))
+        terms.sum().backward()
+    assert terms.min() > 0
+    wanted = {"total": terms.sum().item(), **dict(zip(TERMS, terms.tolist(), strict=True))}
+    assert ours == pytest.approx(wanted, rel=1e-3)
+
+    gradients = load_file(tmp_path / "gradient")
+    errors = {}
+    for name, parameter in nets.named_parameters():
+        assert parameter.grad is not None
+        # The floor is for biases that a norm or a softmax cancels, whose gradient is 0.
+        errors[name] = float(
+            (gradients[name] - parameter.grad).norm() / (parameter.grad.norm() + 1e-4)
+        )
+    assert not {name: error for name, error in errors.items() if not error < 1e-2}
