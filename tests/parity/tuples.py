@@ -11,7 +11,7 @@ IN_HAND, IN_OBJECT, HAND_SEEN = 1, 2, 4
 def write_tuples(path: Path, count: int, width: int, height: int) -> None:
     """A blob for a hand, another for an object, and stripes for the fingers in front of it."""
     random = np.random.default_rng(1)
-    y, x = np.mgrid[0 : 1 : height * 1j, 0 : 1 : width * 1j]  # type: ignore[misc]
+    y, x = np.mgrid[0 : 1 : height * 1j, 0 : 1 : width * 1j]
     across, down = random.uniform(0.35, 0.65, (2, 2, count, 1, 1))
     hand, thing = np.hypot(x - across, y - down) < 0.3
     seen = hand & (~thing | (np.sin(30 * y + 9 * x) > 0))

@@ -7,24 +7,25 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from cv2.typing import MatLike
+from numpy.typing import NDArray
 
+Mask = NDArray[np.bool_]
 MEASURES = ("odsc", "hand_in_front", "hand_iou", "background_iou", "object_iou", "seen_hand_iou")
 
 
-def read(key: str, layer: str) -> MatLike:
-    return np.asarray(cv2.imread(f"{key}.{layer}.png", cv2.IMREAD_UNCHANGED))
+def read(key: str, layer: str) -> NDArray[np.uint8]:
+    return np.asarray(cv2.imread(f"{key}.{layer}.png", cv2.IMREAD_UNCHANGED), np.uint8)
 
 
 def share(part: int, whole: int) -> float:
     return part / whole if whole else 1
 
 
-def dice(a: MatLike, b: MatLike) -> float:
+def dice(a: Mask, b: Mask) -> float:
     return share(2 * int(np.count_nonzero(a & b)), int(np.count_nonzero(a) + np.count_nonzero(b)))
 
 
-def iou(a: MatLike, b: MatLike) -> float:
+def iou(a: Mask, b: Mask) -> float:
     return share(int(np.count_nonzero(a & b)), int(np.count_nonzero(a | b)))
 
 

@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 import onnxruntime
 from cv2.typing import MatLike
+from numpy.typing import NDArray
 
 GREEN = np.array([78, 178, 119], np.float32) / 127.5 - 1
 BLUE = np.array([0, 4, 118], np.float32) / 127.5 - 1
@@ -35,7 +36,7 @@ def margin(net: onnxruntime.InferenceSession, features: MatLike) -> MatLike:
     return difference
 
 
-def clean(mask: MatLike) -> MatLike:
+def clean(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
     median, closing = (int(side * math.sqrt(mask.size) / 640) * 2 + 1 for side in (7, 3))
     smooth = cv2.medianBlur(mask.astype(np.uint8), median)
     return cv2.morphologyEx(smooth, cv2.MORPH_CLOSE, np.ones((closing, closing), np.uint8)) > 0

@@ -17,7 +17,7 @@ def main() -> None:
     peer, model, tuples, threads = sys.argv[1:]
     torch.set_flush_denormal(True)
     torch.set_num_threads(int(threads))
-    nets = twin.load(Path(model)).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    nets = twin.load(Path(model)).to(memory_format=torch.channels_last)
     weights = list(nets.parameters())
     light = isinstance(nets.hand, twin.Light)
     optimiser = (
