@@ -144,9 +144,9 @@ static int decode_depth(gr_map *out, const gr_layer *layer, gr_error *err)
     if (gr_map_decode(out, layer->bytes.data, layer->bytes.size, err) < 0)
         return -1;
     bool is_pfm = layer->bytes.data[0] == 'P';
-    if (!is_pfm && layer->depth_scale == 0)
+    if (!is_pfm && layer->reading.depth_scale == 0)
         return gr_fail(err, "a depth PNG needs --depth-scale, such as 0.001 for millimetres");
-    float scale = is_pfm ? 1 : (float)layer->depth_scale;
+    float scale = is_pfm ? 1 : (float)layer->reading.depth_scale;
     for (size_t i = 0; i < (size_t)out->width * (size_t)out->height; i++) {
         float metres = out->values[i] * scale;
         if (isfinite(metres) && metres < 0)

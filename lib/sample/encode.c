@@ -58,16 +58,16 @@ static int compress(gr_layer *layer, gr_error *err)
 /* Rewrites a layer that reads right only with the reader's options. */
 static int normalise(gr_sample *sample, gr_layer *layer, gr_png_mode mode, gr_error *err)
 {
-    if (layer->values) {
+    if (layer->reading.values) {
         const gr_image *mask = gr_sample_occlusion(sample, layer->name, err);
         if (!mask || keep_png(layer, mask, gr_occlusion_palette(), mode, err) < 0)
             return -1;
-        layer->values = NULL;
-    } else if (layer->depth_scale != 0) {
+        layer->reading.values = NULL;
+    } else if (layer->reading.depth_scale != 0) {
         const gr_map *metres = gr_sample_depth(sample, layer->name, err);
         if (!metres || keep_pfm(layer, metres, err) < 0)
             return -1;
-        layer->depth_scale = 0;
+        layer->reading.depth_scale = 0;
     }
     return 0;
 }

@@ -72,11 +72,12 @@ static int survey_named_layers(survey *s, const gr_index *index, gr_error *err)
             gr_keyset_add(&s->has_json, prefix(key, name, gr_stem_length(name)), err) < 0)
             return -1;
     }
-    /* KEY.json beside KEY.ANY.EXTENSION is a sample too, and in our tars so is KEY.json alone. */
+    /* KEY.json beside KEY.ANY.png is a sample too, and in our tars so is KEY.json alone. */
     for (size_t i = 0; i < index->count; i++) {
         const char *name = index->members[i].name;
         size_t length = gr_first_dot_length(name), stem = gr_stem_length(name);
-        bool layer = length < stem && !gr_keyset_has(&s->has_json, prefix(key, name, stem));
+        bool layer = length < stem && gr_is_picture_name(name) &&
+                     !gr_keyset_has(&s->has_json, prefix(key, name, stem));
         if ((layer || index->ours) && gr_keyset_has(&s->has_json, prefix(key, name, length)) &&
             gr_keyset_add(&s->keys, key, err) < 0)
             return -1;

@@ -143,7 +143,7 @@ static int apply_part(part *p, const char *name, gr_sample *sample, gr_error *er
     gr_layer *layer = gr_index_attach(&p->index, member, suffix, sample, err);
     if (!layer)
         return -1;
-    layer->set = &p->set;
+    layer->reading.set = &p->set;
     return 0;
 }
 

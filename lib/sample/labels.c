@@ -278,18 +278,19 @@ int gr_decode_occlusion(gr_image *out, gr_sample *sample, gr_layer *layer, gr_er
                                pack(PALETTE.colors[2])};
     uint8_t table[256] = {0};
     bool blank = levels.count == 1 && levels.values[0] == 0;
-    bool ours = !(blank && layer->values) && spell(table, &levels, levels.colors, colors);
+    bool ours = !(blank && layer->reading.values) && spell(table, &levels, levels.colors, colors);
     bool is_truth = strcmp(layer->name, "pred") != 0;
-    if (ours || (layer->values ? spell_given(table, &levels, layer->values)
-                               : spell_three_classes(table, &levels, out, sample, layer->set))) {
+    if (ours || (layer->reading.values
+                     ? spell_given(table, &levels, layer->reading.values)
+                     : spell_three_classes(table, &levels, out, sample, layer->reading.set))) {
         gr_image_lookup(out, out, table);
-        bool partial = !ours && layer->values && !layer->values->names_object;
+        bool partial = !ours && layer->reading.values && !layer->reading.values->names_object;
         return partial ? complete(out, sample, is_truth, err) : 0;
     }
     char found[128];
     const char *option = is_truth ? "--mask-values" : "--pred-values";
     list_values(found, sizeof found, &levels);
-    if (layer->values)
+    if (layer->reading.values)
         return gr_fail(err, "it has the values %s, and %s does not name them all", found, option);
     uint32_t top = levels.values[levels.count - 1];
     return gr_fail(err,
@@ -300,8 +301,34 @@ int gr_decode_occlusion(gr_image *out, gr_sample *sample, gr_layer *layer, gr_er
                    found, option, top & ~(uint32_t)GR_COLOR_BIT);
 }
 
+/* A hand that was cut out or painted on a clear layer is told by its alpha: 1, 0 if not, or -1. */
+static int decode_cut_out(gr_image *out, const gr_bytes *file, gr_error *err)
+{
+    gr_image_info info;
+    gr_image rgba;
+    if (gr_image_probe(&info, file->data, file->size, err) < 0)
+        return -1;
+    if (info.channels != 4)
+        return 0;
+    if (gr_image_decode(&rgba, file->data, file->size, 4, err) < 0)
+        return -1;
+    int rc = gr_image_new(out, rgba.width, rgba.height, 1, err);
+    if (rc == 0) {
+        gr_image_channel(out, &rgba, 3);
+        gr_image_threshold(out, out, COVERED);
+        rc = memchr(out->pixels, 0, gr_image_area(out)) != NULL;
+    }
+    if (rc == 0)
+        gr_image_free(out);
+    gr_image_free(&rgba);
+    return rc;
+}
+
 int gr_decode_binary(gr_image *out, const gr_bytes *file, gr_error *err)
 {
+    int rc = decode_cut_out(out, file, err);
+    if (rc)
+        return GR_MIN(rc, 0);
     label_levels levels;
     if (read_levels(out, &levels, file, err) < 0)
         return -1;

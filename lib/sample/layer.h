@@ -27,6 +27,13 @@ typedef struct {
 typedef struct gr_label_values gr_label_values;
 typedef struct gr_label_set gr_label_set;
 
+/* What a layer's values mean; borrowed from the reader. */
+typedef struct {
+    const gr_label_values *values;
+    gr_label_set *set;
+    double depth_scale;
+} gr_reading;
+
 typedef struct {
     char *name;   /* "image" */
     char *suffix; /* "image.png" */
@@ -41,10 +48,7 @@ typedef struct {
     /* Decoded from `bytes`. */
     gr_image views[GR_PICTURE_VIEWS];
     int width, height;
-    /* How to read it; borrowed from the reader. */
-    const gr_label_values *values;
-    gr_label_set *set;
-    double depth_scale;
+    gr_reading reading;
 } gr_layer;
 
 struct gr_sample {
@@ -63,14 +67,10 @@ gr_layer *gr_sample_find(const gr_sample *sample, const char *name);
 /* Adds an empty layer for the file KEY.SUFFIX; "json" is the sample's JSON. Takes `origin`, which
  * is NULL if making it failed. */
 gr_layer *gr_sample_add(gr_sample *sample, const char *suffix, char *origin, gr_error *err);
-/* Of a sample whose layers are all outside memory. */
-gr_sample *gr_sample_clone(const gr_sample *sample, gr_error *err);
 
 int gr_extent_read(gr_bytes *out, const gr_extent *extent, const char *origin, gr_error *err);
 /* Fills layer->bytes from its extent, unless that is done. */
 int gr_layer_load(gr_layer *layer, gr_error *err);
-/* Frees the bytes and all that was decoded. */
-void gr_layer_unload(gr_layer *layer);
 /* Leaves the layer's file in layer->bytes, in a form that reads right without the reader's options.
  */
 int gr_layer_encode(gr_sample *sample, gr_layer *layer, gr_png_mode mode, gr_error *err);

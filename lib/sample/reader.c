@@ -236,9 +236,9 @@ static void apply_options(const gr_reader *r, const gr_sample *sample)
         const gr_label_values *values = !strcmp(layer->name, "mask")   ? &r->mask_values
                                         : !strcmp(layer->name, "pred") ? &r->pred_values
                                                                        : NULL;
-        layer->values = values && values->count ? values : NULL;
+        layer->reading.values = values && values->count ? values : NULL;
         if (gr_layer_view(layer->name) == GR_AS_DEPTH)
-            layer->depth_scale = r->input.depth_scale;
+            layer->reading.depth_scale = r->input.depth_scale;
     }
 }
 

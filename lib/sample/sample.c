@@ -44,22 +44,15 @@ gr_view gr_layer_view(const char *name)
     return row < 0 ? GR_AS_BYTES : KNOWN[row].view;
 }
 
-void gr_layer_unload(gr_layer *layer)
+static void free_layer(gr_layer *layer)
 {
+    if (!layer)
+        return;
     gr_bytes_free(&layer->bytes);
     gr_image_free(&layer->picture);
     gr_map_free(&layer->metres);
     for (int i = 0; i < GR_PICTURE_VIEWS; i++)
         gr_image_free(&layer->views[i]);
-    layer->made = false;
-    layer->width = layer->height = 0;
-}
-
-static void free_layer(gr_layer *layer)
-{
-    if (!layer)
-        return;
-    gr_layer_unload(layer);
     free(layer->name);
     free(layer->suffix);
     free(layer->origin);
@@ -157,34 +150,6 @@ gr_layer *gr_sample_add(gr_sample *sample, const char *suffix, char *origin, gr_
         attach(sample, layer, err) == 0)
         return layer;
     free_layer(layer);
-    return NULL;
-}
-
-static int clone_layer(gr_sample *sample, const gr_layer *from, gr_error *err)
-{
-    gr_layer *layer = gr_sample_add(sample, from->suffix, gr_format(err, "%s", from->origin), err);
-    if (!layer)
-        return -1;
-    layer->values = from->values;
-    layer->set = from->set;
-    layer->depth_scale = from->depth_scale;
-    layer->extent = from->extent;
-    if (from->extent.path && !(layer->extent.path = gr_format(err, "%s", from->extent.path)))
-        return -1;
-    return 0;
-}
-
-gr_sample *gr_sample_clone(const gr_sample *sample, gr_error *err)
-{
-    gr_sample *copy = gr_sample_new(sample->key, err);
-    int rc = copy ? 0 : -1;
-    for (int i = 0; rc == 0 && i < sample->count; i++)
-        rc = clone_layer(copy, sample->layers[i], err);
-    if (rc == 0 && sample->json_file)
-        rc = clone_layer(copy, sample->json_file, err);
-    if (rc == 0)
-        return copy;
-    gr_sample_free(copy);
     return NULL;
 }
 

@@ -120,7 +120,7 @@ static int next(gr_source *source, gr_sample **out, gr_error *err)
         gr_layer *layer = gr_index_attach(&s->index, m, m->suffix, *out, err);
         if (!layer)
             return GR_BAD_SAMPLE;
-        layer->set = strcmp(layer->name, "pred") ? &s->masks : &s->preds;
+        layer->reading.set = strcmp(layer->name, "pred") ? &s->masks : &s->preds;
     }
     return 1;
 }

@@ -47,7 +47,7 @@ static gr_layer *take_member(stream_source *s, gr_sample *sample, gr_error *err)
     gr_layer *layer = gr_sample_add(sample, suffix, origin, err);
     if (!layer || gr_tar_read(&s->tar, &layer->bytes, err) < 0)
         return NULL;
-    layer->set = strcmp(layer->name, "pred") ? &s->masks : &s->preds;
+    layer->reading.set = strcmp(layer->name, "pred") ? &s->masks : &s->preds;
     s->pending = false;
     return layer;
 }
