@@ -26,27 +26,17 @@ typedef struct {
 #define SIZE_OPTION(a, help) GR_TEXT(0, "size", &(a).size, help, .value = "WxH")
 #define FORCE_OPTION(a) GR_FLAG(0, "force", &(a).force, "replace the file if it exists")
 
-static int take_size(gr_cli *cli, arguments *a)
-{
-    char *end;
-    double width = strtod(a->size, &end);
-    double height = *end == 'x' || *end == 'X' ? strtod(end + 1, &end) : width;
-    if (*end || !(fmin(width, height) >= GR_HAND_MIN_SIZE) ||
-        !(width * height <= GR_NET_MAX_PIXELS) || width != floor(width) || height != floor(height))
-        return gr_misuse(cli,
-                         "--size takes WxH, with sides from %d and at most %d pixels; not '%s'",
-                         GR_HAND_MIN_SIZE, GR_NET_MAX_PIXELS, a->size);
-    a->width = (int)width;
-    a->height = (int)height;
-    return 0;
-}
-
 static int take_model(gr_cli *cli, arguments *a)
 {
     if (cli->operand_count > 1)
         return gr_misuse(cli, "unexpected argument '%s'; give one model", cli->operands[1]);
     a->model = cli->operand_count ? cli->operands[0] : "hand";
-    return a->size ? take_size(cli, a) : 0;
+    if (a->size && (!gr_parse_size(a->size, GR_HAND_MIN_SIZE, GR_MAX_SIDE, &a->width, &a->height) ||
+                    (int64_t)a->width * a->height > GR_NET_MAX_PIXELS))
+        return gr_misuse(cli,
+                         "--size takes WxH, with sides from %d and at most %d pixels; not '%s'",
+                         GR_HAND_MIN_SIZE, GR_NET_MAX_PIXELS, a->size);
+    return 0;
 }
 
 static int check_output(gr_cli *cli, const arguments *a)
@@ -245,15 +235,8 @@ static int report(const arguments *a, int threads, gr_error *err)
     return rc;
 }
 
-static int run_info(int argc, char **argv)
+static int run_info(gr_cli *cli, int argc, char **argv)
 {
-    gr_cli cli = {.name = "model info",
-                  .usage = "[OPTION...] [MODEL]",
-                  .summary = "Show a model's layers, with their parameters, arithmetic and time on "
-                             "this\nmachine, and how it was trained. The default is the built-in "
-                             "hand model.",
-                  .examples = "grabar-model info\n"
-                              "grabar-model info my.safetensors --size 640x480 -j 1 --json\n"};
     arguments a = {.net = GR_NONE};
     const gr_option options[] = {
         NET_OPTION(a, "only this net"),
@@ -261,10 +244,10 @@ static int run_info(int argc, char **argv)
         GR_FLAG(0, "json", &a.json, "print JSON"),
         GR_END,
     };
-    if (!gr_parse(&cli, argc, argv, options) || take_model(&cli, &a))
-        return cli.status;
+    if (!gr_parse(cli, argc, argv, options) || take_model(cli, &a))
+        return cli->status;
     gr_error err;
-    return gr_finish(&cli, report(&a, cli.threads, &err), &err);
+    return gr_finish(cli, report(&a, cli->threads, &err), &err);
 }
 
 static int write_onnx(const gr_hand_model *model, const arguments *a, gr_error *err)
@@ -293,16 +276,8 @@ static int check_export(gr_cli *cli, const arguments *a, bool onnx)
     return check_output(cli, a);
 }
 
-static int run_export(int argc, char **argv)
+static int run_export(gr_cli *cli, int argc, char **argv)
 {
-    gr_cli cli = {.name = "model export",
-                  .usage = "[OPTION...] [MODEL] -o FILE",
-                  .summary =
-                      "Write one net as ONNX, or the whole model as safetensors. The default "
-                      "is the\nbuilt-in hand model. grabar-model(5) gives the inputs and "
-                      "outputs.",
-                  .examples = "grabar-model export hand --net occlusion -o occlusion.onnx\n"
-                              "grabar-model export my.safetensors --half -o small.safetensors\n"};
     arguments a = {.net = GR_NONE};
     const gr_option options[] = {
         GR_PATH('o', "output", &a.output, "FILE.onnx or FILE.safetensors"),
@@ -312,30 +287,27 @@ static int run_export(int argc, char **argv)
         FORCE_OPTION(a),
         GR_END,
     };
-    if (!gr_parse(&cli, argc, argv, options) || take_model(&cli, &a))
-        return cli.status;
+    if (!gr_parse(cli, argc, argv, options) || take_model(cli, &a))
+        return cli->status;
     bool onnx = a.output && gr_has_extension(a.output, "onnx");
-    if (check_export(&cli, &a, onnx))
-        return cli.status;
+    if (check_export(cli, &a, onnx))
+        return cli->status;
     gr_error err;
     gr_hand_model *model = gr_hand_model_load(a.model, &err);
     int rc = -1;
     if (model)
         rc = onnx ? write_onnx(model, &a, &err) : gr_hand_model_save(model, a.output, a.half, &err);
     gr_hand_model_free(model);
-    return gr_finish(&cli, rc, &err);
+    return gr_finish(cli, rc, &err);
 }
 
-static int run_new(int argc, char **argv)
+static int run_new(gr_cli *cli, int argc, char **argv)
 {
-    gr_cli cli = {.name = "model new",
-                  .usage = "[OPTION...] -o FILE.safetensors",
-                  .summary = "Write an untrained model, to time or test an architecture.",
-                  .examples = "grabar-model new --arch paper -o untrained.safetensors\n",
-                  .no_operands = true};
     arguments a = {0};
     int arch = GR_ARCH_LIGHT, size = 320;
     uint64_t seed = 1;
+    cli->usage = "[OPTION...] -o FILE.safetensors";
+    cli->no_operands = true;
     const gr_option options[] = {
         GR_PATH('o', "output", &a.output, "the file to write"),
         GR_CHOICE(0, "arch", &arch, "the architecture",
@@ -346,12 +318,12 @@ static int run_new(int argc, char **argv)
         FORCE_OPTION(a),
         GR_END,
     };
-    if (!gr_parse(&cli, argc, argv, options))
-        return cli.status;
+    if (!gr_parse(cli, argc, argv, options))
+        return cli->status;
     if (!a.output || !gr_has_extension(a.output, "safetensors"))
-        return gr_misuse(&cli, "give -o FILE.safetensors");
-    if (check_output(&cli, &a))
-        return cli.status;
+        return gr_misuse(cli, "give -o FILE.safetensors");
+    if (check_output(cli, &a))
+        return cli->status;
     gr_error err;
     gr_hand_model *model = gr_hand_model_new((gr_hand_design){arch, size}, &err);
     gr_rng rng = gr_rng_make(seed, 0);
@@ -359,24 +331,22 @@ static int run_new(int argc, char **argv)
         gr_net_randomise(&model->nets[net], model->weights[net], 0, &rng);
     int rc = model ? gr_hand_model_save(model, a.output, false, &err) : -1;
     gr_hand_model_free(model);
-    return gr_finish(&cli, rc, &err);
+    return gr_finish(cli, rc, &err);
 }
+
+static const gr_action ACTIONS[] = {
+    {"info", run_info, "Show each layer's parameters, arithmetic and time, and the recipe.",
+     "grabar-model info\n"
+     "grabar-model info my.safetensors --size 640x480 -j 1 --json\n"},
+    {"export", run_export, "Write one net as ONNX, or the whole model as safetensors.",
+     "grabar-model export hand --net occlusion -o occlusion.onnx\n"
+     "grabar-model export my.safetensors --half -o small.safetensors\n"},
+    {"new", run_new, "Write an untrained model, to time or test an architecture.",
+     "grabar-model new --arch paper -o untrained.safetensors\n"},
+    {0},
+};
 
 int main(int argc, char **argv)
 {
-    static const struct {
-        const char *name;
-        int (*run)(int argc, char **argv);
-    } actions[] = {{"info", run_info}, {"export", run_export}, {"new", run_new}};
-    for (size_t i = 0; argc > 1 && i < GR_COUNT(actions); i++)
-        if (strcmp(argv[1], actions[i].name) == 0)
-            return actions[i].run(argc - 1, argv + 1);
-    gr_cli cli = {.name = "model",
-                  .usage = "info|export|new [OPTION...]",
-                  .summary = "Describe, export or make a model file. Each action has its --help.",
-                  .examples = "grabar-model info my.safetensors\n"
-                              "grabar-model export hand --net occlusion -o occlusion.onnx\n"};
-    if (!gr_parse(&cli, argc, argv, (gr_option[]){GR_END}))
-        return cli.status;
-    return gr_misuse(&cli, "begin with info, export or new");
+    return gr_run_action("model", "[OPTION...] [MODEL]", ACTIONS, argc, argv);
 }

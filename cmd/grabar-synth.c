@@ -16,18 +16,6 @@ typedef struct {
     int worker_count;
 } synth_run;
 
-static bool parse_size(gr_synth_options *options, const char *text)
-{
-    char *end;
-    long width = strtol(text, &end, 10), height = width;
-    if (*end == 'x' || *end == 'X')
-        height = strtol(end + 1, &end, 10);
-    options->width = (int)width;
-    options->height = (int)height;
-    return !*end && GR_MIN(width, height) >= GR_SYNTH_MIN_SIDE &&
-           GR_MAX(width, height) <= GR_SYNTH_MAX_SIDE;
-}
-
 static void list_objects(void)
 {
     const char *name;
@@ -139,7 +127,8 @@ int main(int argc, char **argv)
         list_objects();
         return gr_finish(&cli, 0, &err);
     }
-    if (!parse_size(&run.options, size))
+    if (!gr_parse_size(size, GR_SYNTH_MIN_SIDE, GR_SYNTH_MAX_SIDE, &run.options.width,
+                       &run.options.height))
         return gr_misuse(&cli, "--size '%s' is not N or WxH, with sides of %d to %d", size,
                          GR_SYNTH_MIN_SIDE, GR_SYNTH_MAX_SIDE);
     if (run.options.objects && gr_synth_check_objects(run.options.objects, &err) < 0)

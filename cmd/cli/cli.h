@@ -89,6 +89,9 @@ typedef struct {
  * Options and operands may be mixed; argv is reordered. */
 bool gr_parse(gr_cli *cli, int argc, char **argv, const gr_option *options);
 
+/* Reads "WxH", or "N" for a square. False unless both sides are from `least` to `most`. */
+bool gr_parse_size(const char *text, int least, int most, int *width, int *height);
+
 /* One of the things that a command such as grabar-data does, named by its first argument. */
 typedef struct {
     const char *name;

@@ -93,6 +93,17 @@ static int set_number(gr_cli *cli, const gr_option *o, const char *text)
     return 0;
 }
 
+bool gr_parse_size(const char *text, int least, int most, int *width, int *height)
+{
+    char *end;
+    long across = strtol(text, &end, 10), down = across;
+    if (*end == 'x' || *end == 'X')
+        down = strtol(end + 1, &end, 10);
+    *width = (int)across;
+    *height = (int)down;
+    return !*end && GR_MIN(across, down) >= least && GR_MAX(across, down) <= most;
+}
+
 static int set_text(gr_cli *cli, const gr_option *o, const char *text)
 {
     int choice = 0;

@@ -3,6 +3,7 @@
 import subprocess
 from pathlib import Path
 
+import cv2
 import numpy as np
 import onnx
 import pytest
@@ -11,11 +12,12 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from benchmarks.contenders import Command
+from benchmarks.contenders import Command, python
 from benchmarks.form import BUILD, Size, grabar
 from benchmarks.peers.runtimes import CHANNELS, Floats, bind
 from parity import twin
 from parity.losses import TERMS, joint_losses
+from parity.pictures import read_indices
 from parity.tuples import write_tuples
 
 PROBE = BUILD / "tests" / "parity" / "probe"
@@ -116,3 +118,19 @@ def test_losses_and_gradients(model: Path, size: Size, tmp_path: Path) -> None:
             (gradients[name] - parameter.grad).norm() / (parameter.grad.norm() + 1e-4)
         )
     assert not {name: error for name, error in errors.items() if not error < 1e-2}
+
+
+@pytest.mark.parametrize("size", [Size(320, 320), Size(480, 270)], ids=str)
+def test_the_manual_s_steps_give_what_grabar_infer_does(size: Size, tmp_path: Path) -> None:
+    synth = grabar("synth", "-n", 1, "--size", str(size))
+    Command(synth, grabar("infer", "-o", tmp_path / "out")).run()
+    photo, thing, pred = (
+        next((tmp_path / "out").glob(f"*.{layer}.*")) for layer in ("image", "object", "pred")
+    )
+    nets = [export(Path("hand"), tmp_path / f"{net}.onnx", "--net", net) for net in CHANNELS]
+    Command(python("photo", *nets, photo, thing, 1)).run(stdout=tmp_path / "script.png")
+    ours = read_indices(pred)
+    assert len(np.unique(ours)) == 3
+    # OpenCV shrinks with another filter.
+    share = 1e-4 if size.width == size.height else 1e-2
+    assert (ours != cv2.imread(str(tmp_path / "script.png"), cv2.IMREAD_GRAYSCALE)).mean() < share

@@ -1,0 +1,139 @@
+grabar-model(5)
+
+# NAME
+
+grabar-model - model files, their architectures, and ONNX exports
+
+# THE FILE
+
+A model is a safetensors file, which PyTorch and NumPy read through the
+*safetensors* package. Its metadata, all text, is:
+
+*format_version*
+	1.
+
+*task*
+	hand.
+
+*architecture*
+	light or paper.
+
+*size*
+	The side of the squares that it was trained on, 32 to 1024.
+
+*classes*
+	JSON: the names of each net's classes, in order. It is there for other
+	programs; grabar does not read it.
+
+*recipe*
+	JSON: how it was trained. Optional.
+
+Tensors are named _NET_._LAYER_.weight and _NET_._LAYER_.bias, where _NET_ is
+*hand* or *occlusion*, and *grabar-model info* lists the layers. They have
+PyTorch's shapes: (out, in, height, width) for a filter, and one dimension for
+the rest. Each may be F32, F16 or BF16; grabar computes in 32 bits.
+
+A file is refused if it is cut short, or if a tensor is missing, unknown, of
+another shape or not finite. The limits are 16 GiB, and 16 MiB of header.
+
+# ARCHITECTURES
+
+A model has two nets, after Tang et al., _GrabAR: Occlusion-aware Grabbing
+Virtual Objects in AR_. Both take any size. _tests/parity/twin.py_ in the source
+has them as PyTorch modules that load a model file.
+
+## Parts
+
+A _block_ is a convolution (*conv*), GroupNorm with epsilon 1e-5 (*norm*) and
+LeakyReLU 0.2. Convolutions are 3x3 unless stated, and pad each side with
+dilation × floor((kernel − 1) / 2) zeros. To _enlarge_ is to resize bilinearly,
+with half-pixel centres, to the size of the skip that comes next.
+In the name of a layer, *N* is its stage, from 1.
+
+_Global context_ (*contextN*) scores each position with a 1x1 convolution
+(*scores*), and averages the features by a softmax over the scores. That pixel
+passes through a 1x1 convolution to a quarter of the channels, rounded up to a
+multiple of 16 (*squeeze*), LayerNorm, ReLU and a 1x1 convolution back
+(*expand*), and is added to every position. All three have a bias.
+
+_Detail enhancement_ multiplies a skip by the enlarged 2 − 1.5 × _p_, where _p_
+is the largest class probability of the previous stage's head. The first stage
+has none.
+
+## light
+
+Both nets are one U shape. Blocks have 4 groups and no bias.
+
+. Five blocks of stride 2 (*down1* to *down5*) go to 16, 16, 48, 64 and 96
+  channels. One residual block, _x_ + block(_x_), follows the second (*down2a*),
+  and two follow each later one. Each level's last result is its skip.
+. Four stages return to half size. Each enlarges, applies a block to the
+  skip's channels (*upN*), adds the skip and applies another block
+  (*mergeN*), which in the last stage is 1x1.
+. A head (*headN.logits*) is a 1x1 convolution with a bias. The last
+  stage's logits are enlarged to the input's size.
+
+The segmenter has global context before its first stage, and only the last head.
+The occlusion net has global context before its first three stages, detail
+enhancement, and a head on every stage.
+
+## paper
+
+Blocks have a bias and 32 groups, or 16 at 16 channels. The _middle_ is three
+blocks with dilations 2, 4 and 2. A head is a block, dropout of 0.1 in training,
+and a 1x1 convolution with a bias (*logits*).
+
+The segmenter has a block to 32 channels (*down0*), blocks of stride 2 to 64,
+128 and 256, and the middle. Three times it then adds the skip of its own size,
+enlarges, and applies a block with plain ReLU, to 128, 64 and 32 channels. It
+adds the first skip and ends in a head of 32 channels.
+
+The occlusion net has a block to 16 channels (*down0*), blocks of stride 2 to 32
+(3x3), 64 and 128 (4x4), 256 and 512 (5x5), and the middle. Each of five stages
+enlarges, halves the channels by a convolution without bias (*upN*), adds the
+skip with detail enhancement, applies a block (*mergeN*) and has a head of 16
+channels. The first three begin with global context.
+
+# ONNX
+
+*grabar-model export* writes opset 13, with one float input, *input*, and one
+float output, *logits*. Both are (batch, channels, height, width), of one size.
+The metadata has *net*, *architecture*, *size* and *recipe*.
+
+[[ *Net*
+:[ *Input channels*
+:[ *Logits*
+|  hand
+:  R, G, B
+:  background, hand
+|  occlusion
+:  matted R, G, B; painted R, G, B
+:  background, object, hand
+
+These steps give what *grabar-infer*(1) does for a _W_×_H_ frame and the alpha of
+the object. A pixel is _covered_ where that alpha is at least 128, and every
+colour is scaled as _level_ / 127.5 − 1.
+
+. Resize the frame and the alpha, with a triangle filter. A square frame becomes
+  *size*×*size*. For another, the width is *size* × sqrt(_W_ / _H_), rounded to a
+  multiple of 32 and kept from 32 to 4 × *size*; likewise the height.
+. Run the segmenter. Let _p_ be the softmax probability of hand.
+. _Matted_ is _p_ × frame + (1 − _p_) × green, where green is (78, 178, 119).
+  _Painted_ is blue, (0, 4, 118), where covered, and matted elsewhere. Run the
+  occlusion net on the two.
+. Resize both nets' logits bilinearly to _W_×_H_.
+. The _hand_ is where the segmenter's hand logit is at least its background
+  logit, filtered. To filter a mask is to take a 7x7 median and then a 3x3
+  closing; in a frame of another area than 320x320, a side _n_ becomes
+  2 × floor(_n_ × sqrt(_W_ × _H_) / 640) + 1.
+. The _front_ is the hand where it is uncovered or where the occlusion net's hand
+  logit is at least its object logit, filtered.
+. A pixel shows the hand if it is in the hand, and uncovered or in the front.
+  Else it shows the object if covered, and else the background.
+
+_scripts/benchmarks/peers/photo.py_ in the source does this with ONNX Runtime and
+OpenCV.
+
+# SEE ALSO
+
+*grabar-model*(1), *grabar-infer*(1), *grabar-train*(1), *grabar-models*(7)
