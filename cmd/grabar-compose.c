@@ -8,6 +8,7 @@
 typedef struct {
     gr_compose_style style;
     bool truth;
+    bool named_pred; /* --pred outranks a probability that the sample carries */
 } settings;
 
 static int missing(const gr_sample *sample, const char *predicted, const char *truth, gr_error *err)
@@ -20,12 +21,13 @@ static int missing(const gr_sample *sample, const char *predicted, const char *t
                    predicted);
 }
 
-static int read_occlusion(gr_compose_layers *in, gr_sample *sample, bool truth, gr_error *err)
+static int read_occlusion(gr_compose_layers *in, gr_sample *sample, const settings *s,
+                          gr_error *err)
 {
-    if (!truth && gr_sample_has(sample, "pred-prob"))
+    if (!s->truth && !s->named_pred && gr_sample_has(sample, "pred-prob"))
         in->probability = gr_sample_grey(sample, "pred-prob", err);
-    else if (truth || gr_sample_has(sample, "pred"))
-        in->occlusion = gr_sample_occlusion(sample, truth ? "mask" : "pred", err);
+    else if (s->truth || gr_sample_has(sample, "pred"))
+        in->occlusion = gr_sample_occlusion(sample, s->truth ? "mask" : "pred", err);
     else
         return missing(sample, "pred", "mask", err);
     return in->probability || in->occlusion ? 0 : -1;
@@ -39,7 +41,7 @@ static int read_layers(gr_compose_layers *in, gr_sample *sample, const settings 
         return -1;
     switch (s->style.method) {
     case GR_COMPOSE_OCCLUSION:
-        return read_occlusion(in, sample, s->truth, err);
+        return read_occlusion(in, sample, s, err);
     case GR_COMPOSE_OVER:
         return 0;
     case GR_COMPOSE_DEPTH:
@@ -110,6 +112,7 @@ int main(int argc, char **argv)
     if (!gr_parse(&cli, argc, argv, options))
         return cli.status;
     s.style.method = (gr_compose_method)method;
+    s.named_pred = io.input.layers[GR_LAYER_PRED];
     if (color && !parse_color(&s.style.color, color))
         return gr_misuse(&cli, "--color takes six hex digits, such as ff8800, not '%s'", color);
     if (has_opacity && s.style.method != GR_COMPOSE_TRANSPARENT)

@@ -29,8 +29,8 @@ with no alpha) is painted blue, with a smoothed outline.
 	What decides who is in front:
 
 	*occlusion*, the default: the layer *pred-prob* (grey, the probability from
-	0 to 255 that the hand is what is seen) if the sample has it, and else
-	*pred*.
+	0 to 255 that the hand is what is seen) if the sample has it and *--pred* is
+	not given, and else *pred*.
 
 	*over*: the object always hides the hand.
 

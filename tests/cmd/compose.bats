@@ -25,9 +25,11 @@ composed() {
     [[ $(composed --truth --color '#00ff00') == 'c8c8c8 c8c8c8 00ff00 00ff00 c8c8c8' ]]
 }
 
-@test "a probability layer comes first" {
+@test "a probability layer comes first, unless --pred is given" {
     strips set/a.pred-prob.tga 0 10 30 240 0
     [[ $(composed --color 000000) == 'c8c8c8 000000 000000 c8c8c8 c8c8c8' ]]
+    strips theirs/a.tga 2 2 2 1 0
+    [[ $(composed --color 000000 --pred theirs) == 'c8c8c8 c8c8c8 c8c8c8 000000 c8c8c8' ]]
 }
 
 @test "over, under and transparent" {
