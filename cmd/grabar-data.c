@@ -149,7 +149,7 @@ static int write_shuffled(gr_cli *cli, const gr_io *io, uint64_t seed, gr_error 
         gr_check_output(cli, &io->output, err) ? NULL : gr_open_input(cli, io, err);
     if (!dataset)
         return -1;
-    size_t count = gr_dataset_count(dataset), *order = gr_shuffled(count, seed, err);
+    size_t count = gr_dataset_count(dataset), *order = gr_permutation(count, seed, err);
     gr_writer *writer =
         order ? gr_open_output(&io->output, gr_dataset_reader(dataset), (int64_t)count, err) : NULL;
     int rc = writer ? gr_write_samples(cli, io, writer, dataset, order, count, err) : -1;

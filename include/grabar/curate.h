@@ -6,7 +6,7 @@
 #include <grabar/sample.h>
 
 /* The numbers below `count` in a random order. Release them with free(). */
-size_t *gr_shuffled(size_t count, uint64_t seed, gr_error *err);
+size_t *gr_permutation(size_t count, uint64_t seed, gr_error *err);
 
 enum { GR_MAX_PARTS = 8 };
 

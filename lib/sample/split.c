@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-size_t *gr_shuffled(size_t count, uint64_t seed, gr_error *err)
+size_t *gr_permutation(size_t count, uint64_t seed, gr_error *err)
 {
     size_t *order = gr_alloc(count, sizeof *order, err);
     gr_rng rng = gr_rng_make(seed, 0);
@@ -107,7 +107,7 @@ static int deal(uint8_t *part_of, const member *sorted, size_t count, const gr_p
         gr_error_set(err, "cannot make %d parts of %zu group%s (a clip, or one value of --by)",
                      parts->count, groups, groups == 1 ? "" : "s");
     else
-        order = gr_shuffled(groups, seed, err);
+        order = gr_permutation(groups, seed, err);
     for (size_t turn = 0; order && turn < groups; turn++) {
         size_t first = starts[order[turn]], end = starts[order[turn] + 1];
         int part = neediest(parts, sizes, end - first, groups - turn);
