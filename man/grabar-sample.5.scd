@@ -1,0 +1,130 @@
+grabar-sample(5)
+
+# NAME
+
+grabar-sample - samples, and the folders, archives and streams that hold them
+
+# DESCRIPTION
+
+A sample is a key and its layers. Each layer is a file, _KEY_._LAYER_._EXTENSION_.
+A command decodes only the layers that it uses, and passes on all the others,
+including those that it does not know.
+
+# LAYERS
+
+The layers of one sample have one size. *grabar-image*(5) lists the picture formats.
+
+*image*
+	The camera frame.
+
+*object*
+	The whole virtual object, RGBA; it covers the pixels with an alpha of 128 or
+	more. An opaque picture of two levels is a silhouette, and the brighter level
+	is the object. Any other picture without alpha is an error.
+
+*hand*, *pred-hand*
+	The whole hand and bare forearm, true and predicted: 0 or 255. Any one value
+	or colour on black reads the same, and so does a cut-out on a clear ground. Soft
+	edges are cut at 128.
+
+*mask*, *pred*
+	The occlusion, true and predicted: 0 background, 1 object, 2 hand. See MASKS.
+
+*classes*, *pred-classes*, *uncertainty*
+	Scene class ids, their prediction, and its uncertainty, 0 to 1 as 0 to 255.
+
+*depth*, *object-depth*
+	Metres, as PFM; 0, infinity and NaN are unknown. A grey PNG needs
+	*--depth-scale*, and is passed on as PFM.
+
+*composite*
+	The blended frame.
+
+# MASKS
+
+grabar writes *mask* and *pred* with a palette: black, blue (#0072b2) for the object
+and orange (#e69f00) for the hand. It also reads those colours as RGB, the indices
+0/1/2 of any coloured palette, and grey 0/1/2 or 0/128/255. Other values need
+*--mask-values* or *--pred-values*.
+
+A mask of only 0 and 1, or only 0 and 255, may be a binary mask. It is read as three
+classes only if another mask of its set has the third value. In a pipe or a
+compressed archive that must be an earlier one, or else the mask must account for
+all of the sample's *object*.
+
+A *mask* contradicts *hand* or *object* where it shows one outside its whole shape,
+or background inside it. A rough edge is allowed: a band 2 pixels wide, and 2 more
+for each 128 pixels of the longer side, and beyond that one pixel in 2000.
+
+# JSON
+
+_KEY_.json is an object in UTF-8. It is passed on byte for byte unless a command
+sets a field; the other fields then keep their values.
+
+*object*, *grasp*
+	What *grabar-synth*(1) rendered.
+
+*clip*, *frame*, *time*
+	The clip's name, the frame's number from 0, and its time in seconds. They are
+	the source's own, whatever *--frames* selects.
+
+*video*
+	The full path of the video that the frame came from, for its sound.
+
+*stem*
+	The name that a loose frame had before *--clip*, to pair layers by.
+
+# KEYS
+
+A key is any text. A slash in it is a subfolder, as in a clip's _NAME_/000123.
+WebDataset cuts a name at its first dot, so a key's dots are written as *%2E*, and
+a *%* that would be mistaken for such an escape as *%25*. Names with plain dots, such
+as _take.2.image.png_, are read too.
+
+# FOLDERS
+
+A folder is read in the natural order of its keys. Hidden files and files of no
+sample are left out. If no file is named _KEY_.image._EXTENSION_, a picture with no
+layer in its name is the *image* of the sample that its stem names.
+
+grabar writes each sample's JSON last, even an empty one. *--resume* takes a sample
+with a JSON file as finished.
+
+# ARCHIVES AND STREAMS
+
+Both are tars in the WebDataset convention, and tars that were joined with *cat*(1)
+are read whole. In a pipe the files of a sample must be together, as *tar
+--sort=name* leaves them. An archive that is named as an input may be in any order;
+it is read in its own order if each sample's files are together, and else in natural
+order. Links, and members that point outside the archive, are refused.
+
+grabar's own tars have these properties:
+
+- They start with a pax global header, which other tools skip, with the comment
+  *grabar samples:* _N_. _N_ is how many samples to expect, or -1.
+- Each sample ends with its JSON and is written at once, so the next command need
+  not wait for the one after it.
+- Tar's closing blocks of zeros are written only on success. A stream without them
+  is an error downstream, even if it ends between two samples.
+- In a pipe, new PNGs are not compressed. They are compressed when they are written
+  to a file.
+
+# LIMITS
+
+[[ Key
+:[ 1023 bytes; in a folder, the file system's limit on a name applies too
+|  Layers of a sample
+:  64
+|  One layer's file
+:  1 GiB
+|  JSON
+:  16 MiB
+|  Keys checked for repeats in a stream
+:  each against the first 1,048,576
+
+Streaming takes the memory of two samples for each thread, and at most 32 MiB for
+keys. A folder or an archive adds the list of its files.
+
+# SEE ALSO
+
+*grabar*(1), *grabar-data*(1), *grabar-image*(5)

@@ -1,0 +1,176 @@
+grabar(1)
+
+# NAME
+
+grabar - put virtual objects into real video
+
+# SYNOPSIS
+
+*grabar* _COMMAND_ [_OPTION_...] [_INPUT_...]
+
+# DESCRIPTION
+
+*grabar* _COMMAND_ runs *grabar-*_COMMAND_. The commands read samples, add layers
+to them, and pass the rest on untouched, so they join with pipes:
+
+```
+grabar-synth -n 20000 | grabar-train -o my.safetensors
+grabar-synth -n 500 --seed 2 | grabar-infer -m my.safetensors | grabar-odsc
+grabar-infer --image photo.jpg --object can.png | grabar-compose -o out.png
+```
+
+This page describes what they share. *grabar-sample*(5) describes samples and
+their layers.
+
+# COMMANDS
+
+*grabar-synth*(1)
+	Render hands grasping objects, as labelled samples.
+
+*grabar-train*(1)
+	Train or fine-tune a hand model.
+
+*grabar-infer*(1)
+	Add a model's predictions to each sample.
+
+*grabar-odsc*(1)
+	Score predictions.
+
+*grabar-compose*(1)
+	Blend the virtual object into the frame.
+
+*grabar-data*(1)
+	Copy, list, check, split, shuffle and picture datasets.
+
+*grabar-model*(1)
+	Describe and export models.
+
+# GENERAL OPTIONS
+
+*-j*, *--threads* _N_
+	How many threads to use. The default is the cores that the process may use.
+
+*-q*, *--quiet*
+	Show no progress or notes. Progress is shown only on a terminal.
+
+*--seed* _N_
+	Where chance is used, the same seed gives the same bytes on one machine with
+	the same *-j*.
+
+*-h*, *--help*
+	Show the options, their defaults, and examples.
+
+*--version*
+	Show the version.
+
+# INPUT
+
+With no _INPUT_, a command reads a stream of samples from standard input.
+Otherwise it reads each _INPUT_ in turn:
+
+- a folder of samples, with its subfolders;
+- a tar, a zip, or a tar compressed with gzip, bzip2, xz or zstd;
+- a folder of plain frames, or picture files, in natural order (_2.png_ before
+  _10.png_), each keyed by its stem;
+- a video, which needs *ffmpeg*(1);
+- a folder for each layer, spelled _LAYER_=_PATH_,... as in
+  *image=train/images,hand=train/masks*;
+- *-* for standard input, or a named pipe.
+
+An option that names a dataset takes any of these. An input with no samples is an
+error, and so are two samples with one key.
+
+*--image*, *--object*, *--hand*, *--mask*, *--pred*, *--pred-hand* _PATH_++
+*--classes*, *--pred-classes*, *--depth*, *--object-depth* _PATH_
+	Add or replace that layer of every sample. _PATH_ is one file for all of
+	them, a folder of pictures, or a dataset that has the layer. Files are paired
+	with samples by key, or else by stem. A sample with no partner is a bad one.
+
+	With no _INPUT_, these options are the whole input if they give all that the
+	command needs, and standard input is left alone. Otherwise they add to the
+	samples on standard input. Name *-* to read it in any case.
+
+*--mask-values*, *--pred-values* _VALUE_=_CLASS_,...
+	What the values of a *mask* or a *pred* mean, as in *1=hand* or
+	*7=object,9=hand*. _VALUE_ is 0 to 255, or a colour, _#RRGGBB_. _CLASS_ is
+	*background*, *object* or *hand*. 0 is background unless it is named, and
+	any other unnamed value is an error. If no value is *object*, the rest of the
+	mask is filled in from the *object* and *hand* layers. The layer is passed
+	on in the usual form, so later commands do not need the option.
+
+*--depth-scale* _METRES_
+	The length of one unit of a depth PNG: 0.001 for millimetres.
+
+*--clip*
+	Each folder or list of loose frames is a clip, named after the folder and
+	keyed _NAME_/000123.
+
+*--fps* _N_, *--time-offset* _SECONDS_
+	Give loose frames a *time*: the offset, plus their *frame* over the rate.
+
+*--frame-from* *name*|*order*
+	Take a loose frame's *frame* from the last number in its name, or from its
+	place, counting from 0. The default is *order*.
+
+*--frames* _FIRST_:_LAST_:_STEP_
+	Take these samples, by their place in the whole input, counting from 0.
+	_LAST_ is included. Any part may be left out: *30:*, *::2*, *7*. Reading stops
+	after _LAST_.
+
+*--shard* _I_/_N_
+	Of those, take every _N_th, starting at number _I_, from 0. A clip counts as
+	one.
+
+*--keep-going*
+	Name each bad sample and go on; the exit status is still 1. A damaged or cut
+	stream, and a failed write, always end the run.
+
+# OUTPUT
+
+Samples go to standard output as a stream, unless that is a terminal. Reports are
+a table there, or JSON with *--json*.
+
+*-o*, *--output* _PATH_
+	Write a folder or a _.tar_. A command that makes one picture for each sample
+	can also write a _.png_ or a _.jpg_, if there is one sample, or a video, such
+	as a _.mp4_, _.mov_, _.mkv_, _.webm_ or _.gif_.
+
+	A video holds one clip. It keeps the frames' times, or has 30 frames a second
+	if they have none. It gets the sound of the video that the frames came from,
+	if that file is still in its place. An odd width or height is padded by one
+	pixel.
+
+*--keep* _LAYER_,...
+	Drop the other layers. The JSON is always kept.
+
+*--force*
+	Replace the samples that the folder or tar holds. They stay until the run has
+	succeeded. Other files, and subfolders that are not clips, are left alone.
+	With *--shard*, a folder also keeps the samples of the other shards.
+
+*--resume*
+	Keep the samples that the folder or tar holds, and add those it lacks. This
+	finishes an interrupted run, also one with *--force*, and lets several shards
+	fill one folder. An interrupted run leaves no tar, so write a folder when the
+	run is long.
+
+Files appear whole or not at all, and an input is never overwritten.
+
+# EXIT STATUS
+
+0 on success, 1 on failure, and 2 on misuse. When the next command of a pipe
+closes it, a command ends quietly, by SIGPIPE.
+
+# ENVIRONMENT
+
+*TMPDIR*
+	Where compressed archives are unpacked, and where a stream is kept when it
+	must be read out of order. The default is _/tmp_. These files have no name,
+	and vanish with the command.
+
+*GRABAR_ISA*
+	The highest instruction set to use: *portable*, *neon*, *avx2* or *avx512*.
+
+# SEE ALSO
+
+*grabar-sample*(5), *grabar-image*(5)
