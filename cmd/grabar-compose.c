@@ -56,6 +56,21 @@ static int read_layers(gr_compose_layers *in, gr_sample *sample, const settings 
     }
 }
 
+static unsigned needs(const settings *s)
+{
+    unsigned always = GR_NEEDS(IMAGE) | GR_NEEDS(OBJECT);
+    switch (s->style.method) {
+    case GR_COMPOSE_OCCLUSION:
+        return always | (s->truth ? GR_NEEDS(MASK) : GR_NEEDS(PRED));
+    case GR_COMPOSE_OVER:
+        return always;
+    case GR_COMPOSE_DEPTH:
+        return always | GR_NEEDS(DEPTH) | GR_NEEDS(OBJECT_DEPTH);
+    default:
+        return always | (s->truth ? GR_NEEDS(HAND) : GR_NEEDS(PRED_HAND));
+    }
+}
+
 static int compose(const gr_item *item, gr_error *err)
 {
     const settings *s = item->context;
@@ -118,7 +133,7 @@ int main(int argc, char **argv)
     if (has_opacity && s.style.method != GR_COMPOSE_TRANSPARENT)
         return gr_misuse(&cli, "--opacity needs --method transparent");
 
-    gr_job job = {.apply = compose, .context = &s, .picture = "composite"};
+    gr_job job = {.apply = compose, .context = &s, .picture = "composite", .needs = needs(&s)};
     gr_error err;
     return gr_finish(&cli, gr_run_filter(&cli, &io, &job, &err), &err);
 }

@@ -30,6 +30,10 @@ The layers of one sample have one size. *grabar-image*(5) lists the picture form
 *mask*, *pred*
 	The occlusion, true and predicted: 0 background, 1 object, 2 hand. See MASKS.
 
+*pred-prob*
+	The soft form of *pred*; see *grabar-infer*(1). Replacing *pred* with *--pred*
+	drops it.
+
 *classes*, *pred-classes*, *uncertainty*
 	Scene class ids, their prediction, and its uncertainty, 0 to 1 as 0 to 255.
 
@@ -93,8 +97,8 @@ with a JSON file as finished.
 # ARCHIVES AND STREAMS
 
 Both are tars in the WebDataset convention, and tars that were joined with *cat*(1)
-are read whole. In a pipe the files of a sample must be together, as *tar
---sort=name* leaves them. An archive that is named as an input may be in any order;
+are read whole. In a pipe the files of a sample must be together, as
+*tar --sort=name* leaves them. An archive that is named as an input may be in any order;
 it is read in its own order if each sample's files are together, and else in natural
 order. Links, and members that point outside the archive, are refused.
 

@@ -1,6 +1,7 @@
 /* From a command's options to its reader, writer and dataset. */
 #include "flow.h"
 
+#include <fcntl.h>
 #include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -39,6 +40,22 @@ static int misused(gr_cli *cli)
     return -1;
 }
 
+/* Whether a tar is on standard input right now. Takes nothing from it. */
+static bool tar_is_waiting(void)
+{
+    enum { MAGIC_AT = 257 };
+    char head[MAGIC_AT + sizeof "ustar"] = "";
+    int copy[2];
+    if (pread(STDIN_FILENO, head, sizeof head, 0) < 0 && pipe2(copy, O_CLOEXEC | O_NONBLOCK) == 0) {
+        if (tee(STDIN_FILENO, copy[1], sizeof head, SPLICE_F_NONBLOCK) <= 0 ||
+            read(copy[0], head, sizeof head) <= 0)
+            head[MAGIC_AT] = 0;
+        close(copy[0]);
+        close(copy[1]);
+    }
+    return !strncmp(head + MAGIC_AT, "ustar", strlen("ustar"));
+}
+
 /* A script's standard input may be a pipe that never speaks, or the list of a `while read` loop. So
  * layers join it only if they cannot be the whole input. */
 static bool layers_join_stdin(const gr_input *input, unsigned needs)
@@ -46,6 +63,8 @@ static bool layers_join_stdin(const gr_input *input, unsigned needs)
     struct stat status;
     if (fstat(STDIN_FILENO, &status) < 0 || S_ISCHR(status.st_mode))
         return false;
+    if (S_ISREG(status.st_mode))
+        return tar_is_waiting();
     unsigned given = 0;
     for (int id = 0; id < GR_LAYER_COUNT; id++)
         given |= input->layers[id] ? 1U << id : 0;
@@ -56,13 +75,29 @@ static bool layers_join_stdin(const gr_input *input, unsigned needs)
     return !(given & GR_NEEDS(IMAGE)) && !(predicted && truth);
 }
 
+static bool has_layers(const gr_input *input)
+{
+    for (int id = 0; id < GR_LAYER_COUNT; id++)
+        if (input->layers[id])
+            return true;
+    return false;
+}
+
+/* Asked after the work, by when an earlier command of the pipe has usually spoken. */
+static int check_stdin_unused(gr_cli *cli, const gr_input *input, gr_error *err)
+{
+    if (input->name_count || input->join_stdin || !has_layers(input) || !tar_is_waiting())
+        return 0;
+    gr_error_set(err, "samples came on standard input, but the layer options make samples of "
+                      "their own; name - as the input to join the two");
+    return misused(cli);
+}
+
 static int check_input(gr_cli *cli, gr_input *input, unsigned needs, gr_error *err)
 {
     input->threads = cli->threads;
     input->join_stdin = layers_join_stdin(input, needs);
-    bool reads_stdin = !input->name_count;
-    for (int id = 0; id < GR_LAYER_COUNT; id++)
-        reads_stdin &= !input->layers[id];
+    bool reads_stdin = !input->name_count && !has_layers(input);
     for (int i = 0; i < input->name_count; i++)
         reads_stdin |= !strcmp(input->names[i], "-");
     if (reads_stdin && isatty(STDIN_FILENO)) {
@@ -108,9 +143,7 @@ static int run_flow(gr_flow *flow, const gr_output *output, gr_job *job, gr_erro
         return -1;
     int threads = flow->cli->threads;
     job->threads = flow->count < 0 ? threads : (int)GR_CLAMP(flow->count, 1, threads);
-    if ((job->begin && job->begin(job, flow->count, err) < 0) || gr_flow_run(flow, err) < 0)
-        return -1;
-    return output ? gr_writer_finish(flow->writer, err) : 0;
+    return job->begin && job->begin(job, flow->count, err) < 0 ? -1 : gr_flow_run(flow, err);
 }
 
 static int run(gr_cli *cli, const gr_io *io, gr_job *job, bool reads, bool writes, gr_error *err)
@@ -134,6 +167,10 @@ static int run(gr_cli *cli, const gr_io *io, gr_job *job, bool reads, bool write
     flow.count =
         reads ? gr_reader_count(flow.reader) : gr_selection_count(&flow.selection, job->count);
     int rc = run_flow(&flow, writes ? &output : NULL, job, err);
+    if (reads && check_stdin_unused(cli, &input, err) < 0)
+        rc = -1;
+    if (rc == 0 && writes)
+        rc = gr_writer_finish(flow.writer, err);
     gr_writer_free(flow.writer);
     gr_reader_free(flow.reader);
     return rc;
@@ -183,7 +220,10 @@ static gr_dataset *open_dataset(gr_cli *cli, const gr_io *io, gr_input input, gr
     gr_progress progress = gr_progress_start(cli, "samples", 0, -1);
     gr_dataset *dataset = gr_dataset_open(&input, show_reading, &progress, err);
     gr_progress_clear(&progress);
-    return dataset;
+    if (check_stdin_unused(cli, &input, err) == 0)
+        return dataset;
+    gr_dataset_free(dataset);
+    return NULL;
 }
 
 gr_dataset *gr_open_input(gr_cli *cli, const gr_io *io, gr_error *err)

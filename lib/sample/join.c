@@ -140,6 +140,8 @@ static int apply_part(part *p, const char *name, gr_sample *sample, gr_error *er
     char suffix[GR_MAX_NAME];
     snprintf(suffix, sizeof suffix, "%s%s", name, member->suffix + gr_stem_length(member->suffix));
     gr_sample_drop(sample, name);
+    if (!strcmp(name, "pred"))
+        gr_sample_drop(sample, "pred-prob"); /* the soft form of the one replaced */
     gr_layer *layer = gr_index_attach(&p->index, member, suffix, sample, err);
     if (!layer)
         return -1;

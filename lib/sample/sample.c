@@ -17,7 +17,7 @@ static const struct {
     {"mask", GR_AS_OCCLUSION},     {"pred", GR_AS_OCCLUSION},    {"pred-hand", GR_AS_BINARY},
     {"classes", GR_AS_GREY},       {"pred-classes", GR_AS_GREY}, {"depth", GR_AS_DEPTH},
     {"object-depth", GR_AS_DEPTH}, {"composite", GR_AS_RGB},     {"uncertainty", GR_AS_GREY},
-    {"flow", GR_AS_BYTES},         {"back-flow", GR_AS_BYTES},
+    {"pred-prob", GR_AS_GREY},     {"flow", GR_AS_BYTES},        {"back-flow", GR_AS_BYTES},
 };
 
 const char *gr_layer_name(gr_layer_id id)

@@ -117,6 +117,9 @@ frame_times() {
     mkfifo silent
     exec 7<>silent
     [ "$(timeout 10 grabar-data ls --image images --hand hands <&7 | wc -l)" -eq 12 ]
+    grabar-data cat set --frames 0 >&7
+    refuses 2 "name - as the input" grabar-data ls --image images <&7
+    [ "$(grabar-data cat set --frames 0 --keep hand | grabar-data ls - --image images)" = $'1\thand,image' ]
 }
 
 @test "a tree of layer folders is not guessed at" {
