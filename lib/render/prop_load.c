@@ -1,4 +1,6 @@
 /* Reading a mesh through assimp. Only programs that call gr_prop_load link it. */
+#include "prop_files.h"
+
 #include <grabar/file.h>
 #include <grabar/render.h>
 
@@ -150,7 +152,7 @@ static int centre_and_scale(gr_mesh *mesh, float size, gr_error *err)
     if (size == 0)
         return gr_fail(err,
                        "it is %g units long, which suits a hand in neither metres nor "
-                       "millimetres; give its size",
+                       "millimetres; give --mesh-size",
                        (double)longest);
     for (size_t i = 0; i < mesh->vertex_count; i++)
         mesh->vertices[i].position =
@@ -176,11 +178,13 @@ int gr_prop_load(gr_prop *out, const char *path, float size, gr_error *err)
     *out = (gr_prop){0};
     if (check_file(path, err) < 0)
         return -1;
-    const struct aiScene *scene =
-        aiImportFile(path, aiProcess_ValidateDataStructure | aiProcess_Triangulate |
-                               aiProcess_PreTransformVertices | aiProcess_SortByPType |
-                               aiProcess_FindInvalidData | aiProcess_GenNormals |
-                               aiProcess_JoinIdenticalVertices);
+    struct aiFileIO files = gr_prop_files(err);
+    const struct aiScene *scene = aiImportFileEx(
+        path,
+        aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_PreTransformVertices |
+            aiProcess_SortByPType | aiProcess_FindInvalidData | aiProcess_GenNormals |
+            aiProcess_JoinIdenticalVertices,
+        &files);
     if (!scene) {
         const char *cause = aiGetErrorString();
         return gr_fail(err, "cannot read '%s': %.*s", path, (int)strcspn(cause, "\r\n"), cause);

@@ -6,7 +6,7 @@
 
 #define CELL 0.003f
 
-enum { COLUMNS = 59, ROWS = 96, LAYERS = 40, ARM_ROWS = 26 };
+enum { COLUMNS = 59, ROWS = 97, LAYERS = 40, ARM_ROWS = 27 };
 
 /* Muscle, fat and webbing: rounded cones that melt into the palm over `blend` metres. */
 static const struct {

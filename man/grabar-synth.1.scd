@@ -1,0 +1,125 @@
+grabar-synth(1)
+
+# NAME
+
+grabar-synth - render hands grasping objects, as labelled tuples
+
+# SYNOPSIS
+
+*grabar-synth* [_OPTION_...]
+
+# DESCRIPTION
+
+Makes training and test data for hand occlusion, in software, with no display,
+GPU or downloaded asset. Each sample is a new hand, object, grasp, view and
+light. It depends on the options and its index alone, so *-j*, *--shard*,
+*--frames* and *--resume* give the same bytes on one machine. Keys are
+synth-_SEED_-_INDEX_. *grabar*(1) describes the output and the common options.
+
+The hand is one skinned surface with its arm, left or right, of varied
+proportions and complexion, and sometimes in a sleeve. Its fingers close until
+they touch the object, in a *power*, *handle*, *trigger*, *flat* or *pinch*
+grip. People who hold a virtual object mime the grip, so many grasps are loose
+or partly open, or have fingers held straight or tucked away.
+
+The camera looks from any side, at any roll, and the hand spans from about a
+third of the frame's shorter side to nearly all of it. Views where the hand is
+partly before the object and partly behind it are favoured. The two always
+overlap.
+
+# LAYERS
+
+*image*
+	The hand alone over its backdrop, with blur and noise. Nothing of the object
+	shows, not even its shadow.
+
+*object*
+	The whole object, RGBA, with antialiased edges.
+
+*hand*
+	The whole hand and bare arm, without the sleeve.
+
+*mask*
+	From exact depth: 2 where *hand* is set and no object is nearer, else 1 where
+	the object's alpha is 128 or more, else 0.
+
+*depth*, *object-depth*
+	With *--depth*: z in metres of the hand and sleeve, and of the object. The
+	backdrop is 0, for unknown.
+
+The JSON has these fields. Space is the camera's: metres, x right, y down, z
+forward.
+
+*object*, *grasp*, *side*
+	The family's name or the mesh's path; the grip; left or right.
+
+*camera*
+	*width*, *height*, *fx*, *fy*, *cx* and *cy*, in pixels. As in OpenCV, the
+	centre of the top left pixel is (0, 0).
+
+*pose*
+	The four rows of the matrix from the object's frame to the camera's. A mesh
+	keeps its axes, and its origin is the centre of its bounding box.
+
+*joints*
+	21 points in MediaPipe's order: the wrist, then four from base to tip for
+	each digit, thumb first.
+
+# OPTIONS
+
+*-n*, *--count* _N_
+	How many samples to make. The default is 1000.
+
+*--size* _N_|_WxH_
+	The frame's size, with sides of 32 to 8192 pixels. The default is 320.
+
+*--seed* _N_
+	The default is 1. Give a test set a seed of its own.
+
+*--objects* _NAME_,...
+	The procedural families to hold, each equally often. *default* stands for
+	ball, bottle, box, camera, can, card, cup, flashlight, gun, hammer, loupe,
+	paddle, pen, phone and rod. *all* adds knob, lightsaber, pistol and
+	walkie-talkie, which are left out so that they can serve as unseen objects.
+	A paddle is held by its handle (shakehand) or pinched at its neck (penhold).
+
+*--list-objects*
+	Print the families' names.
+
+*--mesh* _FILE_
+	Hold this OBJ, STL, PLY or glTF (.gltf or .glb) mesh, with its colours and
+	textures. Repeat it for several. Meshes replace the families, unless
+	*--objects* names some too; each then counts as one family. Grips are chosen
+	from the mesh's shape, which need not be watertight. A file may have 1 GiB
+	and 5,000,000 triangles. A missing texture is an error.
+
+*--mesh-size* _METRES_
+	Scale each mesh's longest side to this, from 0.01 to 2. Without it a mesh is
+	read in metres or millimetres, whichever makes it 3 to 60 cm long, and is
+	refused if neither does.
+
+*--backgrounds* _DIR_
+	Put random crops of these pictures behind the hand, in place of procedural
+	clutter. They should show no hands, which would go unlabelled. Up to 384 MiB
+	of them are kept decoded.
+
+*--depth*
+	Add the two depth layers, as *grabar-compose --method depth* needs.
+
+# EXAMPLES
+
+Train from a pipe, over your own rooms:
+
+	grabar-synth -n 20000 --backgrounds rooms/ | grabar-train -o my.safetensors
+
+Score on objects that training never showed:
+
+	grabar-synth --seed 2 --objects knob,lightsaber,pistol | grabar-infer | grabar-odsc
+
+Look at grasps of your own object:
+
+	grabar-synth -n 12 --mesh mug.obj --mesh-size 0.11 | grabar-data sheet -o mug.png
+
+# SEE ALSO
+
+*grabar*(1), *grabar-train*(1), *grabar-data*(1), *grabar-sample*(5)
