@@ -94,6 +94,10 @@ $(DRIVERS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/libgrabar.a
 	@mkdir -p $(@D)
 	$(LINK)
 
+$(BUILD)/scripts/benchmarks/peers/llvmpipe: $(BUILD)/obj/scripts/benchmarks/peers/llvmpipe.o $(BUILD)/libgrabar.a
+	@mkdir -p $(@D)
+	$(LINK) -lEGL -lOpenGL
+
 $(BUILD)/share/grabar/%: models/%
 	@mkdir -p $(@D)
 	cp $< $@

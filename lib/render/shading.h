@@ -115,7 +115,7 @@ typedef float quad __attribute__((vector_size(16), aligned(4)));
     }
 #elif LANES == 8
 #define GROUPS(...) GROUP(0, __VA_ARGS__), GROUP(1, __VA_ARGS__)
-#define JOIN(q) __builtin_shufflevector((q)[0], (q)[4], 0, 1, 2, 3, 4, 5, 6, 7)
+#define JOIN(q) _mm256_set_m128((q)[4], (q)[0])
 #else
 #define GROUPS(...) GROUP(0, __VA_ARGS__)
 #define JOIN(q)      \

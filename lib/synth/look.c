@@ -17,7 +17,8 @@ gr_vec3 gr_random_skin_color(gr_rng *rng)
     static const gr_vec3 tones[] = {{0.90f, 0.75f, 0.68f}, {0.85f, 0.68f, 0.59f},
                                     {0.79f, 0.61f, 0.50f}, {0.69f, 0.51f, 0.39f},
                                     {0.52f, 0.36f, 0.27f}, {0.29f, 0.20f, 0.16f}};
-    float place = powf(between(rng, 0, 0.999f), 1.3f) * (GR_COUNT(tones) - 1);
+    size_t last = GR_COUNT(tones) - 1;
+    float place = powf(between(rng, 0, 0.999f), 1.3f) * (float)last;
     gr_vec3 tone = gr_mix(tones[(int)place], tones[(int)place + 1], place - floorf(place));
     float pink = jitter(rng, 0.06f), pale = 0.015f + jitter(rng, 0.09f);
     return gr_mul(tone, gr_v3(1, 1 + pale - pink / 3, 1 + 1.3f * pale + pink));

@@ -9,7 +9,7 @@
 
 enum { MOST_GRASPS = 2000, GRASPS_PER_SHAPE = 4, PRINT_SIDE = 80 };
 
-/* The least overlap of hand and object, as a share of the hand's square of the frame. */
+/* The least overlap of hand and object, as a share of the square on the frame's shorter side. */
 #define LEAST_OVERLAP 0.002f
 
 struct gr_synth {
