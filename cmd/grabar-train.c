@@ -67,20 +67,26 @@ static bool watch(void *context, int step, int steps, const cJSON *line)
 
 #define PREFER(asked, fallback) ((asked) == UNSET ? (fallback) : (asked))
 
+static gr_optimiser_settings choose_optimiser(const trainer *t, gr_method usual_method)
+{
+    gr_optimiser_settings asked = t->asked.optimiser;
+    gr_optimiser_settings usual = gr_default_optimiser(PREFER(t->method, (int)usual_method));
+    return (gr_optimiser_settings){usual.method,
+                                   PREFER(asked.rate, usual.rate / (t->init ? 5 : 1)),
+                                   asked.momentum,
+                                   PREFER(asked.weight_decay, usual.weight_decay),
+                                   PREFER(asked.clip_norm, usual.clip_norm),
+                                   PREFER(asked.warm_up, usual.warm_up)};
+}
+
 static gr_hand_recipe choose_recipe(const trainer *t, gr_arch arch)
 {
     gr_hand_recipe r = t->asked, usual = gr_hand_default_recipe(arch);
-    r.optimiser.method = t->method == UNSET ? usual.optimiser.method : (gr_method)t->method;
-    r.augmentation =
-        t->augmentation == UNSET ? usual.augmentation : (gr_augmentation)t->augmentation;
+    r.optimiser = choose_optimiser(t, usual.optimiser.method);
+    r.augmentation = PREFER(t->augmentation, (int)usual.augmentation);
     r.epochs = PREFER(r.epochs, usual.epochs);
+    r.losses.overlap = PREFER(r.losses.overlap, usual.losses.overlap);
     r.deviation = usual.deviation;
-    /* An optimiser's settings go with it, not with the architecture. */
-    usual = gr_hand_default_recipe(r.optimiser.method == GR_SGD ? GR_ARCH_PAPER : GR_ARCH_LIGHT);
-    r.optimiser.rate = PREFER(r.optimiser.rate, usual.optimiser.rate / (t->init ? 5 : 1));
-    r.optimiser.weight_decay = PREFER(r.optimiser.weight_decay, usual.optimiser.weight_decay);
-    r.optimiser.clip_norm = PREFER(r.optimiser.clip_norm, usual.optimiser.clip_norm);
-    r.warm_up = PREFER(r.warm_up, usual.warm_up);
     return r;
 }
 
@@ -229,11 +235,13 @@ static bool parse(trainer *t, int argc, char **argv)
                   .min = 1e-6, .max = 1e6),
         GR_INT(0, "segmenter-steps", &r->segmenter_steps,
                "of them, for the segmenter alone (default a fifth)", .min = 0, .max = 1e9),
+        GR_INT(0, "occlusion-steps", &r->occlusion_steps, "and then for the occlusion net alone",
+               .min = 0, .max = 1e9),
         GR_INT(0, "batch", &r->batch, "samples in a step", .min = 1, .max = 4096),
         GR_SEED(&r->seed),
         GR_HEADING("Optimiser"),
-        GR_CHOICE(0, "optimiser", &t->method, "the method (default adamw; paper: sgd)",
-                  .choices = GR_CHOICES("sgd", "adamw")),
+        GR_CHOICE(0, "optimiser", &t->method, "the method (default muon; paper: sgd)",
+                  .choices = GR_CHOICES("sgd", "adamw", "muon")),
         GR_FLOAT(0, "rate", &r->optimiser.rate, "the base learning rate (default 0.005; sgd: 0.01)",
                  .min = 0, .max = 1e30),
         GR_FLOAT(0, "momentum", &r->optimiser.momentum, "of the gradient", .min = 0, .max = 0.9999),
@@ -241,8 +249,8 @@ static bool parse(trainer *t, int argc, char **argv)
                  "of all weights (default 0.03; sgd: 0.0005)", .min = 0, .max = 10),
         GR_FLOAT(0, "clip-norm", &r->optimiser.clip_norm,
                  "the longest gradient; 0 is any (default 1; sgd: 0)", .min = 0, .max = 1e9),
-        GR_INT(0, "warm-up", &r->warm_up, "steps of rising rate (default 100; sgd: 0)", .min = 0,
-               .max = 1e9),
+        GR_INT(0, "warm-up", &r->optimiser.warm_up, "steps of rising rate (default 100; sgd: 0)",
+               .min = 0, .max = 1e9),
         GR_HEADING("Losses"),
         GR_FLOAT(0, "deep-loss", &r->losses.deep, "the weight of each coarse output", .min = 0,
                  .max = 100),
@@ -250,6 +258,9 @@ static bool parse(trainer *t, int argc, char **argv)
                  .min = 0, .max = 100),
         GR_FLOAT(0, "focus-alpha", &r->losses.alpha, "how much more the overlap comes to count",
                  .min = 0, .max = 100),
+        GR_FLOAT(0, "overlap-weight", &r->losses.overlap,
+                 "how much more the overlap counts throughout (default 8; paper: 0)", .min = 0,
+                 .max = 100),
         GR_FLOAT(0, "smooth-loss", &r->losses.smooth, "the weight of the smoothness loss", .min = 0,
                  .max = 100),
         GR_HEADING("Other files (by default beside the model)"),
@@ -266,8 +277,8 @@ static bool parse(trainer *t, int argc, char **argv)
         gr_misuse(&t->cli, "name the model's file with -o");
     else if (r->steps && r->epochs != UNSET)
         gr_misuse(&t->cli, "give --steps or --epochs, not both");
-    else if (r->steps && r->segmenter_steps > r->steps)
-        gr_misuse(&t->cli, "--segmenter-steps is more than --steps");
+    else if (r->steps && GR_MAX(r->segmenter_steps, 0) + r->occlusion_steps > r->steps)
+        gr_misuse(&t->cli, "--segmenter-steps and --occlusion-steps add up to more than --steps");
     else if (t->force && t->resume)
         gr_misuse(&t->cli, "give --force or --resume, not both");
     else if (t->io.keep_going)
@@ -296,7 +307,8 @@ int main(int argc, char **argv)
         .asked = gr_hand_default_recipe(GR_ARCH_LIGHT),
         .training = {
             .validations = 10, .checkpoint_seconds = 60, .watch = watch, .watch_context = &t}};
-    t.asked.epochs = t.asked.warm_up = UNSET;
+    t.asked.epochs = t.asked.losses.overlap = UNSET;
+    t.asked.optimiser.warm_up = UNSET;
     t.asked.optimiser.rate = t.asked.optimiser.weight_decay = t.asked.optimiser.clip_norm = UNSET;
     if (!parse(&t, argc, argv))
         return t.cli.status;

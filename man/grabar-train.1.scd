@@ -90,6 +90,10 @@ optimiser's settings that of *sgd*.
 *--segmenter-steps* _N_
 	How many of the steps train the segmenter alone (default a fifth).
 
+*--occlusion-steps* _N_
+	How many then train the occlusion net alone, shown the true hand (default 0).
+	The paper has no such stage; its steps cost half as much as joint ones.
+
 *--batch* _N_
 	Samples in a step (default 16).
 
@@ -98,8 +102,10 @@ optimiser's settings that of *sgd*.
 
 ## Optimiser
 
-*--optimiser* sgd|adamw
-	As in PyTorch; AdamW's second moment is 0.99. Default *adamw*; *sgd*.
+*--optimiser* sgd|adamw|muon
+	Default *muon*; *sgd*. The first two are as in PyTorch, with AdamW's second
+	moment at 0.99. *muon* orthogonalises the momentum of each filter bank, which
+	learns more from each sample, and leaves the other weights to AdamW.
 
 *--rate* _X_, *--momentum* _X_, *--weight-decay* _X_
 	Defaults 0.005, 0.9 and 0.03; 0.01, 0.9 and 0.0005. The paper gives no rate.
@@ -122,6 +128,10 @@ by the segmenter's probability, so its losses train the segmenter too.
 *--focus-loss* _X_, *--focus-alpha* _X_
 	The progressively focusing cross-entropy of Eq. 3 (default 0.2), and its
 	alpha (default 0.4), by which the overlap comes to count for more.
+
+*--overlap-weight* _X_
+	In both of those, a pixel where hand and object overlap counts 1 + _X_ times
+	from the first step (default 8; 0).
 
 *--smooth-loss* _X_
 	The squared angle between predicted and true edges, of Eq. 4 and 5 (default

@@ -29,7 +29,7 @@ int gr_tuple_fill(gr_tuple *out, gr_sample *sample, gr_augmentation augmentation
 
 /* The loss of a tuple is the sum of these terms, each a mean over the pixels of its own output.
  *
- * HAND    the segmenter's cross-entropy. The others need a joint step and a tuple with occlusion;
+ * HAND    the segmenter's cross-entropy. The others need a tuple with occlusion. In a joint step
  *         their gradient reaches the segmenter through its probability p of hand, since the
  *         occlusion net sees p * picture + (1 - p) * green.
  * DEEP    `deep` * the cross-entropy of each coarser output. Its pixel x of w takes the class of
@@ -42,17 +42,26 @@ enum { GR_LOSS_TOTAL, GR_LOSS_HAND, GR_LOSS_DEEP, GR_LOSS_FOCUS, GR_LOSS_SMOOTH,
 
 typedef struct {
     float deep, focus, smooth, alpha;
+    /* Not in the paper: in DEEP and FOCUS, a pixel of the overlap counts 1 + this many times. */
+    float overlap;
 } gr_loss_weights;
 
 #define GR_PAPER_LOSS \
     ((gr_loss_weights){.deep = 0.2f, .focus = 0.2f, .smooth = 1.0f / 30, .alpha = 0.4f})
+
+typedef enum {
+    GR_STAGE_SEGMENTER,
+    GR_STAGE_OCCLUSION, /* not in the paper: that net alone, shown the true hand, at half the cost
+                         */
+    GR_STAGE_JOINT,
+} gr_hand_stage;
 
 typedef struct {
     int count;
     /* Fills the learner's own tuple with item `index`. Called from several threads at once. */
     int (*fetch)(void *context, int index, gr_tuple *tuple, gr_error *err);
     void *context;
-    bool joint; /* else the segmenter alone, and only its part of the gradient is written */
+    gr_hand_stage stage; /* only the gradient of the nets that it trains is written */
     gr_loss_weights weights;
     float progress; /* j / N of Eq. 3 */
     uint64_t seed;  /* of dropout */
@@ -80,11 +89,12 @@ typedef struct {
     double epochs;       /* passes over `data` */
     int segmenter_steps; /* of those, for the segmenter alone; -1 is a fifth, or none to fine-tune
                           */
+    int occlusion_steps; /* and then for the occlusion net alone */
     double real_share;   /* of each batch, when there is both `data` and `real` */
     gr_loss_weights losses;
     gr_augmentation augmentation;
     gr_optimiser_settings optimiser;
-    int warm_up;
+
     float deviation; /* of the first weights; 0 is He's */
     uint64_t seed;
 } gr_hand_recipe;
@@ -100,7 +110,7 @@ typedef struct {
 } gr_hand_data;
 
 /* Trains the model, from random weights unless `fine_tune`, and sets its recipe. `training` gives
- * the files, the pool and the watcher; its optimiser, warm-up and recipe are filled in here. */
+ * the files, the pool and the watcher; its optimiser and recipe are filled in here. */
 int gr_hand_train(gr_hand_model *model, bool fine_tune, const gr_hand_data *data,
                   gr_hand_recipe recipe, gr_training training, gr_error *err);
 

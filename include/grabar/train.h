@@ -2,55 +2,59 @@
 #ifndef GRABAR_TRAIN_H
 #define GRABAR_TRAIN_H
 
-#include <grabar/base.h>
+#include <grabar/nn.h>
 
 #include <cjson/cJSON.h>
 
-typedef enum { GR_SGD, GR_ADAMW } gr_method;
+typedef enum { GR_SGD, GR_ADAMW, GR_MUON } gr_method;
 
-/* As PyTorch's SGD (decay added to the gradient) and AdamW (second moment 0.99, epsilon 1e-8). */
+/* As PyTorch's SGD (decay added to the gradient) and AdamW (second moment 0.99, epsilon 1e-8).
+ * Muon steps along the orthogonalised Nesterov momentum of each filter bank larger than 1x1, scaled
+ * to AdamW's size, and leaves the other weights to AdamW. */
 typedef struct {
     gr_method method;
     float rate, momentum, weight_decay;
     float clip_norm; /* a longer gradient is scaled down to this; 0 leaves it */
+    int warm_up;     /* steps of rising rate, for gr_train */
 } gr_optimiser_settings;
 
-typedef struct {
-    gr_optimiser_settings settings;
-    float *moments; /* `count` for SGD, twice that for AdamW */
-    size_t count, moment_count;
-} gr_optimiser;
+gr_optimiser_settings gr_default_optimiser(gr_method method);
 
-int gr_optimiser_new(gr_optimiser *out, gr_optimiser_settings settings, size_t count,
-                     gr_error *err);
+typedef struct gr_optimiser gr_optimiser;
+
+/* For the weights of these nets, one after another. The pool must outlive it. */
+gr_optimiser *gr_optimiser_new(gr_optimiser_settings settings, const gr_net *nets, int net_count,
+                               gr_pool *pool, gr_error *err);
 void gr_optimiser_free(gr_optimiser *optimiser);
+/* All that it remembers, to save or restore. */
+float *gr_optimiser_moments(const gr_optimiser *optimiser, size_t *count);
 /* The Euclidean length of a gradient. */
-double gr_length(const float *gradient, size_t count, gr_pool *pool);
+double gr_gradient_length(const float *gradient, size_t count, gr_pool *pool);
 
 typedef struct {
     float *weights;
     const float *gradient;
-    size_t count;  /* the first weights; the rest stay as they are */
-    double length; /* of that gradient; needed for clipping alone */
-    int step;      /* from 0, which forgets the moments */
+    size_t first, end; /* the weights of whole nets; the rest stay as they are */
+    double length;     /* of that gradient; needed for clipping alone */
+    int step;          /* from 0, which forgets the moments */
     float rate;
 } gr_update;
 
-void gr_optimiser_update(gr_optimiser *optimiser, gr_update update, gr_pool *pool);
+void gr_optimiser_update(gr_optimiser *optimiser, gr_update update);
 
 /* The share of the base rate at a step: a linear warm-up, times (1 - step / steps) ^ 0.9. */
 float gr_schedule(int step, int steps, int warm_up);
 
 /* Sample number `draw` of an endless sequence that shuffles `count` samples anew each epoch. */
-size_t gr_shuffled(size_t count, uint64_t draw, uint64_t seed);
+size_t gr_epoch_order(size_t count, uint64_t draw, uint64_t seed);
 
-enum { GR_MAX_STAGES = 2, GR_MAX_LOSSES = 8 };
+enum { GR_MAX_STAGES = 3, GR_MAX_LOSSES = 8 };
 
 /* Each stage has a schedule of its own. */
 typedef struct {
     const char *name;
     int steps;
-    size_t weight_count; /* it trains the first weights only */
+    size_t first, end; /* the weights that it trains */
 } gr_stage;
 
 typedef struct {
@@ -61,7 +65,9 @@ typedef struct {
 /* What is learnt. For a run to resume exactly, a gradient must depend on the weights and the
  * position alone. */
 typedef struct {
-    float *weights;
+    const gr_net *nets;
+    int net_count;
+    float *weights; /* of one net after another */
     size_t weight_count;
     gr_stage stages[GR_MAX_STAGES];
     const char *loss_names[GR_MAX_LOSSES]; /* the first is the total */
@@ -74,7 +80,6 @@ typedef struct {
 
 typedef struct {
     gr_optimiser_settings optimiser;
-    int warm_up;
     int validations;     /* spread over the run; the last is at its end */
     const cJSON *recipe; /* an object; a checkpoint made under another is refused */
     const char *checkpoint, *log, *plot;

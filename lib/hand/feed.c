@@ -42,11 +42,13 @@ int gr_feed_open(gr_feed *feed, const gr_hand_data *data, const gr_hand_recipe *
                  gr_error *err)
 {
     *feed = (gr_feed){.data = data, .recipe = recipe};
-    if (data->data && count_samples(feed, data->data, &feed->main_count, err) < 0)
-        return -1;
+
     for (int i = 0; i < data->real_count; i++)
         if (count_samples(feed, data->real[i], &feed->real_count, err) < 0)
             return -1;
+    feed->real_occlusion_count = feed->occlusion_count;
+    if (data->data && count_samples(feed, data->data, &feed->main_count, err) < 0)
+        return -1;
     return feed->main_count + feed->real_count ? 0
                                                : gr_fail(err, "there are no samples to train on");
 }
@@ -54,8 +56,10 @@ int gr_feed_open(gr_feed *feed, const gr_hand_data *data, const gr_hand_recipe *
 /* How many of the first `draws` are real. */
 static uint64_t real_draws(const gr_feed *feed, uint64_t draws)
 {
-    if (!feed->main_count || !feed->real_count)
-        return feed->real_count ? draws : 0;
+    if (!feed->main_count)
+        return draws;
+    if (!(feed->occlusion_only ? feed->real_occlusion_count : feed->real_count))
+        return 0;
     return (uint64_t)floor((double)draws * feed->recipe->real_share + 0.5);
 }
 
@@ -68,8 +72,8 @@ static gr_sample *load_sample(const gr_feed *feed, int index, gr_error *err)
     if (real_before + index >= real_after)
         return gr_dataset_load(
             feed->data->data,
-            gr_shuffled(feed->main_count, first + index - real_after, seed + MAIN_ORDER), err);
-    size_t chosen = gr_shuffled(feed->real_count, real_before + index, seed + REAL_ORDER);
+            gr_epoch_order(feed->main_count, first + index - real_after, seed + MAIN_ORDER), err);
+    size_t chosen = gr_epoch_order(feed->real_count, real_before + index, seed + REAL_ORDER);
     const gr_dataset *const *set = feed->data->real;
     for (; chosen >= gr_dataset_count(*set); set++)
         chosen -= gr_dataset_count(*set);
@@ -80,7 +84,7 @@ static int fill_tuple(const gr_feed *feed, gr_sample *sample, gr_tuple *tuple, g
                       gr_error *err)
 {
     const gr_dataset *backgrounds = feed->data->backgrounds;
-    if (!backgrounds || !gr_rng_chance(rng, 0.5f))
+    if (!backgrounds || feed->occlusion_only || !gr_rng_chance(rng, 0.5f))
         return gr_tuple_fill(tuple, sample, feed->recipe->augmentation, NULL, rng, err);
     gr_sample *scene =
         gr_dataset_load(backgrounds, gr_rng_below(rng, gr_dataset_count(backgrounds)), err);

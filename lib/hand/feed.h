@@ -10,7 +10,9 @@ typedef struct {
     size_t main_count, real_count;
     size_t occlusion_count; /* samples, of either kind, that can train the occlusion net */
     uint32_t fingerprint;   /* of all the keys */
+    size_t real_occlusion_count;
     int step;
+    bool occlusion_only; /* then photographs that teach only the segmenter are no use */
 } gr_feed;
 
 /* Counts the samples, and checks that each has the layers that training needs. */

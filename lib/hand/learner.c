@@ -96,7 +96,7 @@ void gr_learner_free(gr_learner *learner)
 static gr_loss_input weighted(const gr_learner *learner, const worker *w, float weight)
 {
     return (gr_loss_input){&learner->kernels, &w->tuple.truth,
-                           weight / (float)learner->batch->count,
+                           weight / (float)learner->batch->count, learner->batch->weights.overlap,
                            w->planes + INPUT_PLANES * gr_image_area(&w->tuple.truth)};
 }
 
@@ -120,25 +120,47 @@ static void occlusion_losses(const gr_learner *learner, worker *w)
                          gr_run_output(run, i), gr_run_output_gradient(run, i));
 }
 
+/* A worker's planes start with the picture, the probabilities of background and hand, and then
+ * the occlusion net's input. */
+static float *hand_plane(const worker *w)
+{
+    return w->planes + 4 * gr_image_area(&w->tuple.truth);
+}
+
+static void learn_occlusion(const gr_learner *learner, worker *w, gr_rng *rng)
+{
+    size_t pixels = gr_image_area(&w->tuple.truth);
+    float *matted = hand_plane(w) + pixels;
+    gr_occlusion_input(matted, w->planes, hand_plane(w), w->tuple.truth.pixels, GR_IN_OBJECT,
+                       pixels);
+    gr_run_forward(w->runs[GR_OCCLUSION], matted, gr_rng_next(rng), NULL);
+    occlusion_losses(learner, w);
+    gr_run_backward(w->runs[GR_OCCLUSION]);
+}
+
 static void learn_tuple(const gr_learner *learner, worker *w, gr_rng *rng)
 {
     size_t pixels = gr_image_area(&w->tuple.truth);
-    float *picture = w->planes, *shares = picture + 3 * pixels, *hand = shares + pixels,
-          *matted = hand + pixels;
-    gr_run *segmenter = w->runs[GR_SEGMENTER], *occlusion = w->runs[GR_OCCLUSION];
+    const uint8_t *truth = w->tuple.truth.pixels;
+    float *picture = w->planes, *hand = hand_plane(w);
     gr_segmenter_input(picture, w->tuple.image.pixels, pixels);
+    if (learner->batch->stage == GR_STAGE_OCCLUSION) {
+        for (size_t i = 0; i < pixels; i++)
+            hand[i] = (float)(truth[i] & GR_IN_HAND);
+        if (w->tuple.has_occlusion)
+            learn_occlusion(learner, w, rng);
+        return;
+    }
+    gr_run *segmenter = w->runs[GR_SEGMENTER];
     gr_run_forward(segmenter, picture, gr_rng_next(rng), NULL);
     float *gradient = gr_run_output_gradient(segmenter, 0);
     w->losses[GR_LOSS_HAND] +=
         gr_hand_loss(weighted(learner, w, 1), gr_run_output(segmenter, 0), gradient);
-    if (learner->batch->joint && w->tuple.has_occlusion) {
-        learner->kernels.softmax(shares, gr_run_output(segmenter, 0), pixels, 2, 1);
-        gr_occlusion_input(matted, picture, hand, w->tuple.truth.pixels, GR_IN_OBJECT, pixels);
-        gr_run_forward(occlusion, matted, gr_rng_next(rng), NULL);
-        occlusion_losses(learner, w);
-        gr_run_backward(occlusion);
-        gr_occlusion_input_backward(gradient, gr_run_input_gradient(occlusion), picture, hand,
-                                    w->tuple.truth.pixels, GR_IN_OBJECT, pixels);
+    if (learner->batch->stage == GR_STAGE_JOINT && w->tuple.has_occlusion) {
+        learner->kernels.softmax(hand - pixels, gr_run_output(segmenter, 0), pixels, 2, 1);
+        learn_occlusion(learner, w, rng);
+        gr_occlusion_input_backward(gradient, gr_run_input_gradient(w->runs[GR_OCCLUSION]), picture,
+                                    hand, truth, GR_IN_OBJECT, pixels);
     }
     gr_run_backward(segmenter);
 }
@@ -163,12 +185,13 @@ int gr_learner_step(gr_learner *learner, const gr_batch *batch, float *gradient,
                     double losses[GR_LOSS_COUNT], gr_error *err)
 {
     const gr_hand_model *model = learner->model;
-    int nets = batch->joint ? GR_HAND_NETS : 1;
+    int first = batch->stage == GR_STAGE_OCCLUSION ? GR_OCCLUSION : GR_SEGMENTER;
+    int last = batch->stage == GR_STAGE_SEGMENTER ? GR_SEGMENTER : GR_OCCLUSION;
     learner->batch = batch;
-    for (int net = 0; net < nets; net++)
+    for (int net = first; net <= last; net++)
         gr_plan_load(learner->plans[net], model->weights[net], learner->pool);
     gr_pool_run(learner->pool, learner->worker_count, learn_share, learner);
-    for (int net = 0; net < nets; net++) {
+    for (int net = first; net <= last; net++) {
         for (int i = 0; i < learner->worker_count; i++)
             learner->runs[i] = learner->workers[i].runs[net];
         gr_runs_collect(learner->runs, learner->worker_count,

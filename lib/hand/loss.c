@@ -20,49 +20,52 @@ static void fill_classes(float *restrict labels, const uint8_t *restrict truth, 
         labels[i] = class_of(truth[i]);
 }
 
-/* The labels are in the first spare plane. */
-static double even_cross_entropy(gr_loss_input in, size_t pixels, int classes, const float *logits,
-                                 float *gradient)
+static bool overlaps(int truth)
 {
-    float *weights = in.spare + pixels, weight = in.scale / (float)pixels;
-    for (size_t i = 0; i < pixels; i++)
-        weights[i] = weight;
-    return in.kernels->cross_entropy(gradient, logits, in.spare, weights, pixels, classes);
+    return (truth & (GR_IN_HAND | GR_IN_OBJECT)) == (GR_IN_HAND | GR_IN_OBJECT);
 }
 
 double gr_hand_loss(gr_loss_input in, const float *logits, float *gradient)
 {
     size_t pixels = gr_image_area(in.truth);
     const uint8_t *restrict truth = in.truth->pixels;
-    for (size_t i = 0; i < pixels; i++)
-        in.spare[i] = (float)(truth[i] & GR_IN_HAND);
-    return even_cross_entropy(in, pixels, 2, logits, gradient);
+    float *labels = in.spare, *weights = labels + pixels, each = in.scale / (float)pixels;
+    for (size_t i = 0; i < pixels; i++) {
+        labels[i] = (float)(truth[i] & GR_IN_HAND);
+        weights[i] = each;
+    }
+    return in.kernels->cross_entropy(gradient, logits, labels, weights, pixels, 2);
 }
 
 double gr_deep_loss(gr_loss_input in, gr_shape shape, const float *logits, float *gradient)
 {
-    float *label = in.spare;
+    size_t pixels = (size_t)shape.width * shape.height, i = 0;
+    float *labels = in.spare, *weights = labels + pixels, each = in.scale / (float)pixels;
     for (int y = 0; y < shape.height; y++) {
         const uint8_t *row =
             gr_image_at(in.truth, 0, (2 * y + 1) * in.truth->height / (2 * shape.height));
-        for (int x = 0; x < shape.width; x++)
-            *label++ = class_of(row[(2 * x + 1) * in.truth->width / (2 * shape.width)]);
+        for (int x = 0; x < shape.width; x++, i++) {
+            int truth = row[(2 * x + 1) * in.truth->width / (2 * shape.width)];
+            labels[i] = class_of(truth);
+            weights[i] = overlaps(truth) ? each * (1 + in.overlap) : each;
+        }
     }
-    return even_cross_entropy(in, label - in.spare, 3, logits, gradient);
+    return in.kernels->cross_entropy(gradient, logits, labels, weights, pixels, 3);
 }
 
 double gr_focus_loss(gr_loss_input in, float progress, float alpha, const float *logits,
                      float *gradient)
 {
-    enum { OVERLAP = GR_IN_HAND | GR_IN_OBJECT };
+
     size_t pixels = gr_image_area(in.truth);
     const uint8_t *restrict truth = in.truth->pixels;
     float focus = powf(progress, TAU), each = in.scale / (float)pixels,
           *weights = in.spare + pixels;
-    float inside = each * (1 + focus * (alpha - BETA)), outside = each * (1 - focus * BETA);
+    float inside = each * (1 + focus * (alpha - BETA)) * (1 + in.overlap),
+          outside = each * (1 - focus * BETA);
     fill_classes(in.spare, truth, pixels);
     for (size_t i = 0; i < pixels; i++)
-        weights[i] = (truth[i] & OVERLAP) == OVERLAP ? inside : outside;
+        weights[i] = overlaps(truth[i]) ? inside : outside;
     return in.kernels->cross_entropy(gradient, logits, in.spare, weights, pixels, 3);
 }
 

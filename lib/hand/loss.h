@@ -11,7 +11,7 @@ enum { GR_LOSS_PLANES = 6 };
 typedef struct {
     const gr_kernels *kernels;
     const gr_image *truth;
-    float scale;
+    float scale, overlap;
     float *spare; /* GR_LOSS_PLANES of the tuple's size */
 } gr_loss_input;
 

@@ -5,7 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { SEGMENTER_STAGE, JOINT_STAGE };
 #define MOST_STEPS 1e9
 
 gr_hand_recipe gr_hand_default_recipe(gr_arch arch)
@@ -18,13 +17,13 @@ gr_hand_recipe gr_hand_default_recipe(gr_arch arch)
     if (arch == GR_ARCH_PAPER) {
         recipe.epochs = 50;
         recipe.augmentation = GR_AUGMENT_PAPER;
-        recipe.optimiser = (gr_optimiser_settings){GR_SGD, 0.01f, 0.9f, .weight_decay = 5e-4f};
+        recipe.optimiser = gr_default_optimiser(GR_SGD);
         recipe.deviation = 0.1f;
     } else {
         recipe.epochs = 5;
         recipe.augmentation = GR_AUGMENT_STRONG;
-        recipe.optimiser = (gr_optimiser_settings){GR_ADAMW, 0.005f, 0.9f, 0.03f, .clip_norm = 1};
-        recipe.warm_up = 100;
+        recipe.optimiser = gr_default_optimiser(GR_MUON);
+        recipe.losses.overlap = 8;
     }
     return recipe;
 }
@@ -44,10 +43,11 @@ static int find_gradient(void *context, gr_position at, float *gradient, double 
     const gr_hand_recipe *recipe = c->feed.recipe;
     gr_rng dropout = gr_rng_make(~recipe->seed, at.step);
     c->feed.step = at.step;
+    c->feed.occlusion_only = at.stage == GR_STAGE_OCCLUSION;
     gr_batch batch = {.count = recipe->batch,
                       .fetch = gr_feed_fetch,
                       .context = &c->feed,
-                      .joint = at.stage == JOINT_STAGE,
+                      .stage = (gr_hand_stage)at.stage,
                       .weights = recipe->losses,
                       .progress =
                           (float)(at.stage_step + 1) / (float)c->lesson.stages[at.stage].steps,
@@ -59,7 +59,7 @@ static int validate(void *context, gr_position at, cJSON *line, gr_error *err)
 {
     const course *c = context;
     int rc = gr_hand_validate(c->model, c->feed.data->validation, c->pool, line, err);
-    if (at.stage == SEGMENTER_STAGE && c->lesson.stages[JOINT_STAGE].steps)
+    if (at.stage == GR_STAGE_SEGMENTER && c->feed.recipe->segmenter_steps < c->feed.recipe->steps)
         cJSON_DeleteItemFromObjectCaseSensitive(line, "val_odsc"); /* of a net yet to be trained */
     return rc;
 }
@@ -75,13 +75,16 @@ static int settle_steps(gr_hand_recipe *recipe, const gr_feed *feed, bool fine_t
                            MOST_STEPS);
         recipe->steps = (int)GR_MAX(steps, 1);
     }
-    if (recipe->segmenter_steps > recipe->steps)
-        return gr_fail(err, "--segmenter-steps %d is more than the run's %d steps",
-                       recipe->segmenter_steps, recipe->steps);
+    int shared = recipe->steps - recipe->occlusion_steps;
+    if (GR_MAX(recipe->segmenter_steps, 0) > shared)
+        return gr_fail(err, "--segmenter-steps and --occlusion-steps exceed the run's %d steps",
+                       recipe->steps);
+    if (recipe->occlusion_steps && !feed->occlusion_count)
+        return gr_fail(err, "--occlusion-steps needs samples with a mask");
     if (!feed->occlusion_count)
         recipe->segmenter_steps = recipe->steps;
     else if (recipe->segmenter_steps < 0)
-        recipe->segmenter_steps = fine_tune ? 0 : recipe->steps / 5;
+        recipe->segmenter_steps = fine_tune ? 0 : shared / 5;
     return 0;
 }
 
@@ -89,24 +92,27 @@ static int settle_steps(gr_hand_recipe *recipe, const gr_feed *feed, bool fine_t
 static cJSON *describe(const course *c, bool fine_tune)
 {
     static const char *const augmentations[] = {"none", "paper", "strong"};
+    static const char *const methods[] = {"sgd", "adamw", "muon"};
     const gr_hand_recipe *r = c->feed.recipe;
     const gr_dataset *backgrounds = c->feed.data->backgrounds;
     gr_error err;
     char *text = gr_format(
         &err,
-        "{\"arch\":\"%s\",\"size\":%d,\"steps\":%d,\"segmenter_steps\":%d,\"batch\":%d,"
+        "{\"arch\":\"%s\",\"size\":%d,\"steps\":%d,\"segmenter_steps\":%d,\"occlusion_steps\":%d,"
+        "\"batch\":%d,"
         "\"samples\":%zu,\"real_samples\":%zu,\"keys_crc\":%u,\"real_share\":%g,\"backgrounds\":%"
         "zu,"
         "\"augment\":\"%s\",\"optimiser\":\"%s\",\"rate\":%g,\"momentum\":%g,\"weight_decay\":%g,"
         "\"clip_norm\":%g,\"warm_up\":%d,\"deep_loss\":%g,\"focus_loss\":%g,\"smooth_loss\":%g,"
-        "\"focus_alpha\":%g,\"deviation\":%g,\"seed\":\"%llu\",\"first_weights_crc\":%u}",
+        "\"focus_alpha\":%g,\"overlap_weight\":%g,\"deviation\":%g,\"seed\":\"%llu\",\"first_"
+        "weights_crc\":%u}",
         gr_arch_name(c->model->design.arch), c->model->design.size, r->steps, r->segmenter_steps,
-        r->batch, c->feed.main_count, c->feed.real_count, c->feed.fingerprint, r->real_share,
-        backgrounds ? gr_dataset_count(backgrounds) : 0, augmentations[r->augmentation],
-        r->optimiser.method == GR_SGD ? "sgd" : "adamw", r->optimiser.rate, r->optimiser.momentum,
-        r->optimiser.weight_decay, r->optimiser.clip_norm, r->warm_up, r->losses.deep,
-        r->losses.focus, r->losses.smooth, r->losses.alpha, r->deviation,
-        (unsigned long long)r->seed,
+        r->occlusion_steps, r->batch, c->feed.main_count, c->feed.real_count, c->feed.fingerprint,
+        r->real_share, backgrounds ? gr_dataset_count(backgrounds) : 0,
+        augmentations[r->augmentation], methods[r->optimiser.method], r->optimiser.rate,
+        r->optimiser.momentum, r->optimiser.weight_decay, r->optimiser.clip_norm,
+        r->optimiser.warm_up, r->losses.deep, r->losses.focus, r->losses.smooth, r->losses.alpha,
+        r->losses.overlap, r->deviation, (unsigned long long)r->seed,
         fine_tune
             ? libdeflate_crc32(0, c->model->weights[0], c->model->weight_count * sizeof(float))
             : 0);
@@ -135,11 +141,16 @@ int gr_hand_train(gr_hand_model *model, bool fine_tune, const gr_hand_data *data
         gr_rng rng = gr_rng_make(recipe.seed, net);
         gr_net_randomise(&model->nets[net], model->weights[net], recipe.deviation, &rng);
     }
+    size_t split = model->nets[GR_SEGMENTER].weight_count;
     c.lesson = (gr_lesson){
+        .nets = model->nets,
+        .net_count = GR_HAND_NETS,
         .weights = model->weights[0],
         .weight_count = model->weight_count,
-        .stages = {{"segmenter", recipe.segmenter_steps, model->nets[GR_SEGMENTER].weight_count},
-                   {"joint", recipe.steps - recipe.segmenter_steps, model->weight_count}},
+        .stages = {{"segmenter", recipe.segmenter_steps, 0, split},
+                   {"occlusion", recipe.occlusion_steps, split, model->weight_count},
+                   {"joint", recipe.steps - recipe.segmenter_steps - recipe.occlusion_steps, 0,
+                    model->weight_count}},
         .loss_names = {"loss", "hand", "deep", "focus", "smooth"},
         .context = &c,
         .gradient = find_gradient,
@@ -148,7 +159,7 @@ int gr_hand_train(gr_hand_model *model, bool fine_tune, const gr_hand_data *data
     if (!description)
         return gr_fail(err, "out of memory");
     training.optimiser = recipe.optimiser;
-    training.warm_up = recipe.warm_up;
+
     training.recipe = description;
     gr_learner_options options = {model->design.size, model->design.size,
                                   .most_tuples = recipe.batch};

@@ -12,9 +12,10 @@ static gr_tensor_spec weights_spec(const gr_train_state *run)
     return (gr_tensor_spec){"weights", 1, {run->lesson->weight_count}};
 }
 
-static gr_tensor_spec moments_spec(const gr_train_state *run)
+static float *moments_of(const gr_train_state *run, gr_tensor_spec *spec)
 {
-    return (gr_tensor_spec){"moments", 1, {run->optimiser.moment_count}};
+    *spec = (gr_tensor_spec){.name = "moments", .rank = 1};
+    return gr_optimiser_moments(run->optimiser, &spec->dims[0]);
 }
 
 int gr_checkpoint_save(const gr_train_state *run, gr_error *err)
@@ -27,8 +28,8 @@ int gr_checkpoint_save(const gr_train_state *run, gr_error *err)
     cJSON_Delete(state);
     if (!text)
         return gr_fail(err, "out of memory");
-    gr_tensor tensors[] = {{weights_spec(run), run->lesson->weights},
-                           {moments_spec(run), run->optimiser.moments}};
+    gr_tensor tensors[2] = {{weights_spec(run), run->lesson->weights}};
+    tensors[1].values = moments_of(run, &tensors[1].spec);
     gr_metadata metadata = {STATE_KEY, text};
     int rc = gr_safetensors_write(
         run->training->checkpoint,
@@ -73,7 +74,9 @@ static int restore(gr_train_state *run, const gr_safetensors *file, cJSON *state
     run->history = cJSON_DetachItemViaPointer(state, log);
     if (gr_safetensors_read(file, weights_spec(run), run->lesson->weights, err) < 0)
         return -1;
-    return gr_safetensors_read(file, moments_spec(run), run->optimiser.moments, err);
+    gr_tensor_spec spec;
+    float *moments = moments_of(run, &spec);
+    return gr_safetensors_read(file, spec, moments, err);
 }
 
 int gr_checkpoint_load(gr_train_state *run, gr_error *err)

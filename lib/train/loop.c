@@ -92,7 +92,8 @@ static int take_steps(gr_train_state *run, float *gradient, gr_error *err)
         bool stopping = !carry_on(run);
         if (lesson->gradient(lesson->context, at, gradient, losses, err) < 0)
             return -1;
-        double length = gr_length(gradient, stage->weight_count, training->pool);
+        double length =
+            gr_gradient_length(gradient + stage->first, stage->end - stage->first, training->pool);
         if (!isfinite(losses[0]) || !isfinite(length))
             return diverged(run, err);
         /* Saved before the update: these weights have just proved to be sound. */
@@ -104,13 +105,11 @@ static int take_steps(gr_train_state *run, float *gradient, gr_error *err)
         if (stopping)
             return gr_fail(err, "stopped after %d of %d steps; --resume continues", run->step,
                            run->steps);
-        float rate =
-            training->optimiser.rate *
-            gr_schedule(at.stage_step, stage->steps, GR_MIN(training->warm_up, stage->steps / 5));
-        gr_optimiser_update(&run->optimiser,
-                            (gr_update){lesson->weights, gradient, stage->weight_count, length,
-                                        at.stage_step, rate},
-                            training->pool);
+        float rate = training->optimiser.rate *
+                     gr_schedule(at.stage_step, stage->steps,
+                                 GR_MIN(training->optimiser.warm_up, stage->steps / 5));
+        gr_optimiser_update(run->optimiser, (gr_update){lesson->weights, gradient, stage->first,
+                                                        stage->end, length, at.stage_step, rate});
         for (int i = 0; i < GR_MAX_LOSSES; i++)
             since.losses[i] += losses[i];
         since.steps++;
@@ -127,8 +126,9 @@ static int start(gr_train_state *run, gr_error *err)
         run->steps += run->lesson->stages[i].steps;
     if (!run->history)
         return gr_fail(err, "out of memory");
-    if (gr_optimiser_new(&run->optimiser, run->training->optimiser, run->lesson->weight_count,
-                         err) < 0)
+    run->optimiser = gr_optimiser_new(run->training->optimiser, run->lesson->nets,
+                                      run->lesson->net_count, run->training->pool, err);
+    if (!run->optimiser)
         return -1;
     if (run->training->resume && gr_checkpoint_load(run, err) < 0)
         return -1;
@@ -144,6 +144,6 @@ int gr_train(const gr_lesson *lesson, const gr_training *training, gr_error *err
         fclose(run.log); /* every line was flushed and checked */
     free(gradient);
     cJSON_Delete(run.history);
-    gr_optimiser_free(&run.optimiser);
+    gr_optimiser_free(run.optimiser);
     return rc;
 }

@@ -1,3 +1,5 @@
+#include "orthogonalise.h"
+
 #include <grabar/train.h>
 
 #include <math.h>
@@ -7,22 +9,173 @@
 #define SECOND_MOMENTUM 0.99f
 #define EPSILON 1e-8f
 #define DECAY_POWER 0.9f
+/* AdamW's usual root mean square step; with it one rate serves both (Liu et al., 2025). */
+#define MUON_STEP 0.2f
 /* Keeps the moments of idle weights from fading into slow subnormal numbers. */
 #define FLOOR 1e-30f
 
-enum { PARTS = 64, LANES = 16 };
+enum { PARTS = 64, LANES = 16, LONGEST_PIECE = 1 << 18 };
 
-int gr_optimiser_new(gr_optimiser *out, gr_optimiser_settings settings, size_t count, gr_error *err)
+/* The weights of one task. */
+typedef struct {
+    size_t offset, count;
+    int rows; /* of a matrix for Muon, or 0 */
+} piece;
+
+struct gr_optimiser {
+    gr_optimiser_settings settings;
+    gr_pool *pool;
+    gr_kernels kernels;
+    float *moments, *scratch;
+    size_t count, moment_count, scratch_size; /* the last for each thread */
+    piece *pieces;
+    size_t piece_count, piece_capacity;
+    gr_update update;
+    float scale; /* of the gradient */
+};
+
+gr_optimiser_settings gr_default_optimiser(gr_method method)
 {
-    *out = (gr_optimiser){settings, NULL, count, settings.method == GR_ADAMW ? 2 * count : count};
-    out->moments = gr_alloc(out->moment_count, sizeof(float), err);
-    return out->moments ? 0 : -1;
+    if (method == GR_SGD)
+        return (gr_optimiser_settings){method, 0.01f, 0.9f, .weight_decay = 5e-4f};
+    return (gr_optimiser_settings){method, 0.005f, 0.9f, 0.03f, .clip_norm = 1, .warm_up = 100};
+}
+
+static int add_piece(gr_optimiser *o, size_t count, int rows, gr_error *err)
+{
+    if (gr_reserve(&o->pieces, &o->piece_capacity, o->piece_count + 1, sizeof(piece), err) < 0)
+        return -1;
+    o->pieces[o->piece_count++] = (piece){o->count, count, rows};
+    o->count += count;
+    if (rows)
+        o->scratch_size =
+            GR_MAX(o->scratch_size, count + gr_orthogonalise_scratch(rows, (int)(count / rows)));
+    return 0;
+}
+
+/* Muon takes the filters that look at neighbours; those of one pixel end a branch or a net. */
+static int add_param(gr_optimiser *o, const gr_param *param, gr_error *err)
+{
+    if (o->settings.method == GR_MUON && param->rank == 4 && param->dims[3] > 1)
+        return add_piece(o, param->count, param->dims[0], err);
+    for (size_t done = 0; done < param->count; done += LONGEST_PIECE)
+        if (add_piece(o, GR_MIN(param->count - done, LONGEST_PIECE), 0, err) < 0)
+            return -1;
+    return 0;
+}
+
+static int equip(gr_optimiser *o, const gr_net *nets, int net_count, gr_error *err)
+{
+    for (const gr_net *net = nets; net < nets + net_count; net++)
+        for (int i = 0; i < net->param_count; i++)
+            if (add_param(o, &net->params[i], err) < 0)
+                return -1;
+    o->moment_count = o->settings.method == GR_SGD ? o->count : 2 * o->count;
+    o->moments = gr_alloc(o->moment_count, sizeof(float), err);
+    o->scratch = gr_alloc_aligned(o->scratch_size, gr_pool_threads(o->pool) * sizeof(float), err);
+    return o->moments && o->scratch ? 0 : -1;
+}
+
+gr_optimiser *gr_optimiser_new(gr_optimiser_settings settings, const gr_net *nets, int net_count,
+                               gr_pool *pool, gr_error *err)
+{
+    gr_optimiser *o = gr_alloc(1, sizeof *o, err);
+    if (!o)
+        return NULL;
+    *o = (gr_optimiser){settings, pool, .kernels = gr_kernels_for(gr_isa_best())};
+    if (equip(o, nets, net_count, err) == 0)
+        return o;
+    gr_optimiser_free(o);
+    return NULL;
 }
 
 void gr_optimiser_free(gr_optimiser *optimiser)
 {
+    if (!optimiser)
+        return;
     free(optimiser->moments);
-    *optimiser = (gr_optimiser){0};
+    free(optimiser->scratch);
+    free(optimiser->pieces);
+    free(optimiser);
+}
+
+float *gr_optimiser_moments(const gr_optimiser *optimiser, size_t *count)
+{
+    *count = optimiser->moment_count;
+    return optimiser->moments;
+}
+
+typedef struct {
+    float *restrict weights, *restrict mean;
+    const float *restrict gradient;
+    size_t count;
+    float scale, rate, momentum, decay;
+} descent;
+
+static void sgd(descent d)
+{
+    for (size_t i = 0; i < d.count; i++) {
+        d.mean[i] =
+            d.momentum * d.mean[i] + d.scale * d.gradient[i] + d.decay * d.weights[i] + FLOOR;
+        d.weights[i] -= d.rate * d.mean[i];
+    }
+}
+
+static void adamw(descent d, float *restrict square, float steps)
+{
+    const float stride = d.rate / (1 - powf(d.momentum, steps)),
+                unbias = 1 / (1 - powf(SECOND_MOMENTUM, steps));
+    for (size_t i = 0; i < d.count; i++) {
+        float slope = d.scale * d.gradient[i];
+        d.mean[i] = d.momentum * d.mean[i] + (1 - d.momentum) * slope + FLOOR;
+        square[i] = SECOND_MOMENTUM * square[i] + (1 - SECOND_MOMENTUM) * slope * slope + FLOOR;
+        d.weights[i] = d.weights[i] * (1 - d.rate * d.decay) -
+                       stride * d.mean[i] / (sqrtf(square[i] * unbias) + EPSILON);
+    }
+}
+
+static void muon(descent d, const gr_kernels *kernels, int rows, float *direction)
+{
+    int columns = (int)(d.count / rows);
+    for (size_t i = 0; i < d.count; i++) {
+        d.mean[i] = d.momentum * d.mean[i] + d.scale * d.gradient[i] + FLOOR;
+        direction[i] = d.momentum * d.mean[i] + d.scale * d.gradient[i];
+    }
+    gr_orthogonalise(kernels, direction, rows, columns, direction + d.count);
+    kernels->mix(d.weights, d.weights, 1 - d.rate * d.decay, direction,
+                 -d.rate * MUON_STEP * sqrtf((float)GR_MAX(rows, columns)), d.count);
+}
+
+static void update_piece(void *context, int index, int thread)
+{
+    const gr_optimiser *o = context;
+    piece p = o->pieces[index];
+    if (p.offset < o->update.first || p.offset >= o->update.end)
+        return;
+    descent d = {o->update.weights + p.offset,
+                 o->moments + p.offset,
+                 o->update.gradient + p.offset,
+                 p.count,
+                 o->scale,
+                 o->update.rate,
+                 o->settings.momentum,
+                 o->settings.weight_decay};
+    if (o->settings.method == GR_SGD)
+        sgd(d);
+    else if (p.rows)
+        muon(d, &o->kernels, p.rows, o->scratch + thread * o->scratch_size);
+    else
+        adamw(d, o->moments + o->count + p.offset, (float)o->update.step + 1);
+}
+
+void gr_optimiser_update(gr_optimiser *optimiser, gr_update update)
+{
+    double limit = optimiser->settings.clip_norm;
+    optimiser->update = update;
+    optimiser->scale = limit > 0 && update.length > limit ? (float)(limit / update.length) : 1;
+    if (update.step == 0)
+        memset(optimiser->moments, 0, optimiser->moment_count * sizeof(float));
+    gr_pool_run(optimiser->pool, (int)optimiser->piece_count, update_piece, optimiser);
 }
 
 typedef struct {
@@ -46,7 +199,7 @@ static void sum_squares(void *context, int part, int thread)
         job->squares[part] += sums[lane];
 }
 
-double gr_length(const float *gradient, size_t count, gr_pool *pool)
+double gr_gradient_length(const float *gradient, size_t count, gr_pool *pool)
 {
     length_job job = {.values = gradient, .count = count};
     double squares = 0;
@@ -54,51 +207,6 @@ double gr_length(const float *gradient, size_t count, gr_pool *pool)
     for (int part = 0; part < PARTS; part++)
         squares += job.squares[part];
     return sqrt(squares);
-}
-
-typedef struct {
-    const gr_optimiser *optimiser;
-    gr_update update;
-    float scale;
-} update_job;
-
-static void update_part(void *context, int part, int thread)
-{
-    (void)thread;
-    const update_job *job = context;
-    const gr_optimiser_settings s = job->optimiser->settings;
-    const float rate = job->update.rate, scale = job->scale, steps = (float)job->update.step + 1;
-    size_t first = job->update.count * part / PARTS, end = job->update.count * (part + 1) / PARTS;
-    float *restrict weights = job->update.weights, *restrict mean = job->optimiser->moments;
-    const float *restrict gradient = job->update.gradient;
-    if (s.method == GR_SGD) {
-        for (size_t i = first; i < end; i++) {
-            mean[i] =
-                s.momentum * mean[i] + scale * gradient[i] + s.weight_decay * weights[i] + FLOOR;
-            weights[i] -= rate * mean[i];
-        }
-        return;
-    }
-    float *restrict square = job->optimiser->moments + job->optimiser->count;
-    const float stride = rate / (1 - powf(s.momentum, steps)),
-                unbias = 1 / (1 - powf(SECOND_MOMENTUM, steps));
-    for (size_t i = first; i < end; i++) {
-        float slope = scale * gradient[i];
-        mean[i] = s.momentum * mean[i] + (1 - s.momentum) * slope + FLOOR;
-        square[i] = SECOND_MOMENTUM * square[i] + (1 - SECOND_MOMENTUM) * slope * slope + FLOOR;
-        weights[i] = weights[i] * (1 - rate * s.weight_decay) -
-                     stride * mean[i] / (sqrtf(square[i] * unbias) + EPSILON);
-    }
-}
-
-void gr_optimiser_update(gr_optimiser *optimiser, gr_update update, gr_pool *pool)
-{
-    double limit = optimiser->settings.clip_norm;
-    update_job job = {optimiser, update,
-                      limit > 0 && update.length > limit ? (float)(limit / update.length) : 1};
-    if (update.step == 0)
-        memset(optimiser->moments, 0, optimiser->moment_count * sizeof(float));
-    gr_pool_run(pool, PARTS, update_part, &job);
 }
 
 float gr_schedule(int step, int steps, int warm_up)

@@ -4,7 +4,7 @@
 
 enum { ROUNDS = 6 };
 
-size_t gr_shuffled(size_t count, uint64_t draw, uint64_t seed)
+size_t gr_epoch_order(size_t count, uint64_t draw, uint64_t seed)
 {
     gr_rng epoch = gr_rng_make(seed, draw / count);
     uint64_t key = gr_rng_next(&epoch), index = draw % count;

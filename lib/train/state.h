@@ -9,7 +9,7 @@
 typedef struct {
     const gr_lesson *lesson;
     const gr_training *training;
-    gr_optimiser optimiser;
+    gr_optimiser *optimiser;
     int step, steps;
     cJSON *history; /* the lines of the log */
     FILE *log;

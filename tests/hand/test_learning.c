@@ -123,7 +123,7 @@ static void test_losses_follow_the_paper(void **state)
     static double exact[3 * PIXELS], moved[3 * PIXELS];
     gr_kernels kernels = gr_kernels_for(gr_isa_best());
     gr_tuple tuple = tuple_new(SIDE, SIDE);
-    gr_loss_input in = {&kernels, &tuple.truth, 1, spare};
+    gr_loss_input in = {&kernels, &tuple.truth, 1, 0, spare};
     gr_rng rng = gr_rng_make(2, 0);
     for (int smooth = 0; smooth < 2; smooth++) {
         double (*reference)(const double *, const uint8_t *) =
@@ -175,7 +175,7 @@ static void test_the_occlusion_loss_reaches_the_segmenter(void **state)
     double losses[GR_LOSS_COUNT], ends[2];
     size_t bias = model->nets[GR_SEGMENTER].weight_count - 1; /* of the class hand */
     assert_int_equal(gr_learner_step(learner, &batch, alone, losses, &err), 0);
-    batch.joint = true;
+    batch.stage = GR_STAGE_JOINT;
     assert_int_equal(gr_learner_step(learner, &batch, joint, losses, &err), 0);
     double slope = joint[bias] - alone[bias];
     for (int end = 0; end < 2; end++) {
@@ -196,19 +196,18 @@ static void learn_discs(gr_hand_model *model)
     gr_learner *learner =
         gr_learner_new(model, (gr_learner_options){SIDE, SIDE, .most_tuples = 3}, pool, &err);
     float *gradient = calloc(model->weight_count, sizeof *gradient);
-    gr_optimiser optimiser;
-    gr_optimiser_new(&optimiser, gr_hand_default_recipe(GR_ARCH_LIGHT).optimiser,
-                     model->weight_count, &err);
+    gr_optimiser *optimiser =
+        gr_optimiser_new(gr_default_optimiser(GR_MUON), model->nets, GR_HAND_NETS, pool, &err);
     for (int step = 0; step < 40; step++) {
         double losses[GR_LOSS_COUNT];
-        gr_batch batch = {3, fetch, .joint = true, .weights = GR_PAPER_LOSS, .progress = 1};
+        gr_batch batch = {3, fetch, .stage = GR_STAGE_JOINT, .weights = GR_PAPER_LOSS,
+                          .progress = 1};
         assert_int_equal(gr_learner_step(learner, &batch, gradient, losses, &err), 0);
-        gr_optimiser_update(&optimiser,
-                            (gr_update){model->weights[0], gradient, model->weight_count, 0, step,
-                                        0.01f * gr_schedule(step, 40, 0)},
-                            pool);
+        gr_optimiser_update(optimiser,
+                            (gr_update){model->weights[0], gradient, 0, model->weight_count, 0,
+                                        step, 0.01f * gr_schedule(step, 40, 0)});
     }
-    gr_optimiser_free(&optimiser);
+    gr_optimiser_free(optimiser);
     free(gradient);
     gr_learner_free(learner);
     gr_pool_free(pool);
