@@ -1,0 +1,116 @@
+#!/usr/bin/env bats
+
+bats_require_minimum_version 1.5.0
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    grabar-synth -n 12 --size 48 -o set
+    grabar-synth -n 4 --size 70x50 --seed 2 --keep image,hand -o hands
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    set=$BATS_FILE_TMPDIR/set
+    hands=$BATS_FILE_TMPDIR/hands
+    small=(--size 32 --batch 2 -j 2 -q)
+}
+
+recipe() {
+    grabar-model info "$1" --json | jq -c ".recipe | $2"
+}
+
+@test "a pipe and a folder train the same model, and the loss falls" {
+    grabar-train "$set" "${small[@]}" --steps 30 -o folder.safetensors
+    grabar-data cat "$set" | grabar-train "${small[@]}" --steps 30 -o pipe.safetensors
+    cmp folder.safetensors pipe.safetensors
+    [ ! -e pipe.checkpoint ]
+    [ "$(head -c 4 pipe.curves.png | tail -c 3)" = PNG ]
+    jq -se 'map(.stage) | unique == ["joint", "segmenter"]' pipe.log.jsonl
+    jq -se 'map(select(.stage == "joint").loss) | (.[-5:] | add) < (.[:5] | add)' pipe.log.jsonl
+}
+
+@test "epochs count passes over the input, with real samples on top" {
+    grabar-train "$set" "${small[@]}" --epochs 1 -o plain
+    grabar-train "$set" "${small[@]}" --epochs 1 --real "$hands" --real "$hands" --real-share 0.5 -o mixed
+    [ "$(recipe plain .steps)" = 6 ]
+    [ "$(recipe mixed '[.steps, .samples, .real_samples]')" = '[12,12,8]' ]
+}
+
+@test "validation gives what grabar-infer and grabar-odsc give" {
+    grabar-train "$set" "${small[@]}" -j 1 --steps 20 --val "$set" --validations 2 -o m
+    score=$(grabar-infer "$set" -m ./m -j 1 | grabar-odsc --json)
+    jq -se --argjson s "$score" '.[-1] | (.val_odsc - $s.odsc | fabs) < 1e-4 and (.val_hand_iou - $s.hand_iou | fabs) < 1e-4' m.log.jsonl
+}
+
+@test "hands alone fine-tune the segmenter and leave the occlusion net" {
+    grabar-train "$set" "${small[@]}" --steps 3 -o first
+    grabar-train --real "$hands" --init ./first "${small[@]}" --steps 3 -o tuned </dev/null
+    [ "$(recipe tuned '[.segmenter_steps, .init.steps]')" = '[3,3]' ]
+    for model in first tuned; do
+        grabar-infer "$set" -m ./$model --use-hand --probability -o $model.known.tar
+        grabar-infer "$set" -m ./$model --probability -o $model.tar
+    done
+    [ "$(tar xOf first.known.tar | cksum)" = "$(tar xOf tuned.known.tar | cksum)" ]
+    [ "$(tar xOf first.tar | cksum)" != "$(tar xOf tuned.tar | cksum)" ]
+}
+
+@test "the paper's recipe runs" {
+    grabar-train "$set" "${small[@]}" --arch paper --steps 2 --segmenter-steps 1 -o paper
+    [ "$(recipe paper '[.optimiser, .augment, .weight_decay]')" = '["sgd","paper",0.0005]' ]
+    jq -se '.[-1] | .hand > 0 and .deep > 0 and .focus > 0 and .smooth > 0' paper.log.jsonl
+}
+
+interrupt() {
+    grabar-train "${@:2}" --checkpoint-every 0 3>&- &
+    until [ "$(wc -l 2>/dev/null <cut.log.jsonl)" -ge 12 ] 2>/dev/null; do
+        kill -0 $!
+        sleep 0.01
+    done
+    kill "-$1" $!
+    wait $! || true
+    [ -e cut.checkpoint ] && [ ! -e cut ]
+}
+
+@test "a killed or stopped run resumes to the same bytes" {
+    options=("$set" "${small[@]}" --steps 40 --real "$hands")
+    grabar-train "${options[@]}" -o whole
+    for signal in KILL TERM; do
+        rm -f cut cut.*
+        interrupt $signal "${options[@]}" -o cut
+        run -1 grabar-train "${options[@]}" -o cut
+        [[ $output == *--resume* ]]
+        run -1 grabar-train "${options[@]}" --rate 0.1 --resume -o cut
+        [[ $output == *"its rate is 0.005, not 0.1"* ]]
+        grabar-train "${options[@]}" --resume -o cut
+        cmp whole cut
+        jq -se 'map(.step) == [range(1; 41)]' cut.log.jsonl
+    done
+}
+
+@test "a loss that is not finite ends the run and keeps the checkpoint" {
+    run -1 grabar-train "$set" "${small[@]}" --steps 50 --optimiser sgd --rate 1e20 -o m
+    [[ $output == *"not finite"*"m.checkpoint"* ]]
+    [ -s m.checkpoint ] && [ ! -e m ]
+}
+
+@test "no model or input is replaced by accident" {
+    grabar-train "$set" "${small[@]}" --steps 1 -o m
+    cp m before
+    run -1 grabar-train "$set" "${small[@]}" --steps 2 -o m
+    [[ $output == *--force* ]]
+    run -1 grabar-train "$set" "${small[@]}" --steps 2 --init ./m --force -o m
+    grabar-train "$set" "${small[@]}" --steps 1 --resume -o m
+    cmp m before
+    grabar-train "$set" "${small[@]}" --steps 2 --force -o m
+    run -1 cmp m before
+}
+
+@test "mistakes are named before any training" {
+    run -2 grabar-train "$set"
+    run -2 grabar-train "$set" --steps 1 --epochs 1 -o m
+    run -1 grabar-train "$set" -o missing/m
+    [[ $output == *missing/m* ]]
+    grabar-data cat "$set" --keep image -o bare
+    run -1 grabar-train bare -o m
+    [[ $output == *"has no hand layer"* ]]
+}
