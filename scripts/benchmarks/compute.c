@@ -1,4 +1,4 @@
-/* The work of synth | infer | odsc with no stream between them: COUNT WIDTH HEIGHT THREADS. */
+/* The work of synth | infer | odsc with no streams: MODEL COUNT WIDTH HEIGHT THREADS. */
 #include "worker.h"
 
 #include <grabar/infer.h>
@@ -31,12 +31,12 @@ static void process(void *lanes, int index, int thread)
 
 int main(int argc, char **argv)
 {
-    gr_error err = {"usage: compute COUNT WIDTH HEIGHT THREADS"};
-    require(argc == 5, &err);
-    int threads = number(argv[4]);
-    gr_synth_options options = {.seed = 1, .width = number(argv[2]), .height = number(argv[3])};
+    gr_error err = {"usage: compute MODEL COUNT WIDTH HEIGHT THREADS"};
+    require(argc == 6, &err);
+    int threads = number(argv[5]);
+    gr_synth_options options = {.seed = 1, .width = number(argv[3]), .height = number(argv[4])};
     gr_synth *synth = gr_synth_new(&options, &err);
-    gr_hand_model *model = gr_hand_model_load("hand", &err);
+    gr_hand_model *model = gr_hand_model_load(argv[1], &err);
     gr_pool *pool = gr_pool_new(threads, &err);
     lane *lanes = gr_alloc((size_t)threads, sizeof *lanes, &err);
     require(synth && model && pool && lanes, &err);
@@ -45,6 +45,6 @@ int main(int argc, char **argv)
         own->predictor = gr_predictor_new(model, GR_PREDICT_DEFAULTS, NULL, &err);
         require(own->synth && own->predictor, &err);
     }
-    gr_pool_run(pool, number(argv[1]), process, lanes);
+    gr_pool_run(pool, number(argv[2]), process, lanes);
     free(lanes);
 }

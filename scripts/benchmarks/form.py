@@ -62,6 +62,10 @@ class Bench:
         for size, count in itertools.product(self.sizes or sizes, self.threads or usable):
             yield size, count, f"{size} -j{count}"
 
+    def chosen(self, peers: Sequence[str]) -> list[str]:
+        """Those that --peers names, or all if it names none of them."""
+        return [name for name in peers if name in self.peers] or list(peers)
+
     def race_tasks(
         self,
         contenders: Mapping[str, Command | Worker],
@@ -72,11 +76,9 @@ class Bench:
     ) -> dict[str, dict[str, float]]:
         """The median seconds of each task in each contender, on the same `threads` cores.
 
-        They take turns of at least `turn` seconds, in an order that rotates. --peers leaves out
-        the other peers, unless it names none of these.
+        They take turns of at least `turn` seconds, in an order that rotates.
         """
-        chosen = [name for name in contenders if name in self.peers]
-        names = [name for name in contenders if name == OURS or name in chosen or not chosen]
+        names = [OURS, *self.chosen([name for name in contenders if name != OURS])]
         cores = set(sorted(os.sched_getaffinity(0))[:threads])
         times: dict[str, dict[str, list[float]]] = {t: {n: [] for n in names} for t in tasks}
         with ExitStack() as stack:

@@ -1,4 +1,4 @@
-/* A worker that predicts and composites a frame with the built-in model: FRAME OBJECT THREADS. */
+/* A worker that predicts and composites a frame: MODEL FRAME OBJECT THREADS. */
 #include "worker.h"
 
 #include <grabar/compose.h>
@@ -35,13 +35,13 @@ static void draw(void *context)
 
 int main(int argc, char **argv)
 {
-    gr_error err = {"usage: frame FRAME OBJECT THREADS"};
-    require(argc == 4, &err);
-    gr_hand_model *model = gr_hand_model_load("hand", &err);
-    gr_pool *pool = gr_pool_new(number(argv[3]), &err);
+    gr_error err = {"usage: frame MODEL FRAME OBJECT THREADS"};
+    require(argc == 5, &err);
+    gr_hand_model *model = gr_hand_model_load(argv[1], &err);
+    gr_pool *pool = gr_pool_new(number(argv[4]), &err);
     require(model && pool, &err);
-    scene s = {gr_predictor_new(model, GR_PREDICT_DEFAULTS, pool, &err), read_picture(argv[1], 3),
-               read_picture(argv[2], 4), read_picture(argv[1], 3)};
+    scene s = {gr_predictor_new(model, GR_PREDICT_DEFAULTS, pool, &err), read_picture(argv[2], 3),
+               read_picture(argv[3], 4), read_picture(argv[2], 3)};
     require(s.predictor, &err);
     serve(&(worker_task){"run", draw, &s}, 1);
 }

@@ -4,20 +4,21 @@ import os
 from pathlib import Path
 
 from benchmarks.contenders import Worker, python
-from benchmarks.form import Bench, Size, grabar
+from benchmarks.form import BUILD, Bench, Size, grabar
 
 NETS = ("hand", "occlusion")
+BUILT_IN = BUILD / "share" / "grabar" / "hand.safetensors"
 
 
 def random_model(bench: Bench, architecture: str) -> Path:
     return bench.made(f"{architecture}.safetensors", grabar("model", "new", "--arch", architecture))
 
 
-def onnx_file(bench: Bench, model: Path | str, net: str, size: Size | None) -> Path:
+def onnx_file(bench: Bench, model: Path, net: str, size: Size | None) -> Path:
     export = grabar(
         "model", "export", model, "--net", net, *(["--size", str(size)] if size else [])
     )
-    return bench.made(f"{Path(model).stem}-{net}-{size}.onnx", export)
+    return bench.made(f"{model.stem}-{net}-{size}.onnx", export)
 
 
 def photo_and_object(bench: Bench, size: Size) -> tuple[Path, Path]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.form import OURS, Result
 
 PEERS = ("torch", "onnxruntime", "openvino", "opencv-python-headless", "numpy")
-CASE_WIDTH = 32
+CASE_WIDTH = 34
 
 
 def describe_machine(avx2: bool) -> list[str]:

@@ -46,8 +46,20 @@ def nearest(classes: Tensor, like: Tensor) -> Tensor:
     return classes[:, rows[:, None], columns]
 
 
-def joint_losses(twin: Twin, image: Tensor, truth: Tensor, progress: Tensor) -> Tensor:
-    """The weighted TERMS. `image` is (N, H, W, 3) levels, and `truth` is (N, H, W) bytes."""
+def deep_loss(logits: Tensor, classes: Tensor, weights: Tensor | None) -> Tensor:
+    if weights is None:
+        return functional.cross_entropy(logits, nearest(classes, logits))
+    each = functional.cross_entropy(logits, nearest(classes, logits), reduction="none")
+    return (nearest(weights, logits) * each).mean()
+
+
+def joint_losses(
+    twin: Twin, image: Tensor, truth: Tensor, progress: Tensor, overlap: float = 0
+) -> Tensor:
+    """The weighted TERMS. `image` is (N, H, W, 3) levels, and `truth` is (N, H, W) bytes.
+
+    A pixel of the overlap counts 1 + `overlap` times in "deep" and "focus"; the paper has 0.
+    """
     picture = scaled(image).permute(0, 3, 1, 2)
     in_hand, in_object = truth & IN_HAND != 0, truth & IN_OBJECT != 0
     classes = torch.where(truth & HAND_SEEN != 0, 2, in_object.long())
@@ -59,8 +71,11 @@ def joint_losses(twin: Twin, image: Tensor, truth: Tensor, progress: Tensor) -> 
     both = torch.cat([matted, covered], dim=1).contiguous(memory_format=torch.channels_last)
     logits, *coarser = twin.occlusion(both)
 
-    deep = torch.stack([functional.cross_entropy(x, nearest(classes, x)) for x in coarser]).sum()
+    weights = 1 + overlap * (in_hand & in_object) if overlap else None
+    deep = torch.stack([deep_loss(x, classes, weights) for x in coarser]).sum()
     emphasis = 1 + progress**0.8 * (0.4 * (in_hand & in_object) - 0.2)
+    if weights is not None:
+        emphasis = emphasis * weights
     focus = (emphasis * functional.cross_entropy(logits, classes, reduction="none")).mean()
     own = functional.cross_entropy(hand_logits, in_hand.long())
     return torch.stack([own, 0.2 * deep, 0.2 * focus, smoothness(logits, classes) / 30])

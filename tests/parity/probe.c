@@ -1,7 +1,7 @@
 /* grabar's side of the parity tests, to and from safetensors files.
  *
- *   probe MODEL INPUT OUTPUT NET   "logits" (classes, height, width) of (height, width, channels)
- *   probe MODEL TUPLES OUTPUT      a model whose weights are the gradient; prints the losses */
+ * probe logits MODEL INPUT OUTPUT NET      from (height, width, channels) to planes
+ * probe step MODEL TUPLES OUTPUT OVERLAP   writes the gradient as a model, and prints the losses */
 #include "tuples.h"
 
 #include <grabar/trial.h>
@@ -30,13 +30,14 @@ static void write_logits(const gr_hand_model *model, gr_hand_net which, const ch
 }
 
 static void write_gradient(const gr_hand_model *model, const char *input, const char *output,
-                           gr_pool *pool)
+                           int overlap, gr_pool *pool)
 {
     gr_error err;
     tuples all;
     double losses[GR_LOSS_COUNT];
     gr_batch batch = read_tuples(&all, input);
     all.shape.no_dropout = true;
+    batch.weights.overlap = (float)overlap;
     gr_learner *learner = gr_learner_new(model, all.shape, pool, &err);
     gr_hand_model *gradient = gr_hand_model_new(model->design, &err);
     require(learner && gradient, &err);
@@ -52,16 +53,16 @@ static void write_gradient(const gr_hand_model *model, const char *input, const 
 
 int main(int argc, char **argv)
 {
-    gr_error err = {"usage: probe MODEL INPUT OUTPUT [NET]"};
-    require(argc == 4 || argc == 5, &err);
-    gr_hand_model *model = gr_hand_model_load(argv[1], &err);
+    gr_error err = {"usage: probe logits|step MODEL INPUT OUTPUT NET|OVERLAP"};
+    require(argc == 6, &err);
+    gr_hand_model *model = gr_hand_model_load(argv[2], &err);
     gr_pool *pool = gr_pool_new(2, &err);
     require(model && pool, &err);
-    if (argc == 4)
-        write_gradient(model, argv[2], argv[3], pool);
+    if (strcmp(argv[1], "step") == 0)
+        write_gradient(model, argv[3], argv[4], number(argv[5]), pool);
     else
-        write_logits(model, strcmp(argv[4], "hand") == 0 ? GR_SEGMENTER : GR_OCCLUSION, argv[2],
-                     argv[3], pool);
+        write_logits(model, strcmp(argv[5], "hand") == 0 ? GR_SEGMENTER : GR_OCCLUSION, argv[3],
+                     argv[4], pool);
     gr_pool_free(pool);
     gr_hand_model_free(model);
 }

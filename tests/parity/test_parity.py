@@ -14,6 +14,7 @@ from torch import Tensor
 
 from benchmarks.contenders import Command, python
 from benchmarks.form import BUILD, Size, grabar
+from benchmarks.models import BUILT_IN
 from benchmarks.peers.runtimes import CHANNELS, Floats, bind
 from parity import twin
 from parity.losses import TERMS, joint_losses
@@ -48,7 +49,7 @@ def our_logits(model: Path, net: str, size: Size, folder: Path) -> tuple[Floats,
     torch.manual_seed(size.width)
     features = torch.rand(size.height, size.width, CHANNELS[net]) * 2 - 1
     save_file({"input": features}, folder / "input")
-    Command([PROBE, model, folder / "input", folder / "logits", net]).run()
+    Command([PROBE, "logits", model, folder / "input", folder / "logits", net]).run()
     logits = load_file(folder / "logits")["logits"][None].numpy()
     assert logits.std() > 0.1
     return features.permute(2, 0, 1)[None].contiguous().numpy(), logits
@@ -95,15 +96,18 @@ def test_bfloat16_is_read_exactly(model: Path, tmp_path: Path) -> None:
     torch.testing.assert_close(wide, stored, rtol=0, atol=0, check_dtype=False)
 
 
-@pytest.mark.parametrize("size", SIZES, ids=str)
-def test_losses_and_gradients(model: Path, size: Size, tmp_path: Path) -> None:
+@pytest.mark.parametrize(("size", "overlap"), [(SIZES[0], 0), (SIZES[1], 3)], ids=str)
+def test_losses_and_gradients(model: Path, size: Size, overlap: int, tmp_path: Path) -> None:
     write_tuples(tmp_path / "tuples", 3, *size)
-    printed = subprocess.check_output([PROBE, model, tmp_path / "tuples", tmp_path / "gradient"])
+    printed = subprocess.check_output(
+        [PROBE, "step", model, tmp_path / "tuples", tmp_path / "gradient", str(overlap)]
+    )
     ours = dict(zip(("total", *TERMS), map(float, printed.split()), strict=True))
 
     nets, tuples = twin.load(model).double().eval(), load_file(tmp_path / "tuples")
+    image, truth = tuples["image"].double(), tuples["truth"].byte()
     with torch.enable_grad():
-        terms = joint_losses(nets, tuples["image"].double(), tuples["truth"].byte(), Tensor([0.5]))
+        terms = joint_losses(nets, image, truth, Tensor([0.5]), overlap)
         terms.sum().backward()
     assert terms.min() > 0
     wanted = {"total": terms.sum().item(), **dict(zip(TERMS, terms.tolist(), strict=True))}
@@ -120,17 +124,17 @@ def test_losses_and_gradients(model: Path, size: Size, tmp_path: Path) -> None:
     assert not {name: error for name, error in errors.items() if not error < 1e-2}
 
 
-@pytest.mark.parametrize("size", [Size(320, 320), Size(480, 270)], ids=str)
-def test_the_manual_s_steps_give_what_grabar_infer_does(size: Size, tmp_path: Path) -> None:
-    synth = grabar("synth", "-n", 1, "--size", str(size))
+# The second frame is resized, for which OpenCV has another filter.
+@pytest.mark.parametrize(("widening", "share"), [(1, 1e-4), (2, 1e-2)])
+def test_the_documented_steps_match_infer(widening: int, share: float, tmp_path: Path) -> None:
+    side = int(metadata_of(BUILT_IN)["size"])
+    synth = grabar("synth", "-n", 1, "--size", f"{widening * side}x{side}")
     Command(synth, grabar("infer", "-o", tmp_path / "out")).run()
     photo, thing, pred = (
         next((tmp_path / "out").glob(f"*.{layer}.*")) for layer in ("image", "object", "pred")
     )
-    nets = [export(Path("hand"), tmp_path / f"{net}.onnx", "--net", net) for net in CHANNELS]
+    nets = [export(BUILT_IN, tmp_path / f"{net}.onnx", "--net", net) for net in CHANNELS]
     Command(python("photo", *nets, photo, thing, 1)).run(stdout=tmp_path / "script.png")
     ours = read_indices(pred)
     assert len(np.unique(ours)) == 3
-    # OpenCV shrinks with another filter.
-    share = 1e-4 if size.width == size.height else 1e-2
     assert (ours != cv2.imread(str(tmp_path / "script.png"), cv2.IMREAD_GRAYSCALE)).mean() < share

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from benchmarks.contenders import Command, python
 from benchmarks.form import OURS, Bench, Result, grabar
-from benchmarks.models import NETS, onnx_file, photo_and_object
+from benchmarks.models import BUILT_IN, NETS, onnx_file, photo_and_object
 
 
 def run(bench: Bench) -> Iterator[Result]:
-    nets = [onnx_file(bench, "hand", net, None) for net in NETS]
+    nets = [onnx_file(bench, BUILT_IN, net, None) for net in NETS]
     for size, threads, label in bench.cases():
         photo, thing = photo_and_object(bench, size)
         contenders = {

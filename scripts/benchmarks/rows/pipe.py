@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from benchmarks.contenders import Command
 from benchmarks.form import OURS, Bench, Result, grabar, program
+from benchmarks.models import BUILT_IN
 
 
 def run(bench: Bench) -> Iterator[Result]:
@@ -14,6 +15,6 @@ def run(bench: Bench) -> Iterator[Result]:
             grabar("infer", "-q", "-j", threads),
             grabar("odsc", "-q", "-j", threads),
         )
-        alone = Command(program("compute", count, *size, threads))
+        alone = Command(program("compute", BUILT_IN, count, *size, threads))
         times = bench.race({OURS: pipe, "compute alone": alone}, threads, rounds=3)
         yield Result(f"{count} tuples {label}", times, target=1 / 1.15)
