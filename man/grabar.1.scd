@@ -122,8 +122,9 @@ error, and so are two samples with one key.
 	one.
 
 *--keep-going*
-	Name each bad sample and go on; the exit status is still 1. A damaged or cut
-	stream, and a failed write, always end the run.
+	Name each bad sample and go on; the exit status is still 1. A damaged video
+	then gives the frames that it can. A damaged or cut stream, and a failed
+	write, always end the run.
 
 # OUTPUT
 

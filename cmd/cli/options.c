@@ -8,11 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_THREADS = 1024, MAX_WORD = 64 };
+enum { MAX_THREADS = 1024, MAX_WORD = 64, TABLES = 2 };
 
 typedef struct {
     gr_cli *cli;
-    const gr_option *tables[2];
+    const gr_option *tables[TABLES];
     char **next; /* the arguments not yet read; ends with NULL */
 } parser;
 
@@ -46,7 +46,7 @@ const char *gr_closer(const char *typed, const char *best, const char *candidate
 static const gr_option *find_option(const parser *p, char letter, const char *name)
 {
     const char *guess = NULL;
-    for (size_t t = 0; t < GR_COUNT(p->tables); t++) {
+    for (size_t t = 0; t < TABLES; t++) {
         for (const gr_option *o = p->tables[t]; o->help; o++) {
             if (!o->name)
                 continue;

@@ -134,7 +134,8 @@ static int parse_pair(gr_label_values *out, const char *pair, size_t length)
         return -1;
     length -= (size_t)(++end - pair);
     for (int class = 0; class < GR_CLASSES; class ++) {
-        if (length != strlen(CLASS_NAMES[class]) || strncasecmp(end, CLASS_NAMES[class], length))
+        if (length != strlen(CLASS_NAMES[class]) ||
+            strncasecmp(end, CLASS_NAMES[class], length) != 0)
             continue;
         out->names_object |= class == GR_OBJECT;
         out->values[out->count] = (uint32_t)value;

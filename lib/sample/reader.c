@@ -274,7 +274,7 @@ static int take(gr_reader *r, gr_sample **out, gr_error *err)
         r->current++;
         r->order = 0;
     }
-    if (rc == 0 || rc == -1)
+    if (rc == -1 || !*out)
         return rc;
     r->order++;
     int64_t past_first = r->place++ - r->selection.first;

@@ -54,7 +54,7 @@ int64_t gr_selection_count(const gr_selection *selection, int64_t total)
 {
     int64_t last = GR_MIN(selection->last, total - 1);
     int64_t frames = last < selection->first ? 0 : (last - selection->first) / selection->step + 1;
-    return frames <= selection->shard ? 0 : GR_DIV_UP(frames - selection->shard, selection->shards);
+    return frames <= selection->shard ? 0 : (frames - selection->shard - 1) / selection->shards + 1;
 }
 
 int64_t gr_selection_place(const gr_selection *selection, int64_t nth)

@@ -4,9 +4,11 @@
 
 #include "source.h"
 
+enum { GR_MAX_FILES = GR_MAX_LAYERS + 1 };
+
 /* A sample's encoded files, with its JSON last. */
 typedef struct {
-    const gr_layer *items[GR_MAX_LAYERS + 1];
+    const gr_layer *items[GR_MAX_FILES];
     int count;
 } gr_files;
 

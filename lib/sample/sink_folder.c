@@ -150,7 +150,7 @@ static int move_in(const folder_sink *s, gr_error *err)
     /* Two rounds, so that the JSON files go last. */
     for (size_t i = 0; rc == 0 && i < 2 * fresh.count; i++) {
         char from[MAX_PATH], to[MAX_PATH], parent[MAX_PATH];
-        const char *name = fresh.members[i % fresh.count].name;
+        const char *name = fresh.members[i < fresh.count ? i : i - fresh.count].name;
         if (gr_has_extension(name, "json") != (i >= fresh.count))
             continue;
         within(to, s->output->path, name);

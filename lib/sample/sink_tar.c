@@ -35,7 +35,7 @@ static int put(gr_sink *sink, gr_sample *sample, const gr_files *files, gr_error
     /* Written with the first sample, since Python's tarfile rejects it with nothing after it. */
     if (!s->started && gr_tar_put_start(&s->headers, s->count, err) < 0)
         return -1;
-    size_t bounds[GR_COUNT(files->items) + 1] = {0};
+    size_t bounds[GR_MAX_FILES + 1] = {0};
     for (int i = 0; i < files->count; i++) {
         char name[GR_MAX_NAME];
         if (gr_member_name(name, sample->key, files->items[i]->suffix, err) < 0 ||
@@ -43,7 +43,7 @@ static int put(gr_sink *sink, gr_sample *sample, const gr_files *files, gr_error
             return -1;
         bounds[i + 1] = s->headers.size;
     }
-    struct iovec parts[3 * GR_COUNT(files->items)], *part = parts;
+    struct iovec parts[3 * GR_MAX_FILES], *part = parts;
     for (int i = 0; i < files->count; i++) {
         const gr_bytes *bytes = &files->items[i]->bytes;
         *part++ = (struct iovec){s->headers.data + bounds[i], bounds[i + 1] - bounds[i]};

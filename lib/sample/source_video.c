@@ -87,7 +87,7 @@ static int start_decoding(video_source *s, gr_error *err)
     const char *const argv[] = {
         "ffmpeg", "-nostdin", "-v", "error", GR_FILES_ONLY, "-i", s->url, "-map", "0:V:0",
         "-vf", (PRINT_TIMES), "-vsync", "passthrough", "-enc_time_base", "1/1000000",
-        "-sws_flags", "bicubic+accurate_rnd", "-pix_fmt", "rgb24", "-c:v", "ppm",
+        "-sws_flags", "bicubic+accurate_rnd+full_chroma_int", "-pix_fmt", "rgb24", "-c:v", "ppm",
         "-f", "image2pipe", "pipe:1", NULL};
     /* clang-format on */
     return start(s, argv, err);
@@ -132,17 +132,22 @@ static int make_sample(video_source *s, gr_image *frame, gr_sample **out, gr_err
 static int next(gr_source *source, gr_sample **out, gr_error *err)
 {
     video_source *s = (video_source *)source;
+    if (!s->frames)
+        return 0;
     gr_image frame = {0};
     int rc = read_frame(&frame, s->frames, err);
     if (rc > 0) {
         rc = make_sample(s, &frame, out, err);
     } else if (rc == 0) {
-        /* ffmpeg succeeds on a file that is cut or damaged, and only complains. */
-        rc = gr_process_wait(&s->ffmpeg, true, err);
+        /* ffmpeg succeeds on a file that is cut or damaged, and only complains. The frames that it
+         * did give may still be wanted. */
+        rc = gr_process_wait(&s->ffmpeg, true, err) < 0 ? GR_BAD_SAMPLE : 0;
         stop(s);
     }
     gr_image_free(&frame);
-    return rc < 0 ? gr_wrap(err, "cannot read the video '%s'", s->path) : rc;
+    if (rc < 0)
+        gr_error_prefix(err, "cannot read all of the video '%s'", s->path);
+    return rc;
 }
 
 static void destroy(gr_source *source)

@@ -276,6 +276,8 @@ frame_times() {
 @test "a cut or false video is an error" {
     truncate -s -2000 clip.mp4
     refuses 1 "clip.mp4" grabar-data ls clip.mp4
+    refuses 1 "skipped" grabar-data cat clip.mp4 --frames ::2 --keep-going -o saved.tar
+    [[ $(keys saved.tar) == "clip/000000 clip/000002"* ]]
     echo text >text.mp4
     refuses 1 "text.mp4" grabar-data ls text.mp4
 }

@@ -15,10 +15,12 @@
 
 static gr_error err;
 
-#define OK(call)                                    \
-    do {                                            \
-        if (!(call))                                \
-            fail_msg("%s: %s", #call, err.message); \
+#define OK(call)                                                         \
+    do {                                                                 \
+        if (!(call)) {                                                   \
+            fail_msg("%s: %s", #call, err.message);                      \
+            abort(); /* not reached, which static analysis cannot see */ \
+        }                                                                \
     } while (0)
 
 #define REFUSED(call, text)                                    \

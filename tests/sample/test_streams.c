@@ -21,8 +21,8 @@ static const char *const KEYS[COUNT] = {
     "a.mask",
     "line\nbreak",
     "-dash",
-    "a-name-that-is-far-too-long-for-the-hundred-bytes-that-a-plain-tar-header-has-room-for-and-"
-    "then-some",
+    ("a-name-that-is-far-too-long-for-the-hundred-bytes-that-a-plain-tar-header-has-room-for-and-"
+     "then-some"),
 };
 
 static gr_sample *make(int index)
