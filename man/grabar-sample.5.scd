@@ -37,6 +37,12 @@ The layers of one sample have one size. *grabar-image*(5) lists the picture form
 *classes*, *pred-classes*, *uncertainty*
 	Scene class ids, their prediction, and its uncertainty, 0 to 1 as 0 to 255.
 
+*parts*
+	Optional, and speeds up training. 0 is not hand, or unknown. The outer sides of
+	the arm, the palm, the thumb, the index finger's first link, the rest of it, the
+	other fingers' first links and the rest of those are 1, 3, 5 and so on to 13.
+	The palm's side of each is one more.
+
 *depth*, *object-depth*
 	Metres, as PFM; 0, infinity and NaN are unknown. A grey PNG needs
 	*--depth-scale*, and is passed on as PFM.

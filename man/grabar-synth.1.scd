@@ -43,6 +43,9 @@ overlap.
 	From exact depth: 2 where *hand* is set and no object is nearer, else 1 where
 	the object's alpha is 128 or more, else 0.
 
+*parts*
+	Which part of the hand each pixel shows; see *grabar-sample*(5).
+
 *depth*, *object-depth*
 	With *--depth*: z in metres of the hand and sleeve, and of the object. The
 	backdrop is 0, for unknown.

@@ -14,6 +14,21 @@ typedef enum { GR_SEGMENTER, GR_OCCLUSION, GR_HAND_NETS } gr_hand_net;
 
 enum { GR_HAND_MIN_SIZE = 32, GR_HAND_MAX_SIZE = 1024 };
 
+/* A sample's "parts" layer holds 1 + 2 * region on the hand's outer side, one more on the palm's
+ * side, and 0 elsewhere. A base is a finger's first link, and an end the other two. */
+typedef enum {
+    GR_ARM,
+    GR_PALM,
+    GR_THUMB,
+    GR_INDEX_BASE,
+    GR_INDEX_END,
+    GR_FINGER_BASE,
+    GR_FINGER_END,
+    GR_HAND_REGIONS,
+} gr_hand_region;
+
+enum { GR_HAND_PARTS = 2 * GR_HAND_REGIONS };
+
 typedef struct {
     gr_arch arch;
     int size; /* the side of the squares that it trains on; frames are scaled to that area */

@@ -33,6 +33,20 @@ size_t gr_label_frames(gr_image *hand, gr_image *mask, const gr_frame *hand_fram
                                 (int32_t)skin_triangles);
 }
 
+int gr_set_frame_parts(gr_sample *sample, const gr_image *hand, const gr_frame *hand_frame,
+                       const uint8_t *triangle_parts, gr_error *err)
+{
+    gr_image parts;
+    if (gr_image_new(&parts, hand->width, hand->height, 1, err) < 0)
+        return -1;
+    uint8_t *restrict out = parts.pixels;
+    const uint8_t *in_hand = hand->pixels;
+    const uint32_t *triangles = hand_frame->triangles;
+    for (size_t i = 0, area = gr_image_area(hand); i < area; i++)
+        out[i] = in_hand[i] ? triangle_parts[triangles[i]] : 0;
+    return gr_sample_set(sample, "parts", &parts, err);
+}
+
 int gr_set_frame_depth(gr_sample *sample, const char *layer, const gr_frame *frame, gr_error *err)
 {
     gr_map depth;

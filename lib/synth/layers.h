@@ -8,6 +8,9 @@
  * hand and the object. */
 size_t gr_label_frames(gr_image *hand, gr_image *mask, const gr_frame *hand_frame,
                        const gr_frame *object_frame, size_t skin_triangles);
+/* Sets "parts" wherever `hand` is, from the part of each of the skin's triangles. */
+int gr_set_frame_parts(gr_sample *sample, const gr_image *hand, const gr_frame *hand_frame,
+                       const uint8_t *triangle_parts, gr_error *err);
 /* Sets a depth layer: the frame's depth where it covers half the pixel or more, and else 0. */
 int gr_set_frame_depth(gr_sample *sample, const char *layer, const gr_frame *frame, gr_error *err);
 int gr_describe_scene(gr_sample *sample, const gr_synth_scene *scene, gr_error *err);

@@ -3,6 +3,8 @@
 
 #include "blend.h"
 
+#include <grabar/hand.h>
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -80,6 +82,26 @@ static skin_binding bind(const hand_skeleton *rest, gr_vec3 point)
     return binding;
 }
 
+static gr_hand_region region_of(int bone)
+{
+    if (bone == FOREARM || bone == UPPER_ARM)
+        return GR_ARM;
+    int digit = (bone - 1) / LINKS, link = (bone - 1) % LINKS;
+    if (link < first_free_link(digit))
+        return GR_PALM;
+    if (digit == THUMB)
+        return GR_THUMB;
+    return (digit == INDEX ? GR_INDEX_BASE : GR_FINGER_BASE) + (link > 1);
+}
+
+static uint8_t part_at(const hand_skin *skin, uint32_t vertex)
+{
+    gr_hand_region region = region_of(skin->bindings[vertex].bones[0]);
+    bool inner = region == GR_ARM ? skin->mesh.vertices[vertex].normal.z > 0
+                                  : skin->marks[vertex].palm > 0.5f;
+    return (uint8_t)(1 + 2 * region + inner);
+}
+
 int gr_skin_make(hand_skin *skin, gr_error *err)
 {
     *skin = (hand_skin){0};
@@ -88,12 +110,15 @@ int gr_skin_make(hand_skin *skin, gr_error *err)
         return -1;
     skin->bindings = gr_alloc(skin->mesh.vertex_count, sizeof *skin->bindings, err);
     skin->marks = gr_alloc(skin->mesh.vertex_count, sizeof *skin->marks, err);
-    if (!skin->bindings || !skin->marks)
+    skin->parts = gr_alloc(skin->mesh.triangle_count, sizeof *skin->parts, err);
+    if (!skin->bindings || !skin->marks || !skin->parts)
         return -1;
     for (size_t i = 0; i < skin->mesh.vertex_count; i++) {
         skin->bindings[i] = bind(&skin->skeleton, skin->mesh.vertices[i].position);
         skin->marks[i] = gr_skin_marks(&skin->skeleton, &skin->mesh.vertices[i]);
     }
+    for (size_t i = 0; i < skin->mesh.triangle_count; i++)
+        skin->parts[i] = part_at(skin, skin->mesh.triangles[i].corners[0]);
     return 0;
 }
 
@@ -102,6 +127,7 @@ void gr_skin_free(hand_skin *skin)
     gr_mesh_free(&skin->mesh);
     free(skin->bindings);
     free(skin->marks);
+    free(skin->parts);
 }
 
 typedef float quad __attribute__((vector_size(16)));

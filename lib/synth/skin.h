@@ -25,6 +25,7 @@ typedef struct {
     gr_mesh mesh;
     skin_binding *bindings;
     skin_marks *marks;
+    uint8_t *parts; /* of each triangle, as in the "parts" layer */
 } hand_skin;
 
 int gr_skin_make(hand_skin *skin, gr_error *err);

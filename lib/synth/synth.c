@@ -264,7 +264,9 @@ static int draw_tuple(gr_synth_worker *worker, tuple *out, gr_error *err)
 
 static int hand_over(const gr_synth_worker *worker, tuple *layers, gr_sample *sample, gr_error *err)
 {
-    if (gr_sample_set(sample, "image", &layers->image, err) < 0 ||
+    if (gr_set_frame_parts(sample, &layers->hand, &worker->hand_frame, worker->synth->skin.parts,
+                           err) < 0 ||
+        gr_sample_set(sample, "image", &layers->image, err) < 0 ||
         gr_sample_set(sample, "object", &layers->object, err) < 0 ||
         gr_sample_set(sample, "hand", &layers->hand, err) < 0 ||
         gr_sample_set(sample, "mask", &layers->mask, err) < 0)
