@@ -1,4 +1,4 @@
-/* Vectors, poses and the pinhole camera. Lengths are metres and angles radians; in a camera's
+/* Vectors, poses, cameras and homographies. Lengths are metres and angles radians; in a camera's
  * frame x points right, y down and z forward. */
 #ifndef GRABAR_GEOM_H
 #define GRABAR_GEOM_H
@@ -8,6 +8,10 @@
 #include <math.h>
 
 #define GR_PI 3.14159265f
+
+typedef struct {
+    float x, y;
+} gr_vec2;
 
 typedef struct {
     float x, y, z;
@@ -128,17 +132,43 @@ gr_pose gr_pose_inverse(gr_pose pose);
 gr_pose gr_pose_turn(gr_pose pose, gr_vec3 axis, float angle);
 /* A right-handed frame with this y axis, and its z axis as near to `z_hint` as it can be. */
 gr_pose gr_pose_aim(gr_vec3 origin, gr_vec3 y, gr_vec3 z_hint);
+/* The axis times the angle (0 to pi) of the turn, in the outer frame, from one pose's axes to
+ * another's. From gr_pose_at() it is OpenCV's rotation vector. */
+gr_vec3 gr_pose_turn_between(gr_pose from, gr_pose to);
 /* Uniform over the sphere. */
 gr_vec3 gr_random_direction(gr_rng *rng);
 
-/* As in OpenCV, the centre of the top left pixel is (0, 0). */
+typedef enum {
+    GR_PINHOLE,         /* OpenCV's k1 k2 p1 p2 k3 k4 k5 k6 s1 s2 s3 s4; all 0 is a perfect lens */
+    GR_FISHEYE,         /* OpenCV's fisheye k1 k2 k3 k4 */
+    GR_EQUIRECTANGULAR, /* 360: column = fx longitude + cx, row = fy latitude + cy; z is the middle
+                         */
+} gr_camera_model;
+
+enum { GR_DISTORTION_TERMS = 12 };
+
+/* As in OpenCV, the centre of the top left pixel is (0, 0): add 0.5 for the points of image.h. */
 typedef struct {
     int width, height;
     float fx, fy, cx, cy;
+    gr_camera_model model;
+    float distortion[GR_DISTORTION_TERMS];
 } gr_camera;
 
 /* Square pixels and a centred axis; the field of view spans the frame's longer side. */
 gr_camera gr_camera_make(int width, int height, float field_of_view);
+gr_camera gr_camera_360(int width, int height);
+/* The same view, in a frame that is stretched to another size. */
+gr_camera gr_camera_resize(const gr_camera *camera, int width, int height);
+
+/* For any camera: where a point shows, through the lens. It may be outside the frame. False if it
+ * shows nowhere: behind a pinhole, or so far aside that the distortion folds back. */
+bool gr_camera_pixel(const gr_camera *camera, gr_vec3 point, gr_vec2 *pixel);
+/* The reverse: the unit direction that this column and row see. */
+gr_vec3 gr_camera_direction(const gr_camera *camera, float column, float row);
+
+/* Whether this is a pinhole with no distortion. The next two, which are quick, take it for one. */
+bool gr_camera_is_ideal(const gr_camera *camera);
 
 /* Gives the column, the row and the unchanged z. */
 static inline gr_vec3 gr_camera_project(const gr_camera *camera, gr_vec3 point)
@@ -153,5 +183,28 @@ static inline gr_vec3 gr_camera_ray(const gr_camera *camera, float column, float
 {
     return gr_v3((column - camera->cx) / camera->fx, (row - camera->cy) / camera->fy, 1);
 }
+
+/* A projective map of the plane, row by row. */
+typedef struct {
+    double m[9];
+} gr_homography;
+
+/* Takes (0, 0), (1, 0), (1, 1) and (0, 1) to the corners. False if three of them are in line. */
+bool gr_homography_of_square(gr_homography *out, const gr_vec2 corners[4]);
+/* Applies `inner` first. */
+gr_homography gr_homography_chain(const gr_homography *outer, const gr_homography *inner);
+gr_homography gr_homography_inverse(const gr_homography *map);
+
+static inline gr_vec2 gr_homography_point(const gr_homography *map, double x, double y)
+{
+    const double *m = map->m;
+    double inverse = 1 / (m[6] * x + m[7] * y + m[8]);
+    return (gr_vec2){(float)((m[0] * x + m[1] * y + m[2]) * inverse),
+                     (float)((m[3] * x + m[4] * y + m[5]) * inverse)};
+}
+
+/* Solves A X = B for a small, symmetric, positive definite A, such as normal equations. A is n x n
+ * and B is n x columns, both row by row. X replaces B, and A is spent. False if A is not so. */
+bool gr_solve_symmetric(double *a, double *b, int n, int columns);
 
 #endif

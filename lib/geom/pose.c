@@ -29,6 +29,26 @@ gr_pose gr_pose_turn(gr_pose pose, gr_vec3 axis, float angle)
                      rotate(pose.z, axis, cosine, sine), pose.origin};
 }
 
+gr_vec3 gr_pose_turn_between(gr_pose from, gr_pose to)
+{
+    gr_pose turn = gr_pose_chain(to, gr_pose_inverse(from));
+    gr_vec3 sine =
+        gr_scale(gr_v3(turn.y.z - turn.z.y, turn.z.x - turn.x.z, turn.x.y - turn.y.x), 0.5f);
+    float cosine = (turn.x.x + turn.y.y + turn.z.z - 1) / 2;
+    gr_vec3 axis = sine;
+    if (cosine < -0.5f) {
+        /* Near a half turn the sine vanishes, but the symmetric part's columns are the axis. */
+        gr_pose back = gr_pose_inverse(turn);
+        gr_vec3 pick = turn.x.x > GR_MAX(turn.y.y, turn.z.z) ? gr_v3(1, 0, 0)
+                       : turn.y.y > turn.z.z                 ? gr_v3(0, 1, 0)
+                                                             : gr_v3(0, 0, 1);
+        axis = gr_add(gr_pose_direction(&turn, pick), gr_pose_direction(&back, pick));
+        axis = gr_along(axis, pick, -2 * cosine);
+        axis = gr_scale(axis, gr_dot(axis, sine) < 0 ? -1 : 1);
+    }
+    return gr_scale(gr_unit(axis), atan2f(gr_length(sine), cosine));
+}
+
 gr_pose gr_pose_aim(gr_vec3 origin, gr_vec3 y, gr_vec3 z_hint)
 {
     y = gr_unit(y);

@@ -58,12 +58,12 @@ static float merit(const hand_grasp *grasp, const gr_pose *eye, gr_vec3 centre, 
 {
     gr_vec3 middle = gr_pose_inner(eye, centre);
     float focal = RAYS_ACROSS * middle.z / extent, half = (RAYS_ACROSS - 1) / 2.0f;
-    gr_camera grid = {RAYS_ACROSS,
-                      RAYS_ACROSS,
-                      focal,
-                      focal,
-                      half - focal * middle.x / middle.z,
-                      half - focal * middle.y / middle.z};
+    gr_camera grid = {.width = RAYS_ACROSS,
+                      .height = RAYS_ACROSS,
+                      .fx = focal,
+                      .fy = focal,
+                      .cx = half - focal * middle.x / middle.z,
+                      .cy = half - focal * middle.y / middle.z};
     float depths[RAYS_ACROSS][RAYS_ACROSS] = {{0}};
     splat_hand(depths, &grasp->hand, eye, &grid);
     int before = 0, behind = 0;
