@@ -2,10 +2,11 @@
 #ifndef GRABAR_SYNTH_H
 #define GRABAR_SYNTH_H
 
+#include <grabar/joints.h>
 #include <grabar/render.h>
 #include <grabar/sample.h>
 
-enum { GR_HAND_JOINTS = 21, GR_SYNTH_MIN_SIDE = 32, GR_SYNTH_MAX_SIDE = 8192 };
+enum { GR_SYNTH_MIN_SIDE = 32, GR_SYNTH_MAX_SIDE = 8192 };
 
 /* A user's object. */
 typedef struct {
