@@ -3,7 +3,7 @@
 #ifndef GRABAR_JOINTS_H
 #define GRABAR_JOINTS_H
 
-#include <grabar/geom.h>
+#include <grabar/calibration.h>
 #include <grabar/sample.h>
 
 /* In MediaPipe's order: the wrist, then four from base to tip for each digit, thumb first. */
@@ -20,7 +20,7 @@ typedef struct {
     gr_vec3 space[GR_HAND_JOINTS]; /* metres; if not measured, about any origin, or all 0 */
     gr_vec3 image[GR_HAND_JOINTS]; /* shares of the frame's width, its height, and its width */
     gr_side side;
-    gr_camera camera; /* what the file says of it; the size and fx are 0 where it is silent */
+    gr_calibration calibration; /* what the file says; the size and fx are 0 where it is silent */
 } gr_landmarks;
 
 /* Landmarks for many samples. Safe from any thread. */

@@ -18,9 +18,9 @@ typedef struct {
     const char *objects;
     const gr_synth_mesh *meshes;
     int mesh_count;
-    /* --fov: radians across the longer side, where neither the landmarks nor the sample give a
-     * camera. 0 is 60 degrees. */
-    float field_of_view;
+    /* --camera or --fov, or NULL. The landmarks' own camera comes first, then this, then the
+     * sample's, and then a field of view of 60 degrees. */
+    const gr_calibration *camera;
     bool open_hands; /* --open-hands: an open hand is not skipped, and the object rests on it */
 } gr_joint_label_options;
 
