@@ -14,7 +14,7 @@ wedge() {
 @test "a sample has its layers, at the size asked for, and its JSON" {
     grabar-synth -n 1 --seed 7 --size 80x48 --depth -o set
     [ "$(cd set && echo *)" = "$(echo synth-7-0000000.{depth.pfm,hand.png,image.png,json,mask.png,object-depth.pfm,object.png,parts.png})" ]
-    [ "$(identify -format '%wx%h ' set/*.png)" = "80x48 80x48 80x48 80x48 " ]
+    [ "$(identify -format '%wx%h ' set/*.png)" = "80x48 80x48 80x48 80x48 80x48 " ]
     jq -e '.camera.width == 80 and (.joints | length) == 21 and .pose[3] == [0, 0, 0, 1]' set/*.json
 }
 
