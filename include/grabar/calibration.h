@@ -14,6 +14,8 @@ typedef struct {
 
 /* `text` is "360", "FX FY CX CY" or other numbers, or the path of a calibration file. */
 int gr_calibration_read(gr_calibration *out, const char *text, gr_error *err);
+/* Whether that text is the numbers themselves, and not a path. */
+bool gr_calibration_is_inline(const char *text);
 /* From an object with any of the usual key names. */
 int gr_calibration_from_json(gr_calibration *out, const cJSON *json, gr_error *err);
 /* The camera for frames of this size. A calibration for the same shape at another size is scaled,

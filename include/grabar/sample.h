@@ -58,6 +58,8 @@ cJSON *gr_sample_json(gr_sample *sample, gr_error *err);
 /* Set or replace one field of it. */
 int gr_sample_set_text(gr_sample *sample, const char *field, const char *text, gr_error *err);
 int gr_sample_set_number(gr_sample *sample, const char *field, double number, gr_error *err);
+/* Takes `value`, which is NULL if making it ran out of memory. */
+int gr_sample_set_json(gr_sample *sample, const char *field, cJSON *value, gr_error *err);
 /* A field as text to group by: a string as it is, and anything else as JSON. A missing field is an
  * error. Release the result with free(). */
 char *gr_sample_field(gr_sample *sample, const char *field, gr_error *err);

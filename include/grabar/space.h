@@ -18,5 +18,7 @@ int gr_sample_set_pose(gr_sample *sample, const char *field, const gr_pose *pose
 
 /* A JSON array of floats, each as short as it can be written, or NULL if memory ran out. */
 cJSON *gr_json_floats(const float *values, int count);
+/* Takes both, and gives the array; or frees both and gives NULL, if either is NULL. */
+cJSON *gr_json_append(cJSON *array, cJSON *item);
 
 #endif

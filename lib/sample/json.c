@@ -74,8 +74,7 @@ cJSON *gr_sample_json(gr_sample *sample, gr_error *err)
     return sample->json;
 }
 
-/* Takes `value`, which is NULL if making it failed. */
-static int set_field(gr_sample *sample, const char *field, cJSON *value, gr_error *err)
+int gr_sample_set_json(gr_sample *sample, const char *field, cJSON *value, gr_error *err)
 {
     cJSON *json = gr_sample_json(sample, err);
     if (json && value) {
@@ -89,12 +88,12 @@ static int set_field(gr_sample *sample, const char *field, cJSON *value, gr_erro
 
 int gr_sample_set_text(gr_sample *sample, const char *field, const char *text, gr_error *err)
 {
-    return set_field(sample, field, cJSON_CreateString(text), err);
+    return gr_sample_set_json(sample, field, cJSON_CreateString(text), err);
 }
 
 int gr_sample_set_number(gr_sample *sample, const char *field, double number, gr_error *err)
 {
-    return set_field(sample, field, cJSON_CreateNumber(number), err);
+    return gr_sample_set_json(sample, field, cJSON_CreateNumber(number), err);
 }
 
 const char *gr_sample_text(gr_sample *sample, const char *field)

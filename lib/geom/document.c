@@ -1,0 +1,251 @@
+#include "document.h"
+
+#include <ctype.h>
+#include <expat.h>
+#include <grabar/file.h>
+#include <stdlib.h>
+#include <string.h>
+#include <yaml.h>
+
+enum { MAX_DEPTH = 32, MAX_BARE_NUMBERS = 64 };
+
+/* A tree that grows as a parser meets its nodes. */
+typedef struct {
+    cJSON *open[MAX_DEPTH]; /* the first holds the documents */
+    int depth;
+    gr_bytes text; /* YAML's waiting key, or XML's characters */
+    bool failed;
+    gr_error *err;
+} builder;
+
+static void add_node(builder *b, const char *key, cJSON *node)
+{
+    cJSON *parent = b->open[b->depth];
+    if (!(key ? cJSON_AddItemToObject(parent, key, node) : cJSON_AddItemToArray(parent, node))) {
+        cJSON_Delete(node);
+        b->failed = gr_fail(b->err, "out of memory");
+    } else if (cJSON_IsString(node)) {
+        return;
+    } else if (b->depth + 1 == MAX_DEPTH) {
+        b->failed = gr_fail(b->err, "it is nested more than %d deep", MAX_DEPTH - 1);
+    } else {
+        b->open[++b->depth] = node;
+    }
+}
+
+static void add_text(builder *b, const char *text, size_t size)
+{
+    b->failed = b->failed || gr_bytes_append(&b->text, text, size, b->err) < 0;
+}
+
+static cJSON *finish(builder *b)
+{
+    cJSON *tree = b->failed ? NULL : cJSON_DetachItemFromArray(b->open[0], 0);
+    if (!tree && !b->failed)
+        gr_error_set(b->err, "it is empty");
+    cJSON_Delete(b->open[0]);
+    gr_bytes_free(&b->text);
+    return tree;
+}
+
+static void add_yaml(builder *b, const yaml_event_t *event)
+{
+    const char *key = b->text.size ? (const char *)b->text.data : NULL;
+    const char *scalar = event->type == YAML_SCALAR_EVENT ? (char *)event->data.scalar.value : "*";
+    b->text.size = 0;
+    switch (event->type) {
+    case YAML_SCALAR_EVENT:
+    case YAML_ALIAS_EVENT:
+        if (!key && cJSON_IsObject(b->open[b->depth]))
+            add_text(b, scalar, strlen(scalar) + 1);
+        else
+            add_node(b, key, cJSON_CreateString(scalar));
+        break;
+    case YAML_MAPPING_START_EVENT:
+        add_node(b, key, cJSON_CreateObject());
+        break;
+    case YAML_SEQUENCE_START_EVENT:
+        add_node(b, key, cJSON_CreateArray());
+        break;
+    case YAML_MAPPING_END_EVENT:
+    case YAML_SEQUENCE_END_EVENT:
+        b->depth--;
+        break;
+    default:
+        break;
+    }
+}
+
+static cJSON *parse_yaml(char *text, gr_error *err)
+{
+    builder b = {.open = {cJSON_CreateArray()}, .err = err};
+    /* OpenCV's "%YAML:1.0" is not YAML, and may lack the "---" that must follow a directive. */
+    char *directive = strstr(text, "%YAML");
+    if (directive)
+        *directive = '#';
+    yaml_parser_t parser;
+    if (!yaml_parser_initialize(&parser)) {
+        b.failed = gr_fail(err, "out of memory");
+        return finish(&b);
+    }
+    yaml_parser_set_input_string(&parser, (unsigned char *)text, strlen(text));
+    for (bool done = false; !done && !b.failed;) {
+        yaml_event_t event;
+        if (!yaml_parser_parse(&parser, &event)) {
+            b.failed = gr_fail(err, "line %zu is not YAML: %s", parser.problem_mark.line + 1,
+                               parser.problem ? parser.problem : "out of memory");
+            break;
+        }
+        done = event.type == YAML_DOCUMENT_END_EVENT || event.type == YAML_STREAM_END_EVENT;
+        add_yaml(&b, &event);
+        yaml_event_delete(&event);
+    }
+    yaml_parser_delete(&parser);
+    return finish(&b);
+}
+
+static void open_element(void *context, const char *name, const char **attributes)
+{
+    (void)attributes;
+    builder *b = context;
+    b->text.size = 0;
+    if (!b->failed)
+        add_node(b, name, cJSON_CreateObject());
+}
+
+static void add_characters(void *context, const char *text, int size)
+{
+    add_text(context, text, (size_t)size);
+}
+
+/* An element with no others in it turns out to be a string. */
+static void close_element(void *context, const char *name)
+{
+    (void)name;
+    builder *b = context;
+    add_text(b, "", 1);
+    if (b->failed)
+        return;
+    cJSON *node = b->open[b->depth--];
+    if (node->child)
+        return;
+    node->type = cJSON_String;
+    node->valuestring = gr_format(b->err, "%s", (const char *)b->text.data);
+    b->failed = !node->valuestring;
+}
+
+static cJSON *parse_xml(const char *text, gr_error *err)
+{
+    builder b = {.open = {cJSON_CreateObject()}, .err = err};
+    XML_Parser parser = XML_ParserCreate("UTF-8");
+    if (!parser) {
+        b.failed = gr_fail(err, "out of memory");
+        return finish(&b);
+    }
+    XML_SetUserData(parser, &b);
+    XML_SetElementHandler(parser, open_element, close_element);
+    XML_SetCharacterDataHandler(parser, add_characters);
+    if (!XML_Parse(parser, text, (int)strlen(text), true) && !b.failed)
+        b.failed = gr_fail(err, "line %lu is not XML: %s", XML_GetCurrentLineNumber(parser),
+                           XML_ErrorString(XML_GetErrorCode(parser)));
+    XML_ParserFree(parser);
+    return finish(&b);
+}
+
+static cJSON *parse_json(char *text, gr_error *err)
+{
+    const char *end = text;
+    cJSON *tree = cJSON_ParseWithOpts(text, &end, true);
+    if (tree)
+        return tree;
+    gr_error_set(err, "it is not JSON: see byte %td", end - text);
+    cJSON_Minify(text); /* OpenCV writes comments */
+    return cJSON_ParseWithOpts(text, NULL, true);
+}
+
+/* As in "600,5 600,5 320 240": a comma between two digits, in a line with fields that none parts.
+ */
+static bool has_decimal_comma(const char *text)
+{
+    bool tight = false, other = false;
+    for (const char *at = text; *at && !(tight && other); at++) {
+        if (*at == '\n')
+            tight = other = false;
+        size_t gap = isdigit((unsigned char)*at) ? strspn(at + 1, " \t;,\"") : 0;
+        if (gap && isdigit((unsigned char)at[1 + gap])) {
+            tight |= gap == 1 && at[1] == ',';
+            other |= strcspn(at + 1, ",") >= gap || strcspn(at + 1, "\"") < gap;
+        }
+    }
+    return tight && other && !strchr(text, '[');
+}
+
+/* Numbers alone give an array. With a name for each, before it or in a heading, an object. */
+static cJSON *parse_bare(char *text, gr_error *err)
+{
+    const char *names[MAX_BARE_NUMBERS];
+    double numbers[MAX_BARE_NUMBERS];
+    int named = 0, count = 0;
+    if (has_decimal_comma(text)) {
+        gr_error_set(err,
+                     "its commas may be decimal: write 600.5 for 600,5, and use one separator");
+        return NULL;
+    }
+    for (char *word, *end; (word = strsep(&text, GR_NUMBER_GAPS "="));) {
+        if (!*word)
+            continue;
+        if (GR_MAX(named, count) == MAX_BARE_NUMBERS) {
+            gr_error_set(err, "it is not YAML, XML, JSON or a few numbers");
+            return NULL;
+        }
+        numbers[count] = strtod(word, &end);
+        if (*end)
+            names[named++] = word;
+        else
+            count++;
+    }
+    if (named && named != count) {
+        gr_error_set(err, "'%.40s' is not a number", names[0]);
+        return NULL;
+    }
+    cJSON *tree = named ? cJSON_CreateObject() : cJSON_CreateDoubleArray(numbers, count);
+    bool whole = tree;
+    for (int i = 0; i < named; i++)
+        whole = whole && cJSON_AddNumberToObject(tree, names[i], numbers[i]);
+    if (whole)
+        return tree;
+    cJSON_Delete(tree);
+    gr_error_set(err, "out of memory");
+    return NULL;
+}
+
+/* All that matters is ASCII, so this reads UTF-8, UTF-16 and the 8-bit encodings alike. */
+static char *keep_ascii(char *text, size_t size)
+{
+    char *to = text;
+    for (size_t i = strspn(text, "\xef\xbb\xbf\xff\xfe"); i < size; i++)
+        if (text[i])
+            *to++ = text[i] & 0x80 ? '?' : text[i];
+    *to = '\0';
+    return text;
+}
+
+cJSON *gr_document_parse(char *text, size_t size, gr_error *err)
+{
+    if (!strncmp(text, "PK\3\4", 4) || !strncmp(text, "\x93NUMPY", 6) || *text == '\x80') {
+        gr_error_set(err, "it is a NumPy or pickle file: save it with cv2.FileStorage, or as JSON");
+        return NULL;
+    }
+    char *first = keep_ascii(text, size);
+    first += strspn(first, " \t\r\n");
+    if (*first == '<')
+        return parse_xml(first, err);
+    if (*first == '{')
+        return parse_json(text, err);
+    for (char *at = text + strcspn(text, "#:"); *at; at += strcspn(at, "#:")) {
+        if (*at == ':')
+            return parse_yaml(text, err);
+        memset(at, ' ', strcspn(at, "\r\n"));
+    }
+    return parse_bare(text, err);
+}
