@@ -70,6 +70,16 @@ $(BUILD)/gen/%.o: $(BUILD)/gen/%.c
 	$(COMPILE)
 $(BUILD)/obj/lib/nn/onnx/graph.o tidy/lib/nn/onnx/graph.c: $(BUILD)/gen/onnx.pb-c.h
 
+$(BUILD)/gen/objects.inc: $(sort $(wildcard objects/*.json))
+	@mkdir -p $(@D)
+	for file in $^; do echo "{\"$$(basename $$file .json)\","; \
+		sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $$file; echo '},'; done >$@
+$(BUILD)/obj/lib/assets/objects.o tidy/lib/assets/objects.c: $(BUILD)/gen/objects.inc
+
+# assimp takes 55 ms to load, so it is opened only when a mesh is read.
+$(BUILD)/obj/lib/render/assimp.o tidy/lib/render/assimp.c: ALL_CPPFLAGS += \
+	-DGR_ASSIMP='"libassimp.so.$(firstword $(subst ., ,$(shell $(PKG_CONFIG) --modversion assimp)))"'
+
 $(BUILD)/libgrabar.a: $(LIB_OBJECTS)
 $(BUILD)/libcli.a: $(CLI_OBJECTS)
 $(BUILD)/%.a:

@@ -8,6 +8,14 @@
  * is the path of a file. The error lists the built-in models. Release the result with free(). */
 char *gr_model_path(const char *name, gr_error *err);
 
+typedef struct {
+    const char *name, *text;
+} gr_built_in;
+
+/* The descriptions of the built-in objects, ending with {0}; and one of them, or NULL. */
+const gr_built_in *gr_built_in_objects(void);
+const gr_built_in *gr_find_object(const char *name);
+
 /* The TrueType font for text in pictures: $GRABAR_FONT, or DejaVu Sans. */
 const char *gr_font_path(gr_error *err);
 

@@ -3,8 +3,10 @@
 #include <grabar/file.h>
 #include <grabar/render.h>
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct {
     struct aiFile callbacks; /* first, so that its address is the whole's */
@@ -71,4 +73,43 @@ static void close_file(struct aiFileIO *io, struct aiFile *handle)
 struct aiFileIO gr_prop_files(gr_error *err)
 {
     return (struct aiFileIO){open_for_reading, close_file, (char *)err};
+}
+
+/* A name often has Windows's separators, or a blank after it. */
+char *gr_path_beside(const char *path, const char *name, gr_error *err)
+{
+    const char *slash = strrchr(path, '/');
+    int folder = slash && name[0] != '/' ? (int)(slash - path) + 1 : 0;
+    int length = (int)strlen(name);
+    while (length && isspace((unsigned char)name[length - 1]))
+        length--;
+    char *joined = gr_format(err, "%.*s%.*s", folder, path, length, name);
+    for (char *at = joined ? joined + folder : NULL; at && (at = strchr(at, '\\'));)
+        *at = '/';
+    return joined;
+}
+
+/* glTF names files by URI, in which a space is %20. */
+static void unescape(char *path)
+{
+    for (char *at = path; (at = strchr(at, '%')); at++)
+        if (isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2])) {
+            *at = (char)strtol((char[]){at[1], at[2], 0}, NULL, 16);
+            memmove(at + 1, at + 3, strlen(at + 3) + 1);
+        }
+}
+
+int gr_texture_beside(gr_image *out, const char *path, const char *name, gr_error *err)
+{
+    gr_bytes file;
+    char *joined = gr_path_beside(path, name, err);
+    if (joined && access(joined, F_OK) < 0)
+        unescape(joined);
+    int status = joined ? gr_file_read(&file, joined, GR_MAX_MESH_BYTES, err) : -1;
+    free(joined);
+    if (status < 0)
+        return -1;
+    status = gr_image_decode(out, file.data, file.size, 3, err);
+    gr_bytes_free(&file);
+    return status < 0 ? gr_wrap(err, "texture '%s'", name) : 0;
 }

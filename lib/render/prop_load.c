@@ -1,76 +1,68 @@
-/* Reading a mesh through assimp. Only programs that call gr_prop_load link it. */
+/* Reading a mesh through assimp. */
+#include "assimp.h"
 #include "prop_files.h"
 
 #include <grabar/file.h>
 #include <grabar/render.h>
 
-#include <assimp/cimport.h>
-#include <assimp/material.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct {
     gr_vec3 color;
     int texture;
+    unsigned coordinates; /* which of a mesh's sets the texture uses */
 } prop_material;
 
-/* A texture's name is relative to the mesh, and often has Windows's separators or a blank after it.
- */
-static int read_texture_file(gr_bytes *out, const char *mesh_path, const char *name, gr_error *err)
+typedef struct {
+    assimp_calls calls;
+    const struct aiScene *scene;
+    const char *path;
+} imported;
+
+static int load_texture(gr_image *out, const imported *in, const char *name, gr_error *err)
 {
-    const char *slash = strrchr(mesh_path, '/');
-    int folder = slash && name[0] != '/' ? (int)(slash - mesh_path) + 1 : 0;
-    int length = (int)strlen(name);
-    while (length && isspace((unsigned char)name[length - 1]))
-        length--;
-    char *path = gr_format(err, "%.*s%.*s", folder, mesh_path, length, name);
-    if (!path)
-        return -1;
-    for (char *at = path + folder; (at = strchr(at, '\\'));)
-        *at = '/';
-    int status = gr_file_read(out, path, GR_MAX_MESH_BYTES, err);
-    free(path);
-    return status;
+    unsigned long number = name[0] == '*' ? strtoul(name + 1, NULL, 10) : in->scene->mNumTextures;
+    if (number >= in->scene->mNumTextures)
+        return gr_texture_beside(out, in->path, name, err);
+    const struct aiTexture *embedded = in->scene->mTextures[number];
+    if (gr_image_decode(out, embedded->pcData, embedded->mWidth, 3, err) < 0)
+        return gr_wrap(err, "embedded texture %lu", number);
+    return 0;
 }
 
-static int load_texture(gr_image *out, const struct aiScene *scene, const char *mesh_path,
-                        const char *name, gr_error *err)
+/* glTF's colours are linear light, and multiply its textures. */
+static bool is_gltf(const char *path)
 {
-    unsigned long embedded = name[0] == '*' ? strtoul(name + 1, NULL, 10) : scene->mNumTextures;
-    int status;
-    if (embedded < scene->mNumTextures) {
-        const struct aiTexture *texture = scene->mTextures[embedded];
-        status = gr_image_decode(out, texture->pcData, texture->mWidth, 3, err);
-    } else {
-        gr_bytes file;
-        if (read_texture_file(&file, mesh_path, name, err) < 0)
-            return -1;
-        status = gr_image_decode(out, file.data, file.size, 3, err);
-        gr_bytes_free(&file);
-    }
-    return status < 0 ? gr_wrap(err, "texture '%s'", name) : 0;
+    return gr_has_extension(path, "gltf") || gr_has_extension(path, "glb");
 }
 
-static int load_material(prop_material *out, gr_prop *prop, const struct aiScene *scene,
-                         unsigned index, const char *path, gr_error *err)
+static gr_vec3 color_of(const imported *in, struct aiColor4D color)
 {
-    const struct aiMaterial *material = scene->mMaterials[index];
+    gr_vec3 c = gr_highest(gr_v3(color.r, color.g, color.b), gr_v3(0, 0, 0));
+    return is_gltf(in->path) ? gr_v3(sqrtf(c.x), sqrtf(c.y), sqrtf(c.z)) : c;
+}
+
+static int load_material(prop_material *out, gr_prop *prop, const imported *in, unsigned index,
+                         gr_error *err)
+{
+    const struct aiMaterial *material = in->scene->mMaterials[index];
+    struct aiColor4D color = {0.7f, 0.7f, 0.7f, 1};
+    in->calls.material_color(material, AI_MATKEY_COLOR_DIFFUSE, &color);
     struct aiString name;
-    if (aiGetMaterialTexture(material, aiTextureType_DIFFUSE, 0, &name, NULL, NULL, NULL, NULL,
-                             NULL, NULL) != aiReturn_SUCCESS) {
-        struct aiColor4D color = {0.7f, 0.7f, 0.7f, 1};
-        aiGetMaterialColor(material, AI_MATKEY_COLOR_DIFFUSE, &color);
+    unsigned set = 0;
+    if (in->calls.material_texture(material, aiTextureType_DIFFUSE, 0, &name, NULL, &set, NULL, NULL,
+                                   NULL, NULL) != aiReturn_SUCCESS) {
         /* Pure white, which a file without colours gets, would show no shading. */
-        *out = (prop_material){gr_lowest(gr_v3(color.r, color.g, color.b), gr_v3(0.8f, 0.8f, 0.8f)),
-                               0};
+        *out = (prop_material){.color = gr_lowest(color_of(in, color), gr_v3(0.8f, 0.8f, 0.8f))};
         return 0;
     }
-    if (load_texture(&prop->textures[prop->texture_count], scene, path, name.data, err) < 0)
+    if (load_texture(&prop->textures[prop->texture_count], in, name.data, err) < 0)
         return -1;
-    *out = (prop_material){{1, 1, 1}, ++prop->texture_count};
+    *out = (prop_material){is_gltf(in->path) ? color_of(in, color) : gr_v3(1, 1, 1),
+                           ++prop->texture_count, set < AI_MAX_NUMBER_OF_TEXTURECOORDS ? set : 0};
     return 0;
 }
 
@@ -79,22 +71,23 @@ static gr_vec3 vector_of(struct aiVector3D v)
     return gr_v3(v.x, v.y, v.z);
 }
 
-static gr_vertex vertex_of(const struct aiMesh *part, unsigned i, prop_material material)
+static gr_vertex vertex_of(const imported *in, const struct aiMesh *part, unsigned i, prop_material material)
 {
     gr_vertex vertex = {vector_of(part->mVertices[i]), .color = material.color, .gloss = 0.25f};
     if (part->mNormals)
         vertex.normal = gr_unit(vector_of(part->mNormals[i]));
     if (part->mColors[0])
-        vertex.color = gr_v3(part->mColors[0][i].r, part->mColors[0][i].g, part->mColors[0][i].b);
-    if (part->mTextureCoords[0]) {
-        vertex.u = part->mTextureCoords[0][i].x;
-        vertex.v = 1 - part->mTextureCoords[0][i].y;
+        vertex.color = color_of(in, part->mColors[0][i]);
+    const struct aiVector3D *coordinates = part->mTextureCoords[material.coordinates];
+    if (coordinates) {
+        vertex.u = coordinates[i].x;
+        vertex.v = 1 - coordinates[i].y;
         vertex.texture = material.texture;
     }
     return vertex;
 }
 
-static int add_part(gr_mesh *mesh, const struct aiMesh *part, prop_material material, gr_error *err)
+static int add_part(gr_mesh *mesh, const imported *in, const struct aiMesh *part, prop_material material, gr_error *err)
 {
     if (mesh->triangle_count + part->mNumFaces > GR_MAX_TRIANGLES)
         return gr_fail(err, "it has over %d triangles; simplify it", GR_MAX_TRIANGLES);
@@ -102,7 +95,7 @@ static int add_part(gr_mesh *mesh, const struct aiMesh *part, prop_material mate
         return -1;
     uint32_t first = (uint32_t)mesh->vertex_count;
     for (unsigned i = 0; i < part->mNumVertices; i++) {
-        gr_vertex vertex = vertex_of(part, i, material);
+        gr_vertex vertex = vertex_of(in, part, i, material);
         if (!isfinite(gr_length(vertex.position)))
             return gr_fail(err, "a vertex is not a finite point");
         mesh->vertices[mesh->vertex_count++] = vertex;
@@ -116,8 +109,9 @@ static int add_part(gr_mesh *mesh, const struct aiMesh *part, prop_material mate
     return 0;
 }
 
-static int add_scene(gr_prop *prop, const struct aiScene *scene, const char *path, gr_error *err)
+static int add_scene(gr_prop *prop, const imported *in, gr_error *err)
 {
+    const struct aiScene *scene = in->scene;
     prop->textures = gr_alloc(scene->mNumMaterials, sizeof *prop->textures, err);
     if (!prop->textures)
         return -1;
@@ -130,8 +124,8 @@ static int add_scene(gr_prop *prop, const struct aiScene *scene, const char *pat
                 !(part->mPrimitiveTypes & aiPrimitiveType_TRIANGLE))
                 continue;
             if ((material.texture < 0 &&
-                 load_material(&material, prop, scene, index, path, err) < 0) ||
-                add_part(&prop->mesh, part, material, err) < 0)
+                 load_material(&material, prop, in, index, err) < 0) ||
+                add_part(&prop->mesh, in, part, material, err) < 0)
                 return -1;
         }
     }
@@ -176,21 +170,22 @@ static int check_file(const char *path, gr_error *err)
 int gr_prop_load(gr_prop *out, const char *path, float size, gr_error *err)
 {
     *out = (gr_prop){0};
-    if (check_file(path, err) < 0)
+    imported in = {.path = path};
+    if (check_file(path, err) < 0 || gr_assimp_open(&in.calls, err) < 0)
         return -1;
     struct aiFileIO files = gr_prop_files(err);
-    const struct aiScene *scene = aiImportFileEx(
+    in.scene = in.calls.import(
         path,
         aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_PreTransformVertices |
             aiProcess_SortByPType | aiProcess_FindInvalidData | aiProcess_GenNormals |
             aiProcess_JoinIdenticalVertices,
         &files);
-    if (!scene) {
-        const char *cause = aiGetErrorString();
+    if (!in.scene) {
+        const char *cause = in.calls.error();
         return gr_fail(err, "cannot read '%s': %.*s", path, (int)strcspn(cause, "\r\n"), cause);
     }
-    int status = add_scene(out, scene, path, err);
-    aiReleaseImport(scene);
+    int status = add_scene(out, &in, err);
+    in.calls.release(in.scene);
     if (status == 0 && centre_and_scale(&out->mesh, size, err) == 0)
         return 0;
     gr_prop_free(out);
