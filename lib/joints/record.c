@@ -1,0 +1,194 @@
+#include "record.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { COORDINATES = 3 * GR_HAND_JOINTS, INTRINSICS = 4 };
+
+#define FIELD(record, ...) first_field(record, (const char *const[]){__VA_ARGS__, NULL})
+
+static const cJSON *first_field(const cJSON *record, const char *const *names)
+{
+    const cJSON *item = NULL;
+    for (; !item && *names; names++)
+        item = cJSON_GetObjectItem(record, *names);
+    return item;
+}
+
+static bool is_coordinate(double value)
+{
+    return fabs(value) < 1e6;
+}
+
+static bool read_point(gr_vec3 *out, const cJSON *point)
+{
+    static const char *const axes[] = {"x", "y", "z"};
+    float values[3];
+    for (int i = 0; i < 3; i++) {
+        double value = cJSON_GetNumberValue(cJSON_IsArray(point) ? cJSON_GetArrayItem(point, i)
+                                                                 : FIELD(point, axes[i]));
+        if (!is_coordinate(value))
+            return false;
+        values[i] = (float)value;
+    }
+    *out = gr_v3(values[0], values[1], values[2]);
+    return true;
+}
+
+/* `field` is a list of points, or a list of hands, of which the first is taken. */
+static int read_hand(gr_vec3 points[GR_HAND_JOINTS], const cJSON *field, gr_error *err)
+{
+    if (!field || cJSON_IsNull(field) || (cJSON_IsArray(field) && !field->child))
+        return 0;
+    const cJSON *list = field, *first = field->child, *point;
+    if (FIELD(first, "landmark"))
+        list = FIELD(first, "landmark");
+    else if (cJSON_IsArray(first) && first->child && first->child->child)
+        list = first;
+    if (!cJSON_IsArray(list) || cJSON_GetArraySize(list) != GR_HAND_JOINTS)
+        return gr_fail(err, "'%s' must list %d points, not %d", field->string, GR_HAND_JOINTS,
+                       cJSON_GetArraySize(list));
+    int count = 0;
+    cJSON_ArrayForEach(point, list)
+    {
+        if (!read_point(&points[count++], point))
+            return gr_fail(err, "point %d of '%s' needs numbers for x, y and z", count - 1,
+                           field->string);
+    }
+    return 1;
+}
+
+/* The first "left" or "right" in it, however deep. */
+static gr_side side_in(const cJSON *item)
+{
+    if (cJSON_IsString(item))
+        return !strcasecmp(item->valuestring, "left")    ? GR_SIDE_LEFT
+               : !strcasecmp(item->valuestring, "right") ? GR_SIDE_RIGHT
+                                                         : GR_SIDE_UNKNOWN;
+    gr_side side = GR_SIDE_UNKNOWN;
+    for (item = item ? item->child : NULL; item && !side; item = item->next)
+        side = side_in(item);
+    return side;
+}
+
+static gr_side read_side(const cJSON *record)
+{
+    /* MediaPipe's older interface names the hand as if the picture were mirrored. */
+    gr_side mirrored = side_in(FIELD(record, "multi_handedness", "multiHandedness"));
+    if (mirrored)
+        return mirrored == GR_SIDE_LEFT ? GR_SIDE_RIGHT : GR_SIDE_LEFT;
+    return side_in(FIELD(record, "side", "handedness", "handednesses"));
+}
+
+/* The units are ten times apart or more, and hands are much closer in size than that. */
+static int convert_to_metres(gr_vec3 points[GR_HAND_JOINTS], gr_error *err)
+{
+    static const float units[] = {1, 0.01f, 0.001f};
+    float length = gr_bones_length(points);
+    for (size_t i = 0; i < GR_COUNT(units); i++)
+        if (length * units[i] > USUAL_BONES / 2.5f && length * units[i] < USUAL_BONES * 2) {
+            for (int joint = 0; joint < GR_HAND_JOINTS; joint++)
+                points[joint] = gr_scale(points[joint], units[i]);
+            return 1;
+        }
+    return gr_fail(err, "the bones add up to %g, which is no hand in m, cm or mm", length);
+}
+
+static int check_image_points(const gr_vec3 points[GR_HAND_JOINTS], gr_error *err)
+{
+    float spread = 0;
+    for (int i = 0; i < GR_HAND_JOINTS; i++) {
+        if (fabsf(points[i].x) > 4 || fabsf(points[i].y) > 4 || fabsf(points[i].z) > 4)
+            return gr_fail(err, "landmarks must be shares of the frame, 0 to 1, and not pixels");
+        spread += fabsf(points[i].x - points[0].x) + fabsf(points[i].y - points[0].y);
+    }
+    return spread > 1e-3f;
+}
+
+static int read_camera(gr_calibration *out, const cJSON *record, gr_error *err)
+{
+    const cJSON *camera = FIELD(record, "camera");
+    if (cJSON_IsObject(camera) && gr_calibration_from_json(out, camera, err) < 0)
+        return gr_wrap(err, "'camera'");
+    double width = cJSON_GetNumberValue(FIELD(record, "width"));
+    double height = cJSON_GetNumberValue(FIELD(record, "height"));
+    if (!out->camera.width && width >= 1 && width <= GR_MAX_SIDE && height >= 1 &&
+        height <= GR_MAX_SIDE) {
+        out->camera.width = (int)width;
+        out->camera.height = (int)height;
+    }
+    return 0;
+}
+
+int gr_landmarks_from_json(gr_landmarks *out, const cJSON *record, gr_error *err)
+{
+    *out = (gr_landmarks){.side = read_side(record)};
+    const cJSON *image =
+        FIELD(record, "hand_landmarks", "landmarks", "multi_hand_landmarks", "multiHandLandmarks");
+    const cJSON *space = FIELD(record, "hand_world_landmarks", "worldLandmarks", "world_landmarks",
+                               "multi_hand_world_landmarks", "multiHandWorldLandmarks");
+    if (!image && !(space = FIELD(record, "joints")))
+        return gr_fail(err, "there is no field 'joints' or 'hand_landmarks'");
+    if (read_camera(&out->calibration, record, err) < 0)
+        return -1;
+    int found = read_hand(out->space, space, err);
+    if (found < 0 || (found && convert_to_metres(out->space, err) < 0))
+        return -1;
+    out->measured = !image;
+    if (out->measured)
+        return found;
+    found = read_hand(out->image, image, err);
+    return found <= 0 ? found : check_image_points(out->image, err);
+}
+
+/* Lines of words, such as titles, column names and comments, are passed over. */
+static int read_numbers(float numbers[INTRINSICS + COORDINATES], const char *text, gr_error *err)
+{
+    static const char separators[] = " \t,;\"";
+    int count = 0;
+    for (int line = 1; *text; line++) {
+        const char *end = text + strcspn(text, "\r\n");
+        for (int column = 0; (text += strspn(text, separators)) < end; column++) {
+            char *next;
+            double value = strtod(text, &next);
+            bool is_number = next > text && (next == end || strchr(separators, *next));
+            if (*text == '#' || (!is_number && !column && !isdigit((unsigned char)*text)))
+                break;
+            if (!is_number || !is_coordinate(value))
+                return gr_fail(err, "line %d: '%.*s' is not a coordinate", line,
+                               (int)GR_MIN(end - text, 40), text);
+            if (count < INTRINSICS + COORDINATES)
+                numbers[count] = (float)value;
+            count++;
+            text = next;
+        }
+        text = end + (*end == '\r' && end[1] == '\n') + (*end != 0);
+    }
+    return count;
+}
+
+int gr_landmarks_from_text(gr_landmarks *out, const char *text, gr_error *err)
+{
+    *out = (gr_landmarks){.measured = true};
+    float numbers[INTRINSICS + COORDINATES] = {0};
+    int count = read_numbers(numbers, text, err);
+    if (count < 0)
+        return -1;
+    if (count != COORDINATES && count != INTRINSICS + COORDINATES)
+        return gr_fail(err,
+                       "it has %d numbers, not 'x y z' for %d joints after an optional "
+                       "'fx fy cx cy' (decimals take a point)",
+                       count, GR_HAND_JOINTS);
+    if (count > COORDINATES) {
+        if (numbers[0] < 1 || numbers[1] < 1)
+            return gr_fail(err, "its first line must be 'fx fy cx cy', in pixels");
+        out->calibration.camera =
+            (gr_camera){.fx = numbers[0], .fy = numbers[1], .cx = numbers[2], .cy = numbers[3]};
+    }
+    const float *next = numbers + count - COORDINATES;
+    for (int i = 0; i < GR_HAND_JOINTS; i++, next += 3)
+        out->space[i] = gr_v3(next[0], next[1], next[2]);
+    return convert_to_metres(out->space, err);
+}
