@@ -10,6 +10,8 @@ typedef struct {
     gr_synth_options options;
     gr_strings mesh_paths;
     float mesh_size;
+    const char *joints_path;
+    gr_joints *joints;
     gr_synth_mesh *meshes;
     gr_synth *synth;
     gr_synth_worker **workers;
@@ -73,7 +75,9 @@ static int synthesise(gr_cli *cli, const gr_io *io, synth_run *run, int count, g
                   .picture = "image",
                   .count = count,
                   .key = make_key};
-    if (load_meshes(run, err) == 0)
+    if (run->joints_path)
+        run->options.joints = run->joints = gr_joints_open(run->joints_path, err);
+    if ((run->joints || !run->joints_path) && load_meshes(run, err) == 0)
         run->synth = gr_synth_new(&run->options, err);
     int status = run->synth ? gr_run_source(cli, io, &job, err) : -1;
     for (int i = 0; i < run->worker_count; i++)
@@ -83,6 +87,7 @@ static int synthesise(gr_cli *cli, const gr_io *io, synth_run *run, int count, g
     for (int i = 0; i < run->options.mesh_count; i++)
         gr_prop_free(&run->meshes[i].prop);
     free(run->meshes);
+    gr_joints_free(run->joints);
     return status;
 }
 
@@ -113,6 +118,7 @@ int main(int argc, char **argv)
                 .value = "FILE"),
         GR_FLOAT(0, "mesh-size", &run.mesh_size, "each mesh's longest side", .value = "METRES",
                  .min = 0.01, .max = 2),
+        GR_PATH(0, "joints", &run.joints_path, "pose the hand from these landmarks"),
         GR_TEXT(0, "backgrounds", &run.options.backgrounds, "pictures to put behind the hand",
                 .value = "DIR"),
         GR_FLAG(0, "depth", &run.options.depth, "add the layers depth and object-depth"),

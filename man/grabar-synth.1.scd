@@ -101,6 +101,13 @@ forward.
 	read in metres or millimetres, whichever makes it 3 to 60 cm long, and is
 	refused if neither does.
 
+*--joints* _PATH_
+	Pose the hand from a file or folder of captured landmarks; see
+	*grabar-joints*(5). The hand takes their proportions, pose and side, an object
+	is settled in its grip, and the view is random as before. Samples take the
+	poses in turn, and a random one in place of any that holds nothing. The JSON's
+	*posed_from* names the one taken.
+
 *--backgrounds* _DIR_
 	Put random crops of these pictures behind the hand, in place of procedural
 	clutter. They should show no hands, which would go unlabelled. Up to 384 MiB

@@ -10,6 +10,9 @@
 enum { GR_HAND_JOINTS = 21 };
 enum { GR_MAX_JOINTS_BYTES = 1 << 30 };
 
+/* For a photo whose camera is unknown: 60 degrees. */
+#define GR_USUAL_FIELD_OF_VIEW (GR_PI / 3)
+
 typedef enum { GR_SIDE_UNKNOWN, GR_SIDE_LEFT, GR_SIDE_RIGHT } gr_side;
 
 /* One hand in one picture. */

@@ -25,6 +25,7 @@ typedef struct {
     int mesh_count;
     const char *backgrounds; /* a folder of pictures, or NULL for procedural clutter */
     bool depth;              /* adds the layers "depth" and "object-depth" */
+    const gr_joints *joints; /* poses for the hand, or NULL to close it on each object */
 } gr_synth_options;
 
 /* The name of procedural family number `index`, or NULL past the last. */
@@ -50,6 +51,7 @@ int gr_synth_sample(gr_synth_worker *worker, uint64_t index, gr_sample *sample, 
 /* What a sample was drawn from, all in the camera's space. */
 typedef struct {
     const char *object_name, *grasp;
+    const char *posed_from; /* the name of the landmarks, or NULL */
     bool left;
     gr_camera camera;
     gr_lighting lighting;

@@ -65,8 +65,7 @@ static float open_hand_clearance(const hand_grasp *grasp)
     return least;
 }
 
-/* The grip's frame in the object's; a left hand's is left-handed. */
-static gr_pose grip_in_object(const solid_grip *grip, bool left, gr_rng *rng)
+gr_pose gr_grip_in_object(const solid_grip *grip, bool left, gr_rng *rng)
 {
     gr_vec3 centre = gr_along(grip->centre, grip->up, between(rng, -grip->slide, grip->slide));
     gr_pose aimed = gr_pose_aim(centre, grip->up, grip->facing);
@@ -77,7 +76,7 @@ static gr_pose grip_in_object(const solid_grip *grip, bool left, gr_rng *rng)
     return (gr_pose){aimed.y, aimed.z, side, centre};
 }
 
-static gr_pose grip_in_hand(grip_kind kind, const hand_shape *shape, gr_rng *rng)
+gr_pose gr_grip_in_hand(grip_kind kind, const hand_shape *shape, gr_rng *rng)
 {
     gr_vec3 centre = {jitter(rng, 0.008f), between(rng, kinds[kind].near, kinds[kind].far), 0.16f};
     gr_pose frame = gr_pose_at(centre);
@@ -104,9 +103,9 @@ static void lift_object(hand_grasp *grasp, float height)
 static void place_object(hand_grasp *grasp, gr_rng *rng)
 {
     const solid_grip *grip = &grasp->object->grip;
-    grasp->grip = grip_in_hand(grip->kind, &grasp->hand.shape, rng);
+    grasp->grip = gr_grip_in_hand(grip->kind, &grasp->hand.shape, rng);
     grasp->object_pose =
-        gr_pose_chain(grasp->grip, gr_pose_inverse(grip_in_object(grip, grasp->left, rng)));
+        gr_pose_chain(grasp->grip, gr_pose_inverse(gr_grip_in_object(grip, grasp->left, rng)));
     if (grip->kind == GRIP_PINCH) {
         lift_object(grasp, -GR_MIN(open_hand_clearance(grasp), 0.0f));
         return;

@@ -25,6 +25,26 @@ static inline float grasp_clearance(const hand_grasp *grasp, gr_vec3 centre, flo
 bool gr_grasp_try(hand_grasp *grasp, const solid *object, gr_rng *rng);
 const char *gr_grip_name(grip_kind kind);
 
+/* A random frame for a grip: in the object's, left-handed for a left hand, and in the hand's, held
+ * well above the palm unless it is a pinch. */
+gr_pose gr_grip_in_object(const solid_grip *grip, bool left, gr_rng *rng);
+gr_pose gr_grip_in_hand(grip_kind kind, const hand_shape *shape, gr_rng *rng);
+
+/* For a hand whose pose is given. */
+
+/* Whether the fingers are too straight to hold anything. */
+bool gr_hand_is_open(const hand_skeleton *hand);
+/* The middle of the room that the fingers close round. */
+gr_vec3 gr_hand_hollow(const hand_skeleton *hand);
+
+typedef struct {
+    float sink;   /* how far the object may go into the skin */
+    bool resting; /* it need only lie on the inner side, and not be held from two sides */
+} hold_rules;
+
+/* One random try at settling `grasp->object` in the hand, which does not move. */
+bool gr_grasp_settle(hand_grasp *grasp, hold_rules rules, gr_rng *rng);
+
 /* The least clearance of a digit's moving links. */
 float gr_digit_clearance(const hand_grasp *grasp, int digit);
 /* Bends a finger's joints at these rates until its links touch or it has gone `travel` far. */

@@ -109,6 +109,8 @@ int gr_describe_scene(gr_sample *sample, const gr_synth_scene *scene, gr_error *
         gr_sample_set_text(sample, "grasp", scene->grasp, err) < 0 ||
         gr_sample_set_text(sample, "side", scene->left ? "left" : "right", err) < 0)
         return -1;
+    if (scene->posed_from && gr_sample_set_text(sample, "posed_from", scene->posed_from, err) < 0)
+        return -1;
     if (!add_camera(json, &scene->camera) || !add_pose(json, &scene->object_pose) ||
         !add_joints(json, scene->joints))
         return gr_fail(err, "out of memory");

@@ -120,10 +120,8 @@ static void build_digit(hand_skeleton *hand, int digit)
     gr_skeleton_move_digit(hand, digit);
 }
 
-static void build(hand_skeleton *hand)
+void gr_skeleton_move_arm(hand_skeleton *hand)
 {
-    for (int digit = 0; digit < DIGITS; digit++)
-        build_digit(hand, digit);
     const hand_pose *pose = &hand->pose;
     float girth = hand->shape.arm_girth;
     gr_pose arm = gr_pose_aim(gr_v3(0, 0, 0), gr_v3(0, -1, 0), PALMAR);
@@ -135,12 +133,19 @@ static void build(hand_skeleton *hand)
     hand->bones[UPPER_ARM] = (hand_bone){arm, 0.40f, 0.038f * girth, 0.044f * girth};
 }
 
+void gr_skeleton_build(hand_skeleton *hand)
+{
+    for (int digit = 0; digit < DIGITS; digit++)
+        build_digit(hand, digit);
+    gr_skeleton_move_arm(hand);
+}
+
 void gr_skeleton_rest(hand_skeleton *hand)
 {
     *hand = (hand_skeleton){.shape = {{1, 1, 1}, {1, 1, 1, 1, 1}, 1, 1, 1}};
     for (int digit = 0; digit < DIGITS; digit++)
         hand->pose.digits[digit][SPREAD] = anatomy[digit].rest_spread;
-    build(hand);
+    gr_skeleton_build(hand);
 }
 
 static hand_shape random_shape(gr_rng *rng)
@@ -169,7 +174,7 @@ void gr_skeleton_random(hand_skeleton *hand, gr_rng *rng)
     float spread = gr_rng_chance(rng, 0.6f) ? between(rng, 0.1f, 0.45f) : between(rng, 0.4f, 1);
     for (int digit = INDEX; digit < DIGITS; digit++)
         pose->digits[digit][SPREAD] = anatomy[digit].rest_spread * spread + jitter(rng, 0.04f);
-    build(hand);
+    gr_skeleton_build(hand);
 }
 
 void gr_skeleton_joints(const hand_skeleton *hand, gr_vec3 joints[GR_HAND_JOINTS])

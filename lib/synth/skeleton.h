@@ -72,6 +72,9 @@ angle_range gr_joint_range(int digit, int angle);
 void gr_skeleton_rest(hand_skeleton *hand);
 /* An open hand of random proportions, on a randomly turned arm. */
 void gr_skeleton_random(hand_skeleton *hand, gr_rng *rng);
+/* Makes all the bones from the shape and the pose. */
+void gr_skeleton_build(hand_skeleton *hand);
+void gr_skeleton_move_arm(hand_skeleton *hand);
 /* Holds a digit's angles within their ranges, and moves its bones to match them. */
 void gr_skeleton_move_digit(hand_skeleton *hand, int digit);
 void gr_skeleton_joints(const hand_skeleton *hand, gr_vec3 joints[GR_HAND_JOINTS]);

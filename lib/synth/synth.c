@@ -1,37 +1,15 @@
 /* One sample from start to end: object, grasp, view, drawing, layers. */
 #include "blend.h"
-#include "catalogue.h"
-#include "grasp.h"
+#include "fit.h"
 #include "layers.h"
-#include "look.h"
+#include "worker.h"
 
 #include <stdlib.h>
 
-enum { MOST_GRASPS = 2000, GRASPS_PER_SHAPE = 4, PRINT_SIDE = 80 };
+enum { MOST_GRASPS = 2000, GRASPS_PER_SHAPE = 4, MOST_POSES = 200, PRINT_SIDE = 80 };
 
 /* The least overlap of hand and object, as a share of the square on the frame's shorter side. */
 #define LEAST_OVERLAP 0.002f
-
-struct gr_synth {
-    gr_synth_options options;
-    gr_isa isa;
-    hand_skin skin;
-    object_catalogue catalogue;
-    photo_set *photos;
-    pattern_set patterns;
-};
-
-struct gr_synth_worker {
-    const gr_synth *synth;
-    gr_rng rng;
-    solid object;
-    hand_grasp grasp;
-    gr_synth_scene scene;
-    gr_mesh object_mesh; /* a procedural object's, in its own frame */
-    gr_image print, spare;
-    gr_raster *raster;
-    gr_frame hand_frame, object_frame;
-};
 
 static int prepare(gr_synth *synth, gr_error *err)
 {
@@ -40,6 +18,8 @@ static int prepare(gr_synth *synth, gr_error *err)
     if (GR_MIN(options->width, options->height) < GR_SYNTH_MIN_SIDE || longer > GR_SYNTH_MAX_SIDE)
         return gr_fail(err, "each side must be %d to %d pixels", GR_SYNTH_MIN_SIDE,
                        GR_SYNTH_MAX_SIDE);
+    if (options->joints && !gr_joints_count(options->joints))
+        return gr_fail(err, "there are no samples to take landmarks from: name a file or a folder");
     if (options->backgrounds &&
         !(synth->photos = gr_photos_open(options->backgrounds, longer, err)))
         return -1;
@@ -72,13 +52,12 @@ void gr_synth_free(gr_synth *synth)
     free(synth);
 }
 
-gr_synth_worker *gr_synth_worker_new(const gr_synth *synth, gr_error *err)
+gr_synth_worker *gr_worker_of_size(const gr_synth *synth, int width, int height, gr_error *err)
 {
     gr_synth_worker *worker = gr_alloc(1, sizeof *worker, err);
     if (!worker)
         return NULL;
     worker->synth = synth;
-    int width = synth->options.width, height = synth->options.height;
     worker->raster = gr_raster_new(err);
     if (worker->raster && gr_image_new(&worker->print, PRINT_SIDE, PRINT_SIDE, 3, err) == 0 &&
         gr_image_new(&worker->spare, width, height, 3, err) == 0 &&
@@ -87,6 +66,11 @@ gr_synth_worker *gr_synth_worker_new(const gr_synth *synth, gr_error *err)
         return worker;
     gr_synth_worker_free(worker);
     return NULL;
+}
+
+gr_synth_worker *gr_synth_worker_new(const gr_synth *synth, gr_error *err)
+{
+    return gr_worker_of_size(synth, synth->options.width, synth->options.height, err);
 }
 
 void gr_synth_worker_free(gr_synth_worker *worker)
@@ -109,9 +93,15 @@ const gr_synth_scene *gr_synth_last_scene(const gr_synth_worker *worker)
     return &worker->scene;
 }
 
-static int draw_object(gr_synth_worker *worker, const catalogue_entry *entry, gr_error *err)
+int gr_worker_draw_object(gr_synth_worker *worker, const catalogue_entry *entry,
+                          const grasp_view *view, gr_error *err)
 {
     gr_synth_scene *scene = &worker->scene;
+    scene->object_name = entry->name;
+    scene->grasp = gr_grip_name(worker->object.grip.kind);
+    scene->camera = view->camera;
+    scene->lighting = gr_random_lighting(&worker->rng);
+    scene->object_pose = gr_pose_chain(view->hand_pose, worker->grasp.object_pose);
     const gr_prop *prop = entry->prop;
     scene->textures = prop ? prop->textures : &worker->print;
     scene->texture_count = prop ? prop->texture_count : 1;
@@ -126,17 +116,19 @@ static int draw_object(gr_synth_worker *worker, const catalogue_entry *entry, gr
                               scene->textures, &scene->lighting, err);
 }
 
-static int pose_hand(gr_synth_worker *worker, const gr_pose *view, gr_error *err)
+int gr_worker_pose_hand(gr_synth_worker *worker, const gr_pose *view, float sleeve_chance,
+                        gr_error *err)
 {
     gr_synth_scene *scene = &worker->scene;
     const hand_skeleton *hand = &worker->grasp.hand;
+    scene->left = worker->grasp.left;
     gr_skeleton_joints(hand, scene->joints);
     for (int i = 0; i < GR_HAND_JOINTS; i++)
         scene->joints[i] = gr_pose_point(view, scene->joints[i]);
     if (gr_skin_pose(&scene->hand, &worker->synth->skin, hand, view, err) < 0)
         return -1;
     scene->skin_triangles = scene->hand.triangle_count;
-    if (gr_rng_chance(&worker->rng, 0.4f) &&
+    if (gr_rng_chance(&worker->rng, sleeve_chance) &&
         gr_sleeve_add(&scene->hand, hand, view, &worker->rng, err) < 0)
         return -1;
     if (scene->left)
@@ -159,18 +151,20 @@ static shadow_capsule shadow_of(const hand_bone *bone, const gr_pose *view,
                             1 / radius};
 }
 
-static int draw_hand(gr_synth_worker *worker, const gr_pose *view, gr_error *err)
+int gr_worker_draw_hand(gr_synth_worker *worker, const gr_pose *view, const hand_look *look,
+                        gr_error *err)
 {
     const gr_synth *synth = worker->synth;
     const gr_mesh *mesh = &worker->scene.hand;
     gr_varyings *varyings = gr_raster_varyings(worker->raster, mesh, err);
     if (!varyings)
         return -1;
-    skin_look skin = gr_random_skin_look(&worker->rng), cloth = gr_random_cloth_look(&worker->rng);
-    skin_scene shading = {&cloth, &worker->scene.lighting, &synth->patterns,
+    skin_scene shading = {&look->cloth,
+                          &worker->scene.lighting,
+                          &synth->patterns,
                           .centre = worker->scene.joints[bone_of(MIDDLE, 0)],
-                          .softness = between(&worker->rng, 0.08f, 0.7f)};
-    shading.falloff = jitter3(&worker->rng, 5);
+                          .softness = look->softness,
+                          .falloff = look->falloff};
     for (int i = 0; i < GR_HAND_JOINTS; i++) {
         const hand_bone *bone = &worker->grasp.hand.bones[i];
         shading.capsules[i] = shadow_of(bone, view, &worker->scene.lighting);
@@ -178,49 +172,112 @@ static int draw_hand(gr_synth_worker *worker, const gr_pose *view, gr_error *err
     size_t bare = synth->skin.mesh.vertex_count;
     GR_FOR_ISA(gr_light_skin, synth->isa)
     (&shading, mesh->vertices + bare, NULL, mesh->vertex_count - bare, varyings + bare);
-    shading.look = &skin;
+    shading.look = &look->skin;
     GR_FOR_ISA(gr_light_skin, synth->isa)
     (&shading, mesh->vertices, synth->skin.marks, bare, varyings);
     return gr_raster_draw(worker->raster, &worker->hand_frame, &worker->scene.camera, mesh,
                           GR_FOR_ISA(gr_shade_skin, synth->isa), &shading, err);
 }
 
-static int draw_grasp(gr_synth_worker *worker, const catalogue_entry *entry, gr_error *err)
+/* Draws the grasp from a random view. Gives 1 if hand and object overlap there, 0 if not, or -1. */
+static int draw_grasp(gr_synth_worker *worker, const catalogue_entry *entry, tuple *out,
+                      gr_error *err)
 {
-    const gr_synth_options *options = &worker->synth->options;
-    gr_synth_scene *scene = &worker->scene;
-    grasp_view view = gr_choose_view(&worker->grasp, options->width, options->height, &worker->rng);
-    scene->object_name = entry->name;
-    scene->grasp = gr_grip_name(worker->object.grip.kind);
-    scene->left = worker->grasp.left;
-    scene->camera = view.camera;
-    scene->lighting = gr_random_lighting(&worker->rng);
-    scene->object_pose = gr_pose_chain(view.hand_pose, worker->grasp.object_pose);
-    if (draw_object(worker, entry, err) < 0 || pose_hand(worker, &view.hand_pose, err) < 0)
+    int width = out->hand.width, height = out->hand.height;
+    gr_rng *rng = &worker->rng;
+    grasp_view view = gr_choose_view(&worker->grasp, width, height, rng);
+    if (gr_worker_draw_object(worker, entry, &view, err) < 0 ||
+        gr_worker_pose_hand(worker, &view.hand_pose, 0.4f, err) < 0)
         return -1;
-    return draw_hand(worker, &view.hand_pose, err);
+    hand_look look = {.skin = gr_random_skin_look(rng)};
+    look.cloth = gr_random_cloth_look(rng);
+    look.softness = between(rng, 0.08f, 0.7f);
+    look.falloff = jitter3(rng, 5);
+    if (gr_worker_draw_hand(worker, &view.hand_pose, &look, err) < 0)
+        return -1;
+    size_t overlap = gr_label_frames(&out->hand, &out->mask, &worker->hand_frame,
+                                     &worker->object_frame, worker->scene.skin_triangles);
+    float side = (float)GR_MIN(width, height);
+    return (float)overlap > LEAST_OVERLAP * side * side;
 }
 
-/* Tries grasps and views until hand and object overlap in the picture. */
-static int draw_scene(gr_synth_worker *worker, gr_image *hand, gr_image *mask, gr_error *err)
+static const catalogue_entry *random_entry(gr_synth_worker *worker)
 {
     const object_catalogue *catalogue = &worker->synth->catalogue;
-    const catalogue_entry *entry =
-        &catalogue->entries[gr_rng_below(&worker->rng, (uint64_t)catalogue->count)];
-    float side = (float)GR_MIN(hand->width, hand->height);
+    return &catalogue->entries[gr_rng_below(&worker->rng, (uint64_t)catalogue->count)];
+}
+
+static int draw_random_grasp(gr_synth_worker *worker, tuple *out, gr_error *err)
+{
+    const catalogue_entry *entry = random_entry(worker);
     for (int i = 0; i < MOST_GRASPS; i++) {
         if (i % GRASPS_PER_SHAPE == 0)
             gr_catalogue_build(&worker->object, entry, &worker->rng);
         if (!gr_grasp_try(&worker->grasp, &worker->object, &worker->rng))
             continue;
-        if (draw_grasp(worker, entry, err) < 0)
-            return -1;
-        size_t overlap = gr_label_frames(hand, mask, &worker->hand_frame, &worker->object_frame,
-                                         worker->scene.skin_triangles);
-        if ((float)overlap > LEAST_OVERLAP * side * side)
-            return 0;
+        int drawn = draw_grasp(worker, entry, out, err);
+        if (drawn)
+            return drawn;
     }
     return gr_fail(err, "no hand can hold '%s': check its size", entry->name);
+}
+
+/* Each family gets several tries in a row, or the few that fit any hand would take over. */
+const catalogue_entry *gr_worker_fill_hand(gr_synth_worker *worker, hold_rules rules)
+{
+    enum { FAMILIES = 12, SHAPES = 10 };
+    worker->grasp.object = &worker->object;
+    for (int family = 0; family < FAMILIES; family++) {
+        const catalogue_entry *entry = random_entry(worker);
+        for (int shape = 0; shape < SHAPES; shape++) {
+            gr_catalogue_build(&worker->object, entry, &worker->rng);
+            if (gr_grasp_settle(&worker->grasp, rules, &worker->rng))
+                return entry;
+        }
+    }
+    return NULL;
+}
+
+/* Gives 1 if the landmarks are of a hand that might hold something, 0 if not, or -1. */
+static int take_pose(gr_synth_worker *worker, size_t index, gr_error *err)
+{
+    gr_landmarks landmarks;
+    int found = gr_joints_at(worker->synth->options.joints, index, &landmarks,
+                             &worker->scene.posed_from, err);
+    if (found <= 0)
+        return found;
+    const gr_camera *own = &landmarks.calibration.camera;
+    gr_camera camera = gr_camera_make(own->width ? own->width : 640, own->width ? own->height : 640,
+                                      GR_USUAL_FIELD_OF_VIEW);
+    if (!landmarks.measured && gr_landmarks_camera(&landmarks, &camera, err) < 0)
+        return gr_wrap(err, "the landmarks of '%s'", worker->scene.posed_from);
+    hand_fit fit = gr_fit_hand(&landmarks, &camera);
+    hand_skeleton random;
+    gr_skeleton_random(&random, &worker->rng);
+    fit.hand.pose.wrist_flexion = random.pose.wrist_flexion;
+    fit.hand.pose.wrist_deviation = random.pose.wrist_deviation;
+    fit.hand.pose.elbow_flexion = random.pose.elbow_flexion;
+    fit.hand.pose.elbow_direction = random.pose.elbow_direction;
+    gr_skeleton_move_arm(&fit.hand);
+    worker->grasp = (hand_grasp){.hand = fit.hand, .left = fit.left};
+    return fit.error < WORST_FIT && !gr_hand_is_open(&fit.hand);
+}
+
+/* Samples take the poses in turn, and a random one in place of any that holds nothing. */
+static int draw_captured_grasp(gr_synth_worker *worker, uint64_t index, tuple *out, gr_error *err)
+{
+    size_t count = gr_joints_count(worker->synth->options.joints);
+    for (int i = 0; i < MOST_POSES; i++) {
+        int status = take_pose(worker, i ? gr_rng_below(&worker->rng, count) : index % count, err);
+        const catalogue_entry *entry =
+            status > 0 ? gr_worker_fill_hand(worker, (hold_rules){.sink = 0.003f}) : NULL;
+        if (status >= 0)
+            status = entry ? draw_grasp(worker, entry, out, err) : 0;
+        if (status)
+            return status;
+    }
+    return gr_fail(err, "of %d poses taken from the landmarks, none could hold an object",
+                   MOST_POSES);
 }
 
 /* Clutter is drawn small and enlarged, which puts it out of focus by a varying amount. */
@@ -242,20 +299,13 @@ static int draw_backdrop(gr_image *image, const gr_synth *synth, gr_rng *rng, gr
     return status;
 }
 
-typedef struct {
-    gr_image image, object, hand, mask;
-} tuple;
-
-static int draw_tuple(gr_synth_worker *worker, tuple *out, gr_error *err)
+static int paint_grasp(gr_synth_worker *worker, tuple *out, const void *index, gr_error *err)
 {
     const gr_synth *synth = worker->synth;
-    int width = synth->options.width, height = synth->options.height;
-    if (gr_image_new(&out->image, width, height, 3, err) < 0 ||
-        gr_image_new(&out->hand, width, height, 1, err) < 0 ||
-        gr_image_new(&out->mask, width, height, 1, err) < 0 ||
-        draw_scene(worker, &out->hand, &out->mask, err) < 0 ||
-        gr_image_copy(&out->object, &worker->object_frame.color, err) < 0 ||
-        draw_backdrop(&out->image, synth, &worker->rng, err) < 0)
+    int status = synth->options.joints
+                     ? draw_captured_grasp(worker, *(const uint64_t *)index, out, err)
+                     : draw_random_grasp(worker, out, err);
+    if (status < 0 || draw_backdrop(&out->image, synth, &worker->rng, err) < 0)
         return -1;
     return GR_FOR_ISA(gr_photograph, synth->isa)(&out->image, &worker->hand_frame.color,
                                                  &worker->spare, &synth->patterns, &worker->rng,
@@ -278,15 +328,26 @@ static int hand_over(const gr_synth_worker *worker, tuple *layers, gr_sample *sa
     return gr_describe_scene(sample, &worker->scene, err);
 }
 
-int gr_synth_sample(gr_synth_worker *worker, uint64_t index, gr_sample *sample, gr_error *err)
+int gr_worker_fill_sample(gr_synth_worker *worker, tuple_painter *paint, const void *context,
+                          gr_sample *sample, gr_error *err)
 {
-    worker->rng = gr_rng_make(worker->synth->options.seed, index);
+    int width = worker->spare.width, height = worker->spare.height, status = -1;
     tuple layers = {0};
-    int status =
-        draw_tuple(worker, &layers, err) < 0 ? -1 : hand_over(worker, &layers, sample, err);
+    if (gr_image_new(&layers.image, width, height, 3, err) == 0 &&
+        gr_image_new(&layers.hand, width, height, 1, err) == 0 &&
+        gr_image_new(&layers.mask, width, height, 1, err) == 0 &&
+        paint(worker, &layers, context, err) == 0 &&
+        gr_image_copy(&layers.object, &worker->object_frame.color, err) == 0)
+        status = hand_over(worker, &layers, sample, err);
     gr_image_free(&layers.image);
     gr_image_free(&layers.object);
     gr_image_free(&layers.hand);
     gr_image_free(&layers.mask);
     return status;
+}
+
+int gr_synth_sample(gr_synth_worker *worker, uint64_t index, gr_sample *sample, gr_error *err)
+{
+    worker->rng = gr_rng_make(worker->synth->options.seed, index);
+    return gr_worker_fill_sample(worker, paint_grasp, &index, sample, err);
 }
