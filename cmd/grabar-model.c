@@ -304,7 +304,7 @@ static int run_export(gr_cli *cli, int argc, char **argv)
 static int run_new(gr_cli *cli, int argc, char **argv)
 {
     arguments a = {0};
-    int arch = GR_ARCH_LIGHT, size = 320;
+    int arch = GR_ARCH_LIGHT, size = 0;
     uint64_t seed = 1;
     cli->usage = "[OPTION...] -o FILE.safetensors";
     cli->no_operands = true;
@@ -312,7 +312,7 @@ static int run_new(gr_cli *cli, int argc, char **argv)
         GR_PATH('o', "output", &a.output, "the file to write"),
         GR_CHOICE(0, "arch", &arch, "the architecture",
                   .choices = GR_CHOICES(gr_arch_name(GR_ARCH_LIGHT), gr_arch_name(GR_ARCH_PAPER))),
-        GR_INT(0, "size", &size, "the side of the squares that it is meant for",
+        GR_INT(0, "size", &size, "the side of its squares (default 160; paper: 320)",
                .min = GR_HAND_MIN_SIZE, .max = GR_HAND_MAX_SIZE),
         GR_SEED(&seed),
         FORCE_OPTION(a),
@@ -325,7 +325,8 @@ static int run_new(gr_cli *cli, int argc, char **argv)
     if (check_output(cli, &a))
         return cli->status;
     gr_error err;
-    gr_hand_model *model = gr_hand_model_new((gr_hand_design){arch, size}, &err);
+    gr_hand_model *model =
+        gr_hand_model_new((gr_hand_design){arch, size ? size : gr_arch_size(arch)}, &err);
     gr_rng rng = gr_rng_make(seed, 0);
     for (int net = 0; model && net < GR_HAND_NETS; net++)
         gr_net_randomise(&model->nets[net], model->weights[net], 0, &rng);

@@ -92,9 +92,9 @@ static gr_hand_recipe choose_recipe(const trainer *t, gr_arch arch)
 
 static gr_hand_model *first_model(const trainer *t, gr_error *err)
 {
+    gr_arch arch = PREFER(t->arch, GR_ARCH_LIGHT);
     if (!t->init)
-        return gr_hand_model_new(
-            (gr_hand_design){PREFER(t->arch, GR_ARCH_LIGHT), PREFER(t->size, 320)}, err);
+        return gr_hand_model_new((gr_hand_design){arch, PREFER(t->size, gr_arch_size(arch))}, err);
     gr_hand_model *model = gr_hand_model_load(t->init, err);
     if (model && t->arch != UNSET && t->arch != (int)model->design.arch) {
         gr_error_set(err, "'%s' is a %s model; leave out --arch", t->init,
@@ -214,7 +214,7 @@ static bool parse(trainer *t, int argc, char **argv)
         GR_HEADING("Model"),
         GR_CHOICE(0, "arch", &t->arch, "the architecture (default light)",
                   .choices = GR_CHOICES("light", "paper")),
-        GR_INT(0, "size", &t->size, "the side of the training pictures (default 320)",
+        GR_INT(0, "size", &t->size, "the side of the training pictures (default 160; paper: 320)",
                .min = GR_HAND_MIN_SIZE, .max = GR_HAND_MAX_SIZE),
         GR_TEXT(0, "init", &t->init, "fine-tune this built-in model or file", .value = "MODEL"),
         GR_HEADING("Data"),
@@ -263,6 +263,8 @@ static bool parse(trainer *t, int argc, char **argv)
                  .max = 100),
         GR_FLOAT(0, "smooth-loss", &r->losses.smooth, "the weight of the smoothness loss", .min = 0,
                  .max = 100),
+        GR_FLOAT(0, "parts-loss", &r->losses.parts, "the weight of naming the hand's parts",
+                 .min = 0, .max = 100),
         GR_HEADING("Other files (by default beside the model)"),
         GR_PATH(0, "log", &t->training.log, "the JSON Lines log"),
         GR_PATH(0, "plot", &t->training.plot, "the PNG of its curves"),

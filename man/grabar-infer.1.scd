@@ -29,10 +29,11 @@ Predictions that a sample held already are replaced or dropped. Its other layers
 pass through untouched, and its truth is never looked at unless *--use-hand* is
 given.
 
-Frames may have any size and shape. The nets see each at the area that the model
-was trained on (320x320 for the built-in one), with sides that are multiples of
-32, so a hand should span at least a quarter of the frame. Their logits are
-enlarged to the frame before classes are chosen.
+Frames may have any size and shape. The segmenter sees each at the area that the
+model was trained on, so a hand should span at least a sixth of the frame's
+shorter side. A *light* model then looks again, with both nets, at a window round
+the grasp. Logits are enlarged to the frame before classes are chosen.
+*grabar-model*(5) has the steps.
 
 Many frames are shared out, one to a thread. A few frames, or a live stream, get
 all threads on each frame, for the least delay.

@@ -73,7 +73,8 @@ to test a program that reads models. It takes *-o* and *--force* as above.
 	*light* (the default) or *paper*.
 
 *--size* _N_
-	The side of the squares that it is meant for, 32 to 1024 (default 320).
+	The side of the squares that it is meant for, 32 to 1024 (default 160; for
+	*paper*, 320).
 
 *--seed* _N_
 	Of the weights (default 1).

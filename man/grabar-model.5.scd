@@ -65,8 +65,9 @@ has none.
 Both nets are one U shape. Blocks have 4 groups and no bias.
 
 . Five blocks of stride 2 (*down1* to *down5*) go to 16, 16, 48, 64 and 96
-  channels. One residual block, _x_ + block(_x_), follows the second (*down2a*),
-  and two follow each later one. Each level's last result is its skip.
+  channels in the segmenter, and to 16, 32, 64, 96 and 96 in the occlusion net.
+  One residual block, _x_ + block(_x_), follows the second (*down2a*), and two
+  follow each later one. Each level's last result is its skip.
 . Four stages return to half size. Each enlarges, applies a block to the
   skip's channels (*upN*), adds the skip and applies another block
   (*mergeN*), which in the last stage is 1x1.
@@ -75,7 +76,12 @@ Both nets are one U shape. Blocks have 4 groups and no bias.
 
 The segmenter has global context before its first stage, and only the last head.
 The occlusion net has global context before its first three stages, detail
-enhancement, and a head on every stage.
+enhancement, and a head on every stage. For training, one more head on its third
+stage (*parts.logits*) names the hand's 14 parts.
+
+The segmenter looks at the whole frame, and then both nets look at a window in
+which the hand has a usual size and direction. A small net learns that far sooner
+than every size and direction, and a distant hand gets all of its pixels.
 
 ## paper
 
@@ -112,24 +118,39 @@ The metadata has *net*, *architecture*, *size* and *recipe*.
 
 These steps give what *grabar-infer*(1) does for a _W_×_H_ frame and the alpha of
 the object. A pixel is _covered_ where that alpha is at least 128, and every
-colour is scaled as _level_ / 127.5 − 1.
+colour is scaled as _level_ / 127.5 − 1. A net's _margin_ is its last logit less
+the one before, kept within ±16.
 
-. Resize the frame and the alpha, with a triangle filter. A square frame becomes
-  *size*×*size*. For another, the width is *size* × sqrt(_W_ / _H_), rounded to a
-  multiple of 32 and kept from 32 to 4 × *size*; likewise the height.
-. Run the segmenter. Let _p_ be the softmax probability of hand.
-. _Matted_ is _p_ × frame + (1 − _p_) × green, where green is (78, 178, 119).
-  _Painted_ is blue, (0, 4, 118), where covered, and matted elsewhere. Run the
-  occlusion net on the two.
-. Resize both nets' logits bilinearly to _W_×_H_.
-. The _hand_ is where the segmenter's hand logit is at least its background
-  logit, filtered. To filter a mask is to take a 7x7 median and then a 3x3
-  closing; in a frame of another area than 320x320, a side _n_ becomes
-  2 × floor(_n_ × sqrt(_W_ × _H_) / 640) + 1.
-. The _front_ is the hand where it is uncovered or where the occlusion net's hand
-  logit is at least its object logit, filtered.
+. Resize the frame, with a triangle filter. A square frame becomes *size*×*size*.
+  For another, the width is *size* × sqrt(_W_ / _H_), rounded to a multiple of 32
+  and kept from 32 to 4 × *size*; likewise the height.
+. Run the segmenter, and resize its margin bilinearly to _W_×_H_.
+. For *light* only: find the window (below), and resample it to *size*×*size*,
+  with grey 128 beyond the frame. Run the segmenter on that. Blend its margin into
+  the frame's, by a share that rises from 0 at the window's border by 0.1 for each
+  hundredth of its side, up to 0.75.
+. Let _p_ be the segmenter's last probability of hand, and bring the alpha to the
+  same view. _Matted_ is _p_ × picture + (1 − _p_) × green, where green is
+  (78, 178, 119). _Painted_ is blue, (0, 4, 118), where covered, and matted
+  elsewhere. Run the occlusion net on the two, and bring its margin back to the
+  frame. Outside the window it is negative.
+. The _hand_ is where the segmenter's margin is not negative, filtered. To filter
+  a mask is to take a 7x7 median and then a 3x3 closing; in a frame of another
+  area than 320x320, a side _n_ becomes 2 × floor(_n_ × sqrt(_W_ × _H_) / 640) + 1.
+. The _front_ is the hand where it is uncovered or where the occlusion net's
+  margin is not negative, filtered.
 . A pixel shows the hand if it is in the hand, and uncovered or in the front.
   Else it shows the object if covered, and else the background.
+
+The window comes from the hand's pixels, sampled on a lattice about 96 across:
+
+. The _focus_ is those that are covered, or all if none is.
+. Put a disc on the focus's mean, with 1 / 0.36 times the hand's area. Four times,
+  take the hand's pixels in the disc, give it 1 / 0.36 times their area, and move
+  it half way between their mean and the focus's.
+. The window is the square round that disc. Its bottom faces the mean of the
+  hand's pixels within two radii. It grows, if it must, to reach 1.12 times as far
+  as the focus does.
 
 _scripts/benchmarks/peers/photo.py_ in the source does this with ONNX Runtime and
 OpenCV.

@@ -47,13 +47,14 @@ optimiser's settings that of *sgd*.
 ## Model
 
 *--arch* light|paper
-	*light*, the default, takes a twentieth of the arithmetic of *paper*, the
-	authors' own nets. First weights are He's for *light*, and Gaussian with
+	*light*, the default, takes under a twentieth of the arithmetic of *paper*,
+	the authors' own nets. It learns occlusion in a window round the grasp; see
+	*grabar-model*(5). First weights are He's for *light*, and Gaussian with
 	deviation 0.1 for *paper*.
 
 *--size* _N_
-	The side of the training pictures, 32 to 1024 (default 320, or that of the
-	*--init* model). Inference scales frames to the same area.
+	The side of the training pictures, 32 to 1024 (default 160; 320), or that of
+	the *--init* model. Inference scales frames to the same area.
 
 *--init* _MODEL_
 	Fine-tune a built-in model or a file. The default rate is then a fifth, and
@@ -76,7 +77,8 @@ optimiser's settings that of *sgd*.
 *--augment* none|paper|strong
 	*paper* is the paper's five: flip, rotation (up to 30 degrees), sharpness,
 	brightness and contrast. *strong* adds quarter turns, zoom, shift, colour,
-	gamma, blur and noise. Default *strong*; *paper*.
+	gamma, blur and noise. With either, a window is mirrored, and a little turned,
+	zoomed and shifted. Default *strong*; *paper*.
 
 *--backgrounds* _DATASET_
 	Pictures without hands, which replace the background of half the samples.
@@ -137,6 +139,11 @@ by the segmenter's probability, so its losses train the segmenter too.
 	The squared angle between predicted and true edges, of Eq. 4 and 5 (default
 	1/30). Pixels where either has no edge are left out.
 
+*--parts-loss* _X_
+	For *light*: the cross-entropy of naming the hand's parts, in samples with a
+	*parts* layer, as *grabar-synth*(1) writes (default 1). Telling the palm's side
+	from the back is most of telling what is in front.
+
 ## Other files
 
 For *-o my.safetensors* these are *my.log.jsonl*, *my.curves.png* and
@@ -144,8 +151,8 @@ For *-o my.safetensors* these are *my.log.jsonl*, *my.curves.png* and
 
 *--log* _PATH_
 	JSON Lines, at most about 500. A line has *step*, *stage*, *rate*,
-	*step_seconds*, and the means since the line before of *loss* and its parts
-	*hand*, *deep*, *focus* and *smooth*. After a validation it also has
+	*step_seconds*, and the means since the line before of *loss* and its terms
+	*hand*, *deep*, *focus*, *smooth* and *parts*. After a validation it also has
 	*val_hand_iou* and *val_odsc*.
 
 *--plot* _PATH_

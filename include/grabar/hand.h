@@ -36,6 +36,9 @@ typedef struct {
 
 const char *gr_arch_name(gr_arch arch);        /* "light", "paper" */
 const char *gr_hand_net_name(gr_hand_net net); /* "hand", "occlusion" */
+int gr_arch_size(gr_arch arch);                /* the usual one */
+/* Whether, after a look at the whole frame, both nets work in a square window on the grasp. */
+bool gr_arch_has_window(gr_arch arch);
 void gr_hand_define(gr_net *net, gr_arch arch, gr_hand_net which);
 
 typedef struct {

@@ -7,8 +7,8 @@
 #include <grabar/train.h>
 
 /* The bits of a tuple's truth. A pixel's class is hand if that is seen, else object if it is in the
- * object, else background. */
-enum { GR_IN_HAND = 1, GR_IN_OBJECT = 2, GR_HAND_SEEN = 4 };
+ * object, else background. Its byte divided by GR_PART_UNIT is its value in the "parts" layer. */
+enum { GR_IN_HAND = 1, GR_IN_OBJECT = 2, GR_HAND_SEEN = 4, GR_PART_UNIT = 16 };
 
 typedef struct {
     gr_image image;     /* RGB */
@@ -22,28 +22,44 @@ typedef enum {
     GR_AUGMENT_STRONG, /* and zoom, any angle, colour, gamma, blur and noise */
 } gr_augmentation;
 
-/* Fills `out`, whose pictures the caller has made, with a random view of a sample. If there is a
- * `background`, it replaces all but the hand. */
-int gr_tuple_fill(gr_tuple *out, gr_sample *sample, gr_augmentation augmentation,
-                  const gr_image *background, gr_rng *rng, gr_error *err);
+typedef struct {
+    gr_augmentation augmentation;
+    bool window;                /* on the grasp, as the light nets see it; else the whole picture */
+    const gr_image *background; /* replaces all but the hand; or NULL */
+} gr_tuple_style;
 
-/* The loss of a tuple is the sum of these terms, each a mean over the pixels of its own output.
- *
- * HAND    the segmenter's cross-entropy. The others need a tuple with occlusion. In a joint step
- *         their gradient reaches the segmenter through its probability p of hand, since the
- *         occlusion net sees p * picture + (1 - p) * green.
- * DEEP    `deep` * the cross-entropy of each coarser output. Its pixel x of w takes the class of
- * the tuple's pixel floor((x + 0.5) * width / w), and likewise down. FOCUS   `focus` * the
- * cross-entropy weighted by 1 + progress^0.8 * (alpha * overlap - 0.2) (Eq. 3). SMOOTH  `smooth` *
- * the squared angle between the Sobel gradients of the soft-argmax of 100 * the logits and of the
- * true class (Eq. 4, 5). The picture's border counts as 0, and so does any pixel where either
- * gradient is shorter than 0.5, as it has no direction. */
-enum { GR_LOSS_TOTAL, GR_LOSS_HAND, GR_LOSS_DEEP, GR_LOSS_FOCUS, GR_LOSS_SMOOTH, GR_LOSS_COUNT };
+/* Fills `out`, whose pictures the caller has made, with a random view of a sample. */
+int gr_tuple_fill(gr_tuple *out, gr_sample *sample, gr_tuple_style style, gr_rng *rng,
+                  gr_error *err);
+
+/* The loss of a tuple is the sum of these terms, each a mean over the pixels of its own output. All
+ * but the first need a tuple with occlusion. In a joint step their gradient reaches the segmenter
+ * through its probability p of hand, since the occlusion net sees p * picture + (1 - p) * green. */
+enum {
+    GR_LOSS_TOTAL,
+    /* The segmenter's cross-entropy. */
+    GR_LOSS_HAND,
+    /* `deep` * the cross-entropy of each coarser output. Its pixel x of w takes the truth of the
+     * tuple's pixel floor((x + 0.5) * width / w), and likewise down. */
+    GR_LOSS_DEEP,
+    /* `focus` * the cross-entropy weighted by 1 + progress^0.8 * (alpha * overlap - 0.2) (Eq. 3).
+     */
+    GR_LOSS_FOCUS,
+    /* `smooth` * the squared angle between the Sobel gradients of the soft-argmax of 100 * the
+     * logits and of the true class (Eq. 4, 5). The picture's border counts as 0, and so does any
+     * pixel where either gradient is shorter than 0.5, as it has no direction. */
+    GR_LOSS_SMOOTH,
+    /* `parts` * the cross-entropy of the light net's output of hand parts, sampled like DEEP. A
+     * pixel with no part counts as 0. */
+    GR_LOSS_PARTS,
+    GR_LOSS_COUNT
+};
 
 typedef struct {
     float deep, focus, smooth, alpha;
     /* Not in the paper: in DEEP and FOCUS, a pixel of the overlap counts 1 + this many times. */
     float overlap;
+    float parts; /* nor is this */
 } gr_loss_weights;
 
 #define GR_PAPER_LOSS \

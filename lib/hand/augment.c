@@ -1,4 +1,6 @@
 /* From a sample to a training tuple. */
+#include "window.h"
+
 #include <grabar/hand_train.h>
 
 #include <math.h>
@@ -9,6 +11,24 @@
 static float factor(gr_rng *rng, float most)
 {
     return powf(most, gr_rng_uniform(rng, -1, 1));
+}
+
+static int read_parts(gr_image *truth, gr_sample *sample, gr_error *err)
+{
+    const gr_image *parts = gr_sample_grey(sample, "parts", err);
+    if (!parts)
+        return -1;
+    uint8_t *restrict bits = truth->pixels, highest = 0;
+    const uint8_t *restrict part = parts->pixels;
+    for (size_t i = 0, pixels = gr_image_area(parts); i < pixels; i++) {
+        bits[i] |= (uint8_t)(part[i] * GR_PART_UNIT);
+        highest = GR_MAX(highest, part[i]);
+    }
+    if (highest > GR_HAND_PARTS)
+        return gr_fail(
+            err, "the parts layer of '%s' holds %d, but parts end at %d; see grabar-sample(5)",
+            gr_sample_key(sample), highest, GR_HAND_PARTS);
+    return 0;
 }
 
 static int read_truth(gr_image *truth, bool *has_occlusion, gr_sample *sample, gr_error *err)
@@ -32,20 +52,15 @@ static int read_truth(gr_image *truth, bool *has_occlusion, gr_sample *sample, g
     for (size_t i = 0; i < pixels; i++)
         bits[i] |= (rgba[4 * i + 3] >= 128 ? GR_IN_OBJECT : 0) |
                    (classes[i] == GR_HAND ? GR_HAND_SEEN : 0);
-    return 0;
+    return gr_sample_has(sample, "parts") ? read_parts(truth, sample, err) : 0;
 }
 
-/* A view of a picture, whatever its resolution. */
-typedef struct {
-    float zoom; /* at 1 it covers the picture's area, as in inference */
-    float angle;
-    float x, y; /* its centre, as shares of the picture's sides */
-    bool flip;
-} view;
-
-static view choose_view(const gr_image *from, gr_augmentation augmentation, bool wide, gr_rng *rng)
+/* Unchanged, it covers the picture's area, as in inference. */
+static gr_window view_whole(const gr_image *from, gr_augmentation augmentation, bool wide,
+                            gr_rng *rng)
 {
-    view v = {1, 0, 0.5f, 0.5f, false};
+    float width = (float)from->width, height = (float)from->height, zoom = 1;
+    gr_window v = {width / 2, height / 2, .side = sqrtf(width * height)};
     if (augmentation == GR_AUGMENT_NONE)
         return v;
     bool strong = augmentation == GR_AUGMENT_STRONG;
@@ -53,46 +68,43 @@ static view choose_view(const gr_image *from, gr_augmentation augmentation, bool
     v.angle = gr_rng_uniform(rng, -30, 30) * DEGREES;
     if (strong) {
         v.angle += gr_rng_chance(rng, 0.5f) ? (float)gr_rng_below(rng, 4) * 90 * DEGREES : 0;
-        v.zoom = wide ? 1.15f * factor(rng, 1.6f) : 1.05f * factor(rng, 1.2f);
+        zoom = wide ? factor(rng, 1.7f) : 1.05f * factor(rng, 1.2f);
     }
+    v.side /= zoom;
     /* A square sees a long picture's ends only by sliding along it. */
-    float aspect = sqrtf((float)from->width / (float)from->height), jitter = strong ? 0.06f : 0;
-    v.x += gr_rng_uniform(rng, -1, 1) * (GR_MAX(0, 1 - 1 / (aspect * v.zoom)) / 2 + jitter);
-    v.y += gr_rng_uniform(rng, -1, 1) * (GR_MAX(0, 1 - aspect / v.zoom) / 2 + jitter);
+    float jitter = strong ? 0.06f : 0;
+    v.x += gr_rng_uniform(rng, -1, 1) * (GR_MAX(0, width - v.side) / 2 + jitter * width);
+    v.y += gr_rng_uniform(rng, -1, 1) * (GR_MAX(0, height - v.side) / 2 + jitter * height);
     return v;
 }
 
-/* Pixels of `from` for each one of `to`. */
-static float step_of(view v, const gr_image *to, const gr_image *from)
+/* About as far as the segmenter's mistakes move the window. With no object it holds the whole arm,
+ * and is brought as close as a grasp would bring it. */
+static gr_window shake(gr_window v, bool has_object, gr_rng *rng)
 {
-    return sqrtf((float)gr_image_area(from) / (float)gr_image_area(to)) / v.zoom;
+    v.flip = gr_rng_chance(rng, 0.5f);
+    v.angle += gr_rng_normal(rng) * 12 * DEGREES;
+    v.x += gr_rng_normal(rng) * v.side * (has_object ? 0.03f : 0.1f);
+    v.y += gr_rng_normal(rng) * v.side * (has_object ? 0.03f : 0.1f);
+    v.side *= has_object ? factor(rng, 1.15f) : 0.7f * factor(rng, 1.6f);
+    return v;
 }
 
-static void show(gr_image *to, const gr_image *from, view v, bool labels)
+static int show_tuple(gr_tuple *out, const gr_image *image, const gr_image *truth,
+                      gr_tuple_style style, gr_rng *rng, gr_error *err)
 {
-    float step = step_of(v, to, from), cosine = step * cosf(v.angle), sine = step * sinf(v.angle);
-    float mirror = v.flip ? -1 : 1, x = (float)to->width / 2, y = (float)to->height / 2;
-    gr_warp warp = {
-        {mirror * cosine, -sine, 0, mirror * sine, cosine, 0}, .nearest = labels, .reflect = true};
-    warp.m[2] = v.x * (float)from->width - warp.m[0] * x - warp.m[1] * y;
-    warp.m[5] = v.y * (float)from->height - warp.m[3] * x - warp.m[4] * y;
-    gr_image_warp(to, from, &warp);
-}
-
-/* A large photograph is shrunk first, as in inference, so that it does not alias. */
-static int show_picture(gr_image *to, const gr_image *from, view v, gr_error *err)
-{
-    float step = step_of(v, to, from);
-    gr_image small = {0};
-    if (step > 1.6f && (gr_image_new(&small, (int)ceilf((float)from->width / step),
-                                     (int)ceilf((float)from->height / step), 3, err) < 0 ||
-                        gr_image_resize(&small, from, NULL, err) < 0)) {
-        gr_image_free(&small);
+    gr_window v;
+    bool whole = !style.window || !gr_window_on_grasp(&v, (gr_region){truth, GR_IN_HAND},
+                                                      (gr_region){truth, GR_IN_OBJECT});
+    if (whole)
+        v = view_whole(image, style.augmentation, !out->has_occlusion, rng);
+    else if (style.augmentation != GR_AUGMENT_NONE)
+        v = shake(v, out->has_occlusion, rng);
+    if (gr_window_show(&out->truth, truth, v, (gr_warp){.nearest = true, .reflect = whole}, err) <
+        0)
         return -1;
-    }
-    show(to, small.pixels ? &small : from, v, false);
-    gr_image_free(&small);
-    return 0;
+    return gr_window_show(&out->image, image, v,
+                          (gr_warp){.reflect = whole, .fill = GR_BEYOND_FRAME}, err);
 }
 
 /* Moves each pixel's colour by a 3x3 matrix, then each channel through a curve. */
@@ -180,8 +192,8 @@ static int replace_background(gr_tuple *tuple, const gr_image *background, gr_im
                               gr_rng *rng, gr_error *err)
 {
     gr_image matte;
-    if (show_picture(spare, background, choose_view(background, GR_AUGMENT_STRONG, true, rng),
-                     err) < 0 ||
+    if (gr_window_show(spare, background, view_whole(background, GR_AUGMENT_STRONG, true, rng),
+                       (gr_warp){.reflect = true}, err) < 0 ||
         gr_image_copy(&matte, &tuple->truth, err) < 0)
         return -1;
     grade(spare, choose_grading(true, rng), rng);
@@ -203,7 +215,7 @@ static int change_sharpness(gr_image *image, gr_image *spare, bool strong, gr_rn
                             gr_error *err)
 {
     gr_image_convert(spare, image);
-    if (gr_image_blur(spare, strong ? gr_rng_uniform(rng, 0.7f, 2) : 0.8f, err) < 0)
+    if (gr_image_blur(spare, strong ? gr_rng_uniform(rng, 0.6f, 1.4f) : 0.8f, err) < 0)
         return -1;
     blend(image, spare, NULL, gr_rng_uniform(rng, 0, strong ? 1.6f : 2));
     return 0;
@@ -224,17 +236,14 @@ static int change_looks(gr_tuple *out, gr_augmentation augmentation, const gr_im
     return rc;
 }
 
-int gr_tuple_fill(gr_tuple *out, gr_sample *sample, gr_augmentation augmentation,
-                  const gr_image *background, gr_rng *rng, gr_error *err)
+int gr_tuple_fill(gr_tuple *out, gr_sample *sample, gr_tuple_style style, gr_rng *rng,
+                  gr_error *err)
 {
     gr_image truth = {0};
     const gr_image *image = gr_sample_rgb(sample, "image", err);
     int rc = image ? read_truth(&truth, &out->has_occlusion, sample, err) : -1;
-    if (rc == 0) {
-        view v = choose_view(image, augmentation, !out->has_occlusion, rng);
-        show(&out->truth, &truth, v, true);
-        rc = show_picture(&out->image, image, v, err);
-    }
+    if (rc == 0)
+        rc = show_tuple(out, image, &truth, style, rng, err);
     gr_image_free(&truth);
-    return rc < 0 ? -1 : change_looks(out, augmentation, background, rng, err);
+    return rc < 0 ? -1 : change_looks(out, style.augmentation, style.background, rng, err);
 }

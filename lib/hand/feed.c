@@ -42,7 +42,6 @@ int gr_feed_open(gr_feed *feed, const gr_hand_data *data, const gr_hand_recipe *
                  gr_error *err)
 {
     *feed = (gr_feed){.data = data, .recipe = recipe};
-
     for (int i = 0; i < data->real_count; i++)
         if (count_samples(feed, data->real[i], &feed->real_count, err) < 0)
             return -1;
@@ -58,7 +57,7 @@ static uint64_t real_draws(const gr_feed *feed, uint64_t draws)
 {
     if (!feed->main_count)
         return draws;
-    if (!(feed->occlusion_only ? feed->real_occlusion_count : feed->real_count))
+    if (!(feed->stage == GR_STAGE_OCCLUSION ? feed->real_occlusion_count : feed->real_count))
         return 0;
     return (uint64_t)floor((double)draws * feed->recipe->real_share + 0.5);
 }
@@ -80,18 +79,30 @@ static gr_sample *load_sample(const gr_feed *feed, int index, gr_error *err)
     return gr_dataset_load(*set, chosen, err);
 }
 
+/* With a window, the segmenter sees each frame twice, so it learns both views. */
+static bool choose_window(const gr_feed *feed, const gr_sample *sample, gr_rng *rng)
+{
+    if (!feed->has_window || feed->stage == GR_STAGE_OCCLUSION)
+        return feed->has_window;
+    bool teaches_both = feed->stage == GR_STAGE_JOINT && gr_sample_has(sample, "mask");
+    return gr_rng_chance(rng, teaches_both ? 0.8f : 0.4f);
+}
+
 static int fill_tuple(const gr_feed *feed, gr_sample *sample, gr_tuple *tuple, gr_rng *rng,
                       gr_error *err)
 {
     const gr_dataset *backgrounds = feed->data->backgrounds;
-    if (!backgrounds || feed->occlusion_only || !gr_rng_chance(rng, 0.5f))
-        return gr_tuple_fill(tuple, sample, feed->recipe->augmentation, NULL, rng, err);
-    gr_sample *scene =
-        gr_dataset_load(backgrounds, gr_rng_below(rng, gr_dataset_count(backgrounds)), err);
-    const gr_image *background = scene ? gr_sample_rgb(scene, "image", err) : NULL;
-    int rc = background
-                 ? gr_tuple_fill(tuple, sample, feed->recipe->augmentation, background, rng, err)
-                 : -1;
+    gr_tuple_style style = {feed->recipe->augmentation, .window = choose_window(feed, sample, rng)};
+    gr_sample *scene = NULL;
+    int rc = 0;
+    if (backgrounds && feed->stage != GR_STAGE_OCCLUSION && gr_rng_chance(rng, 0.5f)) {
+        scene = gr_dataset_load(backgrounds, gr_rng_below(rng, gr_dataset_count(backgrounds)), err);
+        style.background = scene ? gr_sample_rgb(scene, "image", err) : NULL;
+        rc = style.background ? 0 : -1;
+    }
+    if (rc == 0)
+        rc = gr_tuple_fill(tuple, sample, style, rng, err);
+    tuple->has_occlusion &= style.window == feed->has_window;
     gr_sample_free(scene);
     return rc;
 }

@@ -12,7 +12,8 @@ typedef struct {
     uint32_t fingerprint;   /* of all the keys */
     size_t real_occlusion_count;
     int step;
-    bool occlusion_only; /* then photographs that teach only the segmenter are no use */
+    gr_hand_stage stage;
+    bool has_window; /* the model does */
 } gr_feed;
 
 /* Counts the samples, and checks that each has the layers that training needs. */

@@ -113,11 +113,17 @@ static void occlusion_losses(const gr_learner *learner, worker *w)
     if (batch->weights.smooth > 0)
         w->losses[GR_LOSS_SMOOTH] +=
             gr_smoothness_loss(weighted(learner, w, batch->weights.smooth), logits, gradient);
-    for (int i = 1; i < net->output_count; i++)
-        w->losses[GR_LOSS_DEEP] +=
-            gr_deep_loss(weighted(learner, w, batch->weights.deep),
-                         gr_plan_shape(learner->plans[GR_OCCLUSION], net->outputs[i]),
-                         gr_run_output(run, i), gr_run_output_gradient(run, i));
+    for (int i = 1; i < net->output_count; i++) {
+        gr_shape shape = gr_plan_shape(learner->plans[GR_OCCLUSION], net->outputs[i]);
+        logits = gr_run_output(run, i);
+        gradient = gr_run_output_gradient(run, i);
+        if (shape.channels == GR_HAND_PARTS)
+            w->losses[GR_LOSS_PARTS] +=
+                gr_parts_loss(weighted(learner, w, batch->weights.parts), shape, logits, gradient);
+        else
+            w->losses[GR_LOSS_DEEP] +=
+                gr_deep_loss(weighted(learner, w, batch->weights.deep), shape, logits, gradient);
+    }
 }
 
 /* A worker's planes start with the picture, the probabilities of background and hand, and then

@@ -37,7 +37,9 @@ double gr_hand_loss(gr_loss_input in, const float *logits, float *gradient)
     return in.kernels->cross_entropy(gradient, logits, labels, weights, pixels, 2);
 }
 
-double gr_deep_loss(gr_loss_input in, gr_shape shape, const float *logits, float *gradient)
+/* The cross-entropy of an output smaller than the tuple, against its classes or its parts. */
+static double coarse_loss(gr_loss_input in, gr_shape shape, bool parts, const float *logits,
+                          float *gradient)
 {
     size_t pixels = (size_t)shape.width * shape.height, i = 0;
     float *labels = in.spare, *weights = labels + pixels, each = in.scale / (float)pixels;
@@ -45,18 +47,29 @@ double gr_deep_loss(gr_loss_input in, gr_shape shape, const float *logits, float
         const uint8_t *row =
             gr_image_at(in.truth, 0, (2 * y + 1) * in.truth->height / (2 * shape.height));
         for (int x = 0; x < shape.width; x++, i++) {
-            int truth = row[(2 * x + 1) * in.truth->width / (2 * shape.width)];
-            labels[i] = class_of(truth);
-            weights[i] = overlaps(truth) ? each * (1 + in.overlap) : each;
+            int truth = row[(2 * x + 1) * in.truth->width / (2 * shape.width)],
+                part = truth / GR_PART_UNIT;
+            labels[i] = parts ? (float)(part - 1) : class_of(truth);
+            weights[i] =
+                each * (parts ? (float)(part > 0) : 1 + (float)overlaps(truth) * in.overlap);
         }
     }
-    return in.kernels->cross_entropy(gradient, logits, labels, weights, pixels, 3);
+    return in.kernels->cross_entropy(gradient, logits, labels, weights, pixels, shape.channels);
+}
+
+double gr_deep_loss(gr_loss_input in, gr_shape shape, const float *logits, float *gradient)
+{
+    return coarse_loss(in, shape, false, logits, gradient);
+}
+
+double gr_parts_loss(gr_loss_input in, gr_shape shape, const float *logits, float *gradient)
+{
+    return coarse_loss(in, shape, true, logits, gradient);
 }
 
 double gr_focus_loss(gr_loss_input in, float progress, float alpha, const float *logits,
                      float *gradient)
 {
-
     size_t pixels = gr_image_area(in.truth);
     const uint8_t *restrict truth = in.truth->pixels;
     float focus = powf(progress, TAU), each = in.scale / (float)pixels,

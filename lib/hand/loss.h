@@ -17,6 +17,7 @@ typedef struct {
 
 double gr_hand_loss(gr_loss_input in, const float *logits, float *gradient);
 double gr_deep_loss(gr_loss_input in, gr_shape shape, const float *logits, float *gradient);
+double gr_parts_loss(gr_loss_input in, gr_shape shape, const float *logits, float *gradient);
 double gr_focus_loss(gr_loss_input in, float progress, float alpha, const float *logits,
                      float *gradient);
 /* This one adds to the gradient. */

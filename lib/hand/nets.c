@@ -136,8 +136,9 @@ static void paper_occlusion(builder b)
  * and those that follow an enlargement. */
 static void light_net(builder b, int inputs, int classes, bool occlusion)
 {
-    static const int widths[LEVELS] = {0, 16, 16, 48, 64, 96};
-    int skips[LEVELS], heads[LEVELS] = {GR_NONE};
+    static const int both_widths[][LEVELS] = {{0, 16, 16, 48, 64, 96}, {0, 16, 32, 64, 96, 96}};
+    const int *widths = both_widths[occlusion];
+    int skips[LEVELS], heads[LEVELS] = {GR_NONE}, parts = GR_NONE;
     int x = skips[0] = gr_nn_input(b.net, inputs);
     for (int i = 1; i < LEVELS; i++) {
         x = block(b, NAME("down", i, ""), x, (gr_conv){widths[i], .stride = 2});
@@ -156,10 +157,14 @@ static void light_net(builder b, int inputs, int classes, bool occlusion)
         x = block(b, NAME("merge", stage, ""), x, conv);
         if (occlusion || stage == LEVELS - 2)
             heads[stage] = gr_nn_classify(b.net, NAME("head", stage, ".logits"), x, classes);
+        if (occlusion && stage == LEVELS - 3)
+            parts = gr_nn_classify(b.net, "parts.logits", x, GR_HAND_PARTS);
     }
     gr_nn_output(b.net, gr_nn_resize(b.net, heads[LEVELS - 2], skips[0]));
     for (int stage = LEVELS - 3; occlusion && stage > 0; stage--)
         gr_nn_output(b.net, heads[stage]);
+    if (occlusion)
+        gr_nn_output(b.net, parts);
 }
 
 void gr_hand_define(gr_net *net, gr_arch arch, gr_hand_net which)
@@ -174,6 +179,16 @@ void gr_hand_define(gr_net *net, gr_arch arch, gr_hand_net which)
         paper_segmenter(b);
     else
         paper_occlusion(b);
+}
+
+int gr_arch_size(gr_arch arch)
+{
+    return arch == GR_ARCH_LIGHT ? 160 : 320;
+}
+
+bool gr_arch_has_window(gr_arch arch)
+{
+    return arch == GR_ARCH_LIGHT;
 }
 
 const char *gr_arch_name(gr_arch arch)

@@ -24,6 +24,7 @@ gr_hand_recipe gr_hand_default_recipe(gr_arch arch)
         recipe.augmentation = GR_AUGMENT_STRONG;
         recipe.optimiser = gr_default_optimiser(GR_MUON);
         recipe.losses.overlap = 8;
+        recipe.losses.parts = 1;
     }
     return recipe;
 }
@@ -43,11 +44,11 @@ static int find_gradient(void *context, gr_position at, float *gradient, double 
     const gr_hand_recipe *recipe = c->feed.recipe;
     gr_rng dropout = gr_rng_make(~recipe->seed, at.step);
     c->feed.step = at.step;
-    c->feed.occlusion_only = at.stage == GR_STAGE_OCCLUSION;
+    c->feed.stage = (gr_hand_stage)at.stage;
     gr_batch batch = {.count = recipe->batch,
                       .fetch = gr_feed_fetch,
                       .context = &c->feed,
-                      .stage = (gr_hand_stage)at.stage,
+                      .stage = c->feed.stage,
                       .weights = recipe->losses,
                       .progress =
                           (float)(at.stage_step + 1) / (float)c->lesson.stages[at.stage].steps,
@@ -104,7 +105,8 @@ static cJSON *describe(const course *c, bool fine_tune)
         "zu,"
         "\"augment\":\"%s\",\"optimiser\":\"%s\",\"rate\":%g,\"momentum\":%g,\"weight_decay\":%g,"
         "\"clip_norm\":%g,\"warm_up\":%d,\"deep_loss\":%g,\"focus_loss\":%g,\"smooth_loss\":%g,"
-        "\"focus_alpha\":%g,\"overlap_weight\":%g,\"deviation\":%g,\"seed\":\"%llu\",\"first_"
+        "\"focus_alpha\":%g,\"overlap_weight\":%g,\"parts_loss\":%g,\"deviation\":%g,\"seed\":\"%"
+        "llu\",\"first_"
         "weights_crc\":%u}",
         gr_arch_name(c->model->design.arch), c->model->design.size, r->steps, r->segmenter_steps,
         r->occlusion_steps, r->batch, c->feed.main_count, c->feed.real_count, c->feed.fingerprint,
@@ -112,7 +114,7 @@ static cJSON *describe(const course *c, bool fine_tune)
         augmentations[r->augmentation], methods[r->optimiser.method], r->optimiser.rate,
         r->optimiser.momentum, r->optimiser.weight_decay, r->optimiser.clip_norm,
         r->optimiser.warm_up, r->losses.deep, r->losses.focus, r->losses.smooth, r->losses.alpha,
-        r->losses.overlap, r->deviation, (unsigned long long)r->seed,
+        r->losses.overlap, r->losses.parts, r->deviation, (unsigned long long)r->seed,
         fine_tune
             ? libdeflate_crc32(0, c->model->weights[0], c->model->weight_count * sizeof(float))
             : 0);
@@ -137,6 +139,7 @@ int gr_hand_train(gr_hand_model *model, bool fine_tune, const gr_hand_data *data
         settle_steps(&recipe, &c.feed, fine_tune, err) < 0 ||
         (data->validation && gr_check_training_layers(data->validation, err) < 0))
         return -1;
+    c.feed.has_window = gr_arch_has_window(model->design.arch);
     for (int net = 0; net < GR_HAND_NETS && !fine_tune; net++) {
         gr_rng rng = gr_rng_make(recipe.seed, net);
         gr_net_randomise(&model->nets[net], model->weights[net], recipe.deviation, &rng);
@@ -151,7 +154,7 @@ int gr_hand_train(gr_hand_model *model, bool fine_tune, const gr_hand_data *data
                    {"occlusion", recipe.occlusion_steps, split, model->weight_count},
                    {"joint", recipe.steps - recipe.segmenter_steps - recipe.occlusion_steps, 0,
                     model->weight_count}},
-        .loss_names = {"loss", "hand", "deep", "focus", "smooth"},
+        .loss_names = {"loss", "hand", "deep", "focus", "smooth", "parts"},
         .context = &c,
         .gradient = find_gradient,
         .validate = data->validation ? validate : NULL};
@@ -159,7 +162,6 @@ int gr_hand_train(gr_hand_model *model, bool fine_tune, const gr_hand_data *data
     if (!description)
         return gr_fail(err, "out of memory");
     training.optimiser = recipe.optimiser;
-
     training.recipe = description;
     gr_learner_options options = {model->design.size, model->design.size,
                                   .most_tuples = recipe.batch};

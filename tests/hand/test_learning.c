@@ -15,11 +15,12 @@ enum { SIDE = 32, PIXELS = SIDE * SIDE };
 
 static gr_error err;
 
-/* A skin-coloured disc, whose left part lies before an upright bar. */
+/* A skin-coloured disc on an arm, whose left part lies before an upright bar. */
 static int truth_at(int x, int y, int side, int shift)
 {
     int dx = x - side / 2 - shift, dy = y - side / 2;
-    bool hand = 9 * (dx * dx + dy * dy) < side * side, object = abs(x - side / 2) < side / 4;
+    bool hand = 9 * (dx * dx + dy * dy) < side * side || (dy > 0 && abs(dx) < side / 6);
+    bool object = abs(x - side / 2) < side / 4 && dy < side / 6;
     return (hand ? GR_IN_HAND : 0) | (object ? GR_IN_OBJECT : 0) |
            (hand && (!object || dx < 0) ? GR_HAND_SEEN : 0);
 }
@@ -147,9 +148,15 @@ static void test_losses_follow_the_paper(void **state)
 static int fetch(void *context, int index, gr_tuple *tuple, gr_error *error)
 {
     (void)context;
-    (void)error;
-    paint(tuple, index - 1);
-    return 0;
+    bool window = index > 0;
+    gr_tuple source = tuple_new(2 * SIDE, 2 * SIDE);
+    paint(&source, index / 2);
+    gr_sample *sample = sample_of(&source);
+    int rc = gr_tuple_fill(tuple, sample, (gr_tuple_style){.window = window}, NULL, error);
+    tuple->has_occlusion = window;
+    gr_sample_free(sample);
+    tuple_free(&source);
+    return rc;
 }
 
 static gr_hand_model *random_model(gr_arch arch)
@@ -237,7 +244,7 @@ static void test_what_is_learnt_is_predicted_at_any_size(void **state)
                 assert_true(seen != GR_HAND || found.hand.pixels[i] == 255);
                 assert_true(!known || found.hand.pixels[i] == hand->pixels[i]);
             }
-            assert_in_range(wrong, 0, side * side / 16); /* "hand in front" gets a seventh wrong */
+            assert_in_range(wrong, 0, side * side / 16); /* "hand in front" gets an eighth wrong */
             assert_in_range(unlikely, 0, side * side / 100);
             gr_prediction_free(&found);
         }
@@ -257,10 +264,9 @@ static void test_augmentation_keeps_picture_and_truth_together(void **state)
         gr_tuple source = tuple_new(seed % 2 ? 64 : 300, seed % 2 ? 64 : 200);
         gr_sample *sample = sample_of(&source);
         gr_rng rng = gr_rng_make(seed, 0);
-        gr_augmentation augmentation = (gr_augmentation)(seed % 3);
-        assert_int_equal(
-            gr_tuple_fill(&view, sample, augmentation, seed % 4 ? NULL : &wall.image, &rng, &err),
-            0);
+        gr_tuple_style style = {(gr_augmentation)(seed % 3), seed % 8 == 0,
+                                seed % 4 ? NULL : &wall.image};
+        assert_int_equal(gr_tuple_fill(&view, sample, style, &rng, &err), 0);
         int wrong = 0, hand = 0, darkest = 255, lightest = 0;
         for (size_t i = 0; i < gr_image_bytes(&view.image); i += 3) {
             darkest = GR_MIN(darkest, view.image.pixels[i]);
@@ -275,7 +281,7 @@ static void test_augmentation_keeps_picture_and_truth_together(void **state)
         if (seed % 2)
             assert_int_equal(
                 memcmp(view.image.pixels, source.image.pixels, gr_image_bytes(&view.image)) == 0,
-                augmentation == GR_AUGMENT_NONE);
+                style.augmentation == GR_AUGMENT_NONE && !style.window);
         gr_sample_free(sample);
         tuple_free(&source);
     }

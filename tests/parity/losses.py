@@ -4,11 +4,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from parity.tuples import HAND_SEEN, IN_HAND, IN_OBJECT
-from parity.twin import Twin
+from parity.tuples import HAND_SEEN, IN_HAND, IN_OBJECT, PART_UNIT
+from parity.twin import PARTS, Twin
 
 GREEN, BLUE = (78, 178, 119), (0, 4, 118)
-TERMS = ("hand", "deep", "focus", "smooth")
+TERMS = ("hand", "deep", "focus", "smooth", "parts")
 
 
 def scaled(levels: Tensor) -> Tensor:
@@ -53,6 +53,11 @@ def deep_loss(logits: Tensor, classes: Tensor, weights: Tensor | None) -> Tensor
     return (nearest(weights, logits) * each).mean()
 
 
+def parts_loss(logits: Tensor, truth: Tensor) -> Tensor:
+    parts = nearest(truth, logits).long() // PART_UNIT - 1
+    return functional.cross_entropy(logits, parts, ignore_index=-1, reduction="none").mean()
+
+
 def joint_losses(
     twin: Twin, image: Tensor, truth: Tensor, progress: Tensor, overlap: float = 0
 ) -> Tensor:
@@ -70,6 +75,8 @@ def joint_losses(
     covered = torch.where(in_object[:, None], colour(BLUE, picture), matted)
     both = torch.cat([matted, covered], dim=1).contiguous(memory_format=torch.channels_last)
     logits, *coarser = twin.occlusion(both)
+    has_parts = coarser[-1].shape[1] == PARTS
+    parts = parts_loss(coarser.pop(), truth) if has_parts else logits.new_zeros(())
 
     weights = 1 + overlap * (in_hand & in_object) if overlap else None
     deep = torch.stack([deep_loss(x, classes, weights) for x in coarser]).sum()
@@ -78,4 +85,4 @@ def joint_losses(
         emphasis = emphasis * weights
     focus = (emphasis * functional.cross_entropy(logits, classes, reduction="none")).mean()
     own = functional.cross_entropy(hand_logits, in_hand.long())
-    return torch.stack([own, 0.2 * deep, 0.2 * focus, smoothness(logits, classes) / 30])
+    return torch.stack([own, 0.2 * deep, 0.2 * focus, smoothness(logits, classes) / 30, parts])

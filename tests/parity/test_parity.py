@@ -109,7 +109,7 @@ def test_losses_and_gradients(model: Path, size: Size, overlap: int, tmp_path: P
     with torch.enable_grad():
         terms = joint_losses(nets, image, truth, Tensor([0.5]), overlap)
         terms.sum().backward()
-    assert terms.min() > 0
+    assert terms[:4].min() > 0
     wanted = {"total": terms.sum().item(), **dict(zip(TERMS, terms.tolist(), strict=True))}
     assert ours == pytest.approx(wanted, rel=1e-3)
 

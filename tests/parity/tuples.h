@@ -48,8 +48,10 @@ static inline gr_batch read_tuples(tuples *all, const char *path)
                     read_bytes(file, 0, 3 * pixels),
                     read_bytes(file, 1, pixels)};
     gr_safetensors_close(file);
-    return (gr_batch){all->shape.most_tuples,   fetch_tuple,     all, .stage = GR_STAGE_JOINT,
+    gr_batch batch = {all->shape.most_tuples,   fetch_tuple,     all, .stage = GR_STAGE_JOINT,
                       .weights = GR_PAPER_LOSS, .progress = 0.5f};
+    batch.weights.parts = 1;
+    return batch;
 }
 
 #endif

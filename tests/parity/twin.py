@@ -1,7 +1,8 @@
 """The hand networks as ordinary PyTorch modules, written from their description in words.
 
 Each takes NCHW input and returns a list of logits: the result, then the deep supervision heads
-from fine to coarse. Attribute names are those of a model file's tensors.
+from fine to coarse, then the light occlusion net's hand parts. Attribute
+names are those of a model file's tensors.
 """
 
 from pathlib import Path
@@ -12,6 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 LEAKY = 0.2
+PARTS = 14
 
 
 def resize(x: Tensor, like: Tensor) -> Tensor:
@@ -160,25 +162,26 @@ class PaperOcclusion(Net):
 
 
 class Light(Net):
-    WIDTHS = (16, 16, 48, 64, 96)
     RESIDUALS = ("", "a", "ab", "ab", "ab")
 
-    def __init__(self, inputs: int, classes: int, contexts: int, enhance: bool) -> None:
+    def __init__(self, occlusion: bool) -> None:
         super().__init__()
-        self.contexts, self.enhance = contexts, enhance
-        for level, (width, residuals) in enumerate(
-            zip(self.WIDTHS, self.RESIDUALS, strict=True), 1
-        ):
+        inputs, classes, self.contexts = (6, 3, 3) if occlusion else (3, 2, 1)
+        widths = (16, 32, 64, 96, 96) if occlusion else (16, 16, 48, 64, 96)
+        self.occlusion = occlusion
+        if occlusion:
+            self.parts = LightHead(widths[1], PARTS)
+        for level, (width, residuals) in enumerate(zip(widths, self.RESIDUALS, strict=True), 1):
             self.add_module(f"down{level}", light_block(inputs, width, stride=2))
             for letter in residuals:
                 self.add_module(f"down{level}{letter}", light_block(width, width))
             inputs = width
-        for stage, width in enumerate(reversed(self.WIDTHS[:-1]), 1):
-            if stage <= contexts:
+        for stage, width in enumerate(reversed(widths[:-1]), 1):
+            if stage <= self.contexts:
                 self.add_module(f"context{stage}", GlobalContext(inputs))
             self.add_module(f"up{stage}", light_block(inputs, width))
             self.add_module(f"merge{stage}", light_block(width, width, 1 if stage == 4 else 3))
-            if enhance or stage == 4:
+            if occlusion or stage == 4:
                 self.add_module(f"head{stage}", LightHead(width, classes))
             inputs = width
 
@@ -190,15 +193,18 @@ class Light(Net):
                 x = x + self.layer(f"down{level}{letter}", x)
             skips.append(x)
         heads: list[Tensor] = []
+        parts = []
         for stage, skip in enumerate(reversed(skips[:-1]), 1):
             if stage <= self.contexts:
                 x = self.layer(f"context{stage}", x)
             x = self.layer(f"up{stage}", resize(x, skip))
-            detail = enhance_detail(skip, heads[0]) if heads and self.enhance else skip
+            detail = enhance_detail(skip, heads[0]) if heads and self.occlusion else skip
             x = self.layer(f"merge{stage}", x + detail)
-            if self.enhance or stage == 4:
+            if self.occlusion and stage == 3:
+                parts.append(self.parts(x))
+            if self.occlusion or stage == 4:
                 heads.insert(0, self.layer(f"head{stage}", x))
-        return [resize(heads[0], picture), *heads[1:]]
+        return [resize(heads[0], picture), *heads[1:], *parts]
 
 
 class Twin(nn.Module):
@@ -207,8 +213,8 @@ class Twin(nn.Module):
     def __init__(self, architecture: str) -> None:
         super().__init__()
         paper = architecture == "paper"
-        self.hand = PaperSegmenter() if paper else Light(3, 2, contexts=1, enhance=False)
-        self.occlusion = PaperOcclusion() if paper else Light(6, 3, contexts=3, enhance=True)
+        self.hand = PaperSegmenter() if paper else Light(occlusion=False)
+        self.occlusion = PaperOcclusion() if paper else Light(occlusion=True)
 
 
 def load(path: Path) -> Twin:

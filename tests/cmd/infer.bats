@@ -1,0 +1,47 @@
+#!/usr/bin/env bats
+
+bats_require_minimum_version 1.5.0
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+layers() {
+    tar tf - | grep -v __ | sed 's/^[^.]*\.//' | sort -u | xargs
+}
+
+@test "the built-in model beats hand-in-front on fresh tuples, in frames of any shape" {
+    for size in 320 401x263; do
+        grabar-synth -n 12 --seed 77 --size $size | grabar-infer | grabar-odsc --json >score.json
+        jq -e '.count == 12 and .odsc > 0.8 and .hand_iou > 0.9' score.json
+    done
+}
+
+@test "the truth changes nothing unless it is asked for" {
+    grabar-synth -n 2 --size 96 -o set
+    grabar-infer set --keep pred,pred-hand -o with
+    grabar-data cat set --keep image,object | grabar-infer --keep pred,pred-hand -o without
+    diff -r with without
+    grabar-infer set --use-hand | grabar-odsc --json | jq -e '.hand_iou == 1'
+    run -1 bash -c 'grabar-data cat set --keep image | grabar-infer --use-hand -o out'
+    [[ $output == *hand* ]]
+}
+
+@test "it adds only the layers that it can, and leaves none of an earlier model" {
+    grabar-synth -n 1 --size 64 --keep image,object | grabar-infer --probability >both.tar
+    [ "$(layers <both.tar)" = "image.png json object.png pred-hand.png pred-prob.png pred.png" ]
+    [ "$(grabar-data cat both.tar --keep image,pred,pred-prob | grabar-infer | layers)" = "image.png json pred-hand.png" ]
+}
+
+@test "tiny and very long frames work" {
+    for size in 1x1 2000x2; do
+        ffmpeg -v error -f rawvideo -pix_fmt rgb24 -s $size -i /dev/zero -frames:v 1 $size.png
+        grabar-infer $size.png -o $size
+        [ "$(ffprobe -v error -show_entries stream=width,height -of csv=p=0:s=x $size/$size.pred-hand.png)" = $size ]
+    done
+}
+
+@test "a missing model is named" {
+    run -1 grabar-infer -m nowhere.safetensors </dev/null
+    [[ $output == *nowhere.safetensors* ]]
+}
