@@ -166,9 +166,9 @@ typedef struct {
     bool gradient;
     int x, y, columns, rows, step;
     ptrdiff_t pitch;
-} gr_window;
+} gr_patch;
 
-void gr_read_window(const gr_run *run, gr_window window, float *to);
+void gr_read_patch(const gr_run *run, gr_patch patch, float *to);
 
 /* Part of the gradient of an input made of planes, ready to be added to. */
 float *gr_plane_gradient(const gr_run *run, const gr_step *step, int input, size_t first,

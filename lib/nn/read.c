@@ -52,7 +52,7 @@ const float *gr_dense(const gr_run *run, const gr_step *step, int first, int cou
     return spare;
 }
 
-void gr_read_window(const gr_run *run, gr_window w, float *to)
+void gr_read_patch(const gr_run *run, gr_patch w, float *to)
 {
     gr_shape shape = w.of->shape;
     int left = GR_CLAMP(GR_DIV_UP(-w.x, w.step), 0, w.columns);

@@ -178,7 +178,7 @@ static void test_the_occlusion_loss_reaches_the_segmenter(void **state)
         gr_learner_new(model, (gr_learner_options){SIDE, SIDE, .most_tuples = 2}, NULL, &err);
     float *joint = calloc(2 * model->weight_count, sizeof *joint),
           *alone = joint + model->weight_count;
-    gr_batch batch = {2, fetch, .weights = {.deep = 1, .focus = 1, .alpha = 0.4f}, .progress = 1};
+    gr_batch batch = {3, fetch, .weights = {.deep = 1, .focus = 1, .alpha = 0.4f}, .progress = 1};
     double losses[GR_LOSS_COUNT], ends[2];
     size_t bias = model->nets[GR_SEGMENTER].weight_count - 1; /* of the class hand */
     assert_int_equal(gr_learner_step(learner, &batch, alone, losses, &err), 0);

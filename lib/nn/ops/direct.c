@@ -80,15 +80,15 @@ static tap_list list_taps(const direct *d, int phase_x, int phase_y)
 
 static void read_band(const direct *d, gr_share share, float *band)
 {
-    gr_window window = {.of = d->pass.from,
-                        .gradient = d->pass.backward,
-                        .x = d->low,
-                        .y = share.first * d->stride + d->low,
-                        .columns = d->columns,
-                        .rows = (share.end - share.first - 1) * d->stride + d->high - d->low + 1,
-                        .step = 1,
-                        .pitch = d->pitch};
-    gr_read_window(d->pass.run, window, band);
+    gr_patch patch = {.of = d->pass.from,
+                      .gradient = d->pass.backward,
+                      .x = d->low,
+                      .y = share.first * d->stride + d->low,
+                      .columns = d->columns,
+                      .rows = (share.end - share.first - 1) * d->stride + d->high - d->low + 1,
+                      .step = 1,
+                      .pitch = d->pitch};
+    gr_read_patch(d->pass.run, patch, band);
 }
 
 typedef struct {
@@ -219,8 +219,8 @@ static void sum_weight_gradient(const gr_run *run, const gr_step *step)
         gr_share share = gr_pass_share(&d.pass, d.height, block);
         int rows = share.end - share.first;
         read_band(&d, share, band);
-        gr_read_window(run, (gr_window){step, true, 0, share.first, d.width, rows, 1, pitch},
-                       gradient);
+        gr_read_patch(run, (gr_patch){step, true, 0, share.first, d.width, rows, 1, pitch},
+                      gradient);
         /* A few rows at a time, so that the sums being updated lie together in memory. */
         enum { ROWS = 48 };
         for (int row = 0; row < taps.count * inputs; row += ROWS)

@@ -120,8 +120,8 @@ static workspace carve(const up_conv *u, float *scratch)
 
 static void read_rows(const up_conv *u, int first, int count, float *to)
 {
-    gr_window window = {u->pass.step->in[0], false, 0, first, u->small.width, count, 1, u->pitch};
-    gr_read_window(u->pass.run, window, to);
+    gr_patch patch = {u->pass.step->in[0], false, 0, first, u->small.width, count, 1, u->pitch};
+    gr_read_patch(u->pass.run, patch, to);
 }
 
 static void widen_rows(const up_conv *u, workspace space, int channel, int first, int count)

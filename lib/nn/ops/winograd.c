@@ -143,26 +143,26 @@ static void transform_block(const winograd *w, gr_share share, const filter_part
     int stride = step->node->stride, padding = (step->node->kernel - 1) / 2;
     gr_spectrum spectrum =
         part ? input_spectra(w, scratch) : output_spectra(w, scratch, step->shape.channels);
-    gr_window window = {.of = part ? w->pass.from : step,
-                        .gradient = !part || w->pass.backward,
-                        .rows = part ? part->rows + 3 : 4,
-                        .step = stride * w->dilation,
-                        .pitch = spectrum.channels};
+    gr_patch patch = {.of = part ? w->pass.from : step,
+                      .gradient = !part || w->pass.backward,
+                      .rows = part ? part->rows + 3 : 4,
+                      .step = stride * w->dilation,
+                      .pitch = spectrum.channels};
     gr_tile tile = {
-        .pixel_pitch = window.pitch, .rows = window.rows, .columns = part ? part->columns + 3 : 4};
+        .pixel_pitch = patch.pitch, .rows = patch.rows, .columns = part ? part->columns + 3 : 4};
     for (int next = share.first; next < share.end;) {
         tile_row row = row_at(w, next, GR_MIN(share.end - next, longest_row(spectrum.channels)));
-        window.x = stride * row.x + (part ? (part->x - padding) * w->dilation : 0);
-        window.y = stride * row.y + (part ? (part->y - padding) * w->dilation : 0);
-        window.columns = 4 * (row.count - 1) + tile.columns;
+        patch.x = stride * row.x + (part ? (part->x - padding) * w->dilation : 0);
+        patch.y = stride * row.y + (part ? (part->y - padding) * w->dilation : 0);
+        patch.columns = 4 * (row.count - 1) + tile.columns;
         tile.pixels = scratch + POSITIONS * (w->in_position + w->out_position);
-        tile.row_pitch = window.columns * window.pitch;
-        gr_read_window(run, window, tile.pixels);
+        tile.row_pitch = patch.columns * patch.pitch;
+        gr_read_patch(run, patch, tile.pixels);
         for (int end = next + row.count; next < end; next++) {
             (part ? run->kernels->winograd_input : run->kernels->winograd_gradient)(&spectrum,
                                                                                     &tile);
             spectrum.values += part ? w->in_tile : w->out_tile;
-            tile.pixels += 4 * window.pitch;
+            tile.pixels += 4 * patch.pitch;
         }
     }
 }
