@@ -134,11 +134,16 @@ int gr_landmarks_from_json(gr_landmarks *out, const cJSON *record, gr_error *err
     if (read_camera(&out->calibration, record, err) < 0)
         return -1;
     int found = read_hand(out->space, space, err);
-    if (found < 0 || (found && convert_to_metres(out->space, err) < 0))
+    if (found < 0)
         return -1;
+    if (found)
+        found = convert_to_metres(out->space, err);
     out->measured = !image;
     if (out->measured)
         return found;
+    /* MediaPipe's world landmarks are wild at times, and the others can do without them. */
+    if (found < 0)
+        memset(out->space, 0, sizeof out->space);
     found = read_hand(out->image, image, err);
     return found <= 0 ? found : check_image_points(out->image, err);
 }
