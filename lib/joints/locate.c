@@ -17,10 +17,15 @@ float gr_bones_length(const gr_vec3 points[GR_HAND_JOINTS])
 
 int gr_landmarks_camera(const gr_landmarks *landmarks, gr_camera *camera, gr_error *err)
 {
-    const gr_calibration *own = &landmarks->calibration;
-    if (own->camera.fx > 0 || own->field_of_view > 0)
-        return gr_calibration_fit(camera, own, camera->width, camera->height, err);
-    int width = own->camera.width, height = own->camera.height;
+    gr_calibration own = landmarks->calibration;
+    int width = own.camera.width, height = own.camera.height;
+    /* With no size it is this picture's own, whose centre a crop may have put anywhere. */
+    if (!width) {
+        own.camera.width = camera->width;
+        own.camera.height = camera->height;
+    }
+    if (own.camera.fx > 0 || own.field_of_view > 0)
+        return gr_calibration_fit(camera, &own, camera->width, camera->height, err);
     double stretch = (double)width * camera->height / ((double)height * camera->width);
     if (width && fabs(stretch - 1) > 0.02)
         return gr_fail(err, "the landmarks are for a frame of %dx%d, and this one is %dx%d", width,

@@ -205,9 +205,9 @@ static void slide_to_object(photo_job *job, const gr_image *object, const gr_map
 {
     float face = depth_at_grip(job, object_depth), best = 1, least = INFINITY;
     for (int step = -8; step <= 8 && face > 0; step++) {
-        float scale = (face + 0.016f + 0.004f * (float)step) / job->fit.hollow.z;
+        float scale = (face + 0.014f + 0.004f * (float)step) / job->fit.hollow.z;
         overlap seen = measure_overlap(job, object, object_depth, scale);
-        float cost = seen.close / (seen.all + 1) + 0.005f * (float)(step * step);
+        float cost = seen.close / (seen.all + 1) + 0.01f * (float)(step * step);
         if (cost < least) {
             least = cost;
             best = scale;
