@@ -204,7 +204,8 @@ static inline gr_vec2 gr_homography_point(const gr_homography *map, double x, do
 }
 
 /* Solves A X = B for a small, symmetric, positive definite A, such as normal equations. A is n x n
- * and B is n x columns, both row by row. X replaces B, and A is spent. False if A is not so. */
+ * and B is n x columns, both row by row. X replaces B, and the product of A's diagonal becomes its
+ * determinant. False if A is not so. */
 bool gr_solve_symmetric(double *a, double *b, int n, int columns);
 
 #endif

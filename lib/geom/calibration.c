@@ -24,13 +24,14 @@ enum { MAX_FILE_BYTES = 16 << 20, MAX_NUMBERS = 16, MAX_SIDE = 1 << 20 };
 
 static bool is_named(const char *text, const char *pattern)
 {
-    char plain[64], *end = plain;
-    for (; text && *text && end < plain + sizeof plain - 1; text++)
+    if (!text)
+        return false;
+    char plain[64] = "", *end = plain;
+    for (; *text && end < plain + sizeof plain - 1; text++)
         if (isalnum((unsigned char)*text))
             *end++ = (char)tolower((unsigned char)*text);
-    *end = '\0';
     size_t skip = !strncmp(plain, "camera", 6) ? 6 : !strncmp(plain, "image", 5) ? 5 : 0;
-    return text && fnmatch(pattern, plain + skip, FNM_EXTMATCH) == 0;
+    return fnmatch(pattern, plain + skip, FNM_EXTMATCH) == 0;
 }
 
 static const cJSON *find(const cJSON *object, const char *pattern)

@@ -1,25 +1,13 @@
 /* A worker that predicts and composites a frame: MODEL FRAME OBJECT THREADS. */
-#include "worker.h"
+#include "pictures.h"
 
 #include <grabar/compose.h>
-#include <grabar/file.h>
 #include <grabar/infer.h>
 
 typedef struct {
     gr_predictor *predictor;
     gr_image frame, object, composite;
 } scene;
-
-static gr_image read_picture(const char *path, int channels)
-{
-    gr_error err;
-    gr_bytes bytes;
-    gr_image picture;
-    require(gr_file_read(&bytes, path, SIZE_MAX, &err) == 0, &err);
-    require(gr_image_decode(&picture, bytes.data, bytes.size, channels, &err) == 0, &err);
-    gr_bytes_free(&bytes);
-    return picture;
-}
 
 static void draw(void *context)
 {

@@ -1,0 +1,179 @@
+/* Outlines run clockwise along the cracks between pixels. A vertex has the number of the pixel
+ * below and right of it. */
+#include "stages.h"
+
+#include <string.h>
+
+enum { RIGHT, DOWN, LEFT, UP, SADDLE };
+enum { MOST_POINTS = 96, MOST_SLENDER = 10 };
+
+/* The way on from a vertex, by which of its four pixels are dark, from the top left in bit 0. */
+static const uint8_t WAYS[16] = {RIGHT, LEFT,   UP, LEFT, DOWN,  DOWN,  SADDLE, DOWN,
+                                 RIGHT, SADDLE, UP, LEFT, RIGHT, RIGHT, UP,     RIGHT};
+
+typedef struct {
+    uint8_t way[4][16];
+    int32_t step[4][16];
+} compass;
+
+static void set_compass(compass *c, int shift)
+{
+    const int32_t steps[] = {1, 1 << shift, -1, -(1 << shift)};
+    for (int came = 0; came < 4; came++)
+        for (int pixels = 0; pixels < 16; pixels++) {
+            /* Turning left joins pixels that touch at a corner. */
+            c->way[came][pixels] = WAYS[pixels] == SADDLE ? (came + 3) % 4 : WAYS[pixels];
+            c->step[came][pixels] = steps[c->way[came][pixels]];
+        }
+}
+
+static unsigned pair_at(const uint8_t *bytes, uint32_t bit)
+{
+    uint16_t word;
+    memcpy(&word, bytes + (bit >> 3), sizeof word);
+    return word >> (bit & 7) & 3;
+}
+
+/* Gives the path's length; or 0 if it is too long, or rises above its start, as only a hole's can.
+ * No crack is walked twice, since a walk stops before the start of any earlier one. */
+static size_t walk(gr_outliner *o, const compass *c, uint32_t start)
+{
+    const uint8_t *below = (const uint8_t *)o->plane.words;
+    uint8_t *visited = (uint8_t *)o->visited;
+    uint32_t *path = o->path, row = 1U << o->plane.shift, at = start;
+    size_t length = 0, room = GR_PATH_STEPS(o->plane.width, o->plane.height);
+    unsigned way = UP;
+    do {
+        path[GR_MIN(length, room - 1)] = at;
+        length++;
+        visited[at >> 3] |= (uint8_t)(1 << (at & 7));
+        unsigned pixels = pair_at(below, at - row - 1) | pair_at(below, at - 1) << 2;
+        at += (uint32_t)c->step[way][pixels];
+        way = c->way[way][pixels];
+    } while (at > start);
+    return at == start && length <= room ? length : 0;
+}
+
+/* The point that lies furthest to the left of the line from a to b, and gr_turn's measure of it. */
+static float furthest(gr_vec2 *out, const gr_vec2 *points, int count, gr_vec2 a, gr_vec2 b)
+{
+    int best = 0;
+    float most = 0;
+    for (int i = 0; i < count; i++) {
+        float turn = gr_turn(b, a, points[i]);
+        best = turn > most ? i : best;
+        most = turn > most ? turn : most;
+    }
+    *out = points[best];
+    return most;
+}
+
+static gr_vec2 remotest(const gr_vec2 *points, int count, gr_vec2 from)
+{
+    int best = 0;
+    float most = 0;
+    for (int i = 0; i < count; i++) {
+        float dx = points[i].x - from.x, dy = points[i].y - from.y, square = dx * dx + dy * dy;
+        best = square > most ? i : best;
+        most = square > most ? square : most;
+    }
+    return points[best];
+}
+
+bool gr_quad_is_plausible(const gr_quad *quad, float least)
+{
+    const gr_vec2 *c = quad->corners;
+    for (int i = 0; i < 4; i++) {
+        gr_vec2 a = c[i], b = c[(i + 1) % 4];
+        float span = gr_span(a, b), depth = gr_quad_depth(quad, i);
+        if (!(gr_turn(a, b, c[(i + 2) % 4]) > 0 && depth >= least && span <= MOST_SLENDER * depth &&
+              span <= 3 * gr_span(c[(i + 2) % 4], c[(i + 3) % 4])))
+            return false;
+    }
+    return true;
+}
+
+/* The hull alone counts, so a border may be broken. */
+static bool span_hull(gr_quad *out, const gr_vec2 *points, int count, float least)
+{
+    gr_vec2 a = remotest(points, count, points[0]), b = remotest(points, count, a), left, right;
+    float to_left = furthest(&left, points, count, a, b);
+    float to_right = furthest(&right, points, count, b, a);
+    if (to_left + to_right < least * gr_span(a, b))
+        return false;
+    if (to_left < to_right)
+        *out = (gr_quad){{b, right, a, left}};
+    else
+        *out = (gr_quad){{a, left, b, right}};
+    /* In a steep view the longest chord may be a side, and the last corner by the second. */
+    gr_vec2 *c = out->corners, beyond;
+    float gain = GR_MIN(to_left, to_right);
+    if (furthest(&beyond, points, count, c[0], c[1]) > gain)
+        *out = (gr_quad){{c[0], beyond, c[1], c[2]}};
+    else if (furthest(&beyond, points, count, c[1], c[2]) > gain)
+        *out = (gr_quad){{c[0], c[1], beyond, c[2]}};
+    if (!gr_quad_is_plausible(out, least))
+        return false;
+    for (int i = 0; i < 4; i++) {
+        float bulge = furthest(&beyond, points, count, c[i], c[(i + 1) % 4]);
+        if (bulge > (1 + 0.12f * gr_quad_depth(out, i)) * gr_span(c[i], c[(i + 1) % 4]))
+            return false;
+    }
+    return true;
+}
+
+static bool path_is_quad(gr_quad *out, const gr_outliner *o, size_t length, float least)
+{
+    gr_vec2 points[MOST_POINTS];
+    int count = 0, shift = o->plane.shift;
+    for (size_t i = 0, stride = GR_DIV_UP(length, MOST_POINTS); i < length; i += stride)
+        points[count++] = (gr_vec2){(float)((int)(o->path[i] & ((1U << shift) - 1)) - 64),
+                                    (float)((int)(o->path[i] >> shift) - 1)};
+    return count && span_hull(out, points, count, least);
+}
+
+bool gr_next_quad(gr_outliner *o, float least, gr_quad *out)
+{
+    compass c;
+    set_compass(&c, o->plane.shift);
+    const uint64_t *words = o->plane.words;
+    size_t row = (size_t)1 << (o->plane.shift - 6), end = row * (size_t)(o->plane.height + 1);
+    for (size_t i = GR_MAX(o->word, row + 1); i < end; i++) {
+        if (!words[i])
+            continue;
+        uint64_t beside =
+            (words[i] | words[i - row]) << 1 | (words[i - 1] | words[i - row - 1]) >> 63;
+        uint64_t tops = words[i] & ~(beside | words[i - row]);
+        while ((tops &= ~o->visited[i])) {
+            size_t length = walk(o, &c, (uint32_t)(64 * i) + (uint32_t)__builtin_ctzll(tops));
+            if ((float)length >= 5 * least && path_is_quad(out, o, length, least)) {
+                o->word = i;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+void gr_plane_erase(const gr_bit_plane *plane, const gr_quad *quad)
+{
+    const gr_vec2 *c = quad->corners;
+    float top = GR_MIN(GR_MIN(c[0].y, c[1].y), GR_MIN(c[2].y, c[3].y));
+    float bottom = GR_MAX(GR_MAX(c[0].y, c[1].y), GR_MAX(c[2].y, c[3].y));
+    for (int y = GR_MAX((int)top, 0); y <= GR_MIN((int)bottom, plane->height - 1); y++) {
+        float left = INFINITY, right = -INFINITY, middle = GR_CLAMP((float)y + 0.5f, top, bottom);
+        for (int i = 0; i < 4; i++) {
+            gr_vec2 a = c[i], b = c[(i + 1) % 4];
+            if ((a.y - middle) * (b.y - middle) > 0 || a.y == b.y)
+                continue;
+            float x = a.x + (b.x - a.x) * (middle - a.y) / (b.y - a.y);
+            left = GR_MIN(left, x);
+            right = GR_MAX(right, x);
+        }
+        uint64_t *words = gr_plane_row(plane, y);
+        int last = (int)GR_CLAMP(right + 0.5f, -1.0f, (float)plane->width - 1);
+        for (int x = (int)GR_CLAMP(left - 0.5f, 0.0f, (float)plane->width); x <= last;
+             x = (x | 63) + 1)
+            words[x / 64] &= ~(~0ULL >> (63 - GR_MIN(last - x, 63)) << x % 64);
+    }
+}
