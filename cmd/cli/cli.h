@@ -224,8 +224,11 @@ struct gr_job {
     int (*apply)(const gr_item *item, gr_error *err);
     /* Runs after `apply`, in order and one at a time. A failure ends the run. */
     int (*collect)(const gr_item *item, gr_error *err);
+    /* Runs after the last sample. A failure leaves the output unfinished. */
+    int (*end)(gr_job *job, gr_error *err);
     size_t result_size;
     int threads;
+    bool remembers; /* a sample depends on those before it, so --resume must work on them all */
     const char *picture; /* the layer that -o FILE.png or -o FILE.mp4 gets; NULL refuses those */
     /* Layer options are the whole input if they give all of these, and else join standard input.
      * With 0, they are whole if they give an image, or both a prediction and a truth. */

@@ -72,12 +72,13 @@ static outcome work_on(const gr_flow *flow, slot *s)
 {
     const gr_job *job = flow->job;
     const char *key = gr_sample_key(s->item.sample);
-    if (flow->writer && gr_writer_has(flow->writer, key))
+    bool held = flow->writer && gr_writer_has(flow->writer, key);
+    if (held && !job->remembers)
         return HELD_ALREADY;
     memset(s->item.result, 0, job->result_size);
     if ((!job->apply || job->apply(&s->item, &s->err) == 0) &&
-        (!flow->writer || gr_writer_prepare(flow->writer, s->item.sample, &s->err) == 0))
-        return DONE;
+        (held || !flow->writer || gr_writer_prepare(flow->writer, s->item.sample, &s->err) == 0))
+        return held ? HELD_ALREADY : DONE;
     if (!strstr(s->err.message, key))
         gr_error_prefix(&s->err, "'%s'", key);
     return BAD;
@@ -92,9 +93,11 @@ static int deliver(ring *r, slot *s)
         gr_report_skipped(flow->cli, &s->err);
     if (s->outcome == HELD_ALREADY)
         r->progress.first++;
-    if (s->outcome == DONE &&
-        ((flow->job->collect && flow->job->collect(&s->item, r->err) < 0) ||
-         (flow->writer && gr_writer_put(flow->writer, s->item.sample, r->err) < 0)))
+    bool worked_on = s->outcome == DONE || (s->outcome == HELD_ALREADY && flow->job->remembers);
+    if (worked_on && flow->job->collect && flow->job->collect(&s->item, r->err) < 0)
+        return -1;
+    if (s->outcome == DONE && flow->writer &&
+        gr_writer_put(flow->writer, s->item.sample, r->err) < 0)
         return -1;
     if (s->outcome != END)
         gr_progress_update(&r->progress, r->delivered + 1, NULL);

@@ -169,6 +169,8 @@ static int run(gr_cli *cli, const gr_io *io, gr_job *job, bool reads, bool write
     int rc = run_flow(&flow, writes ? &output : NULL, job, err);
     if (reads && check_stdin_unused(cli, &input, err) < 0)
         rc = -1;
+    if (rc == 0 && job->end)
+        rc = job->end(job, err);
     if (rc == 0 && writes)
         rc = gr_writer_finish(flow.writer, err);
     gr_writer_free(flow.writer);

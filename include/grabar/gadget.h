@@ -14,6 +14,8 @@ enum { GR_MAX_CONTROLS = 16, GR_MAX_EVENTS = 2 * GR_MAX_CONTROLS + 2 };
 /* How far ahead of the camera an object waits to be grabbed. */
 #define GR_WAITING_DISTANCE 0.4f
 
+/* Turned by these degrees about the outer x, y and z axes, in that order. */
+gr_pose gr_pose_of(gr_vec3 at, gr_vec3 degrees);
 /* Upright at a point of a camera's space, with its front towards -z, then turned by these degrees
  * about its x, y and z axes. */
 gr_pose gr_pose_upright(gr_vec3 at, gr_vec3 degrees);

@@ -11,7 +11,7 @@ typedef struct {
     gr_vec3 position, normal;
     gr_vec3 color; /* as displayed, 0 to 1; it multiplies the texture */
     float u, v;    /* (0, 0) is the texture's top left corner, and it repeats */
-    float gloss;   /* 0 to 1 */
+    float gloss;   /* 0 to 1; below 0 it gives its own light, and at -1 needs no other */
     int texture;   /* counted from 1, or 0 for none */
 } gr_vertex;
 
@@ -43,6 +43,10 @@ int gr_mesh_place(gr_mesh *out, const gr_mesh *in, const gr_pose *pose, gr_error
 /* Reverses every triangle, as a mesh needs after being mirrored. */
 void gr_mesh_flip(gr_mesh *mesh);
 void gr_mesh_bounds(const gr_mesh *mesh, gr_vec3 *low, gr_vec3 *high);
+/* The longest side of those bounds. */
+float gr_mesh_length(const gr_mesh *mesh);
+/* Moves their middle to the origin, and scales the mesh about it. */
+void gr_mesh_centre(gr_mesh *mesh, float scale);
 
 /* A mesh with its textures, which are RGB. */
 typedef struct {
@@ -82,6 +86,9 @@ typedef struct {
 
 int gr_frame_new(gr_frame *out, int width, int height, gr_error *err);
 void gr_frame_free(gr_frame *frame);
+void gr_frame_clear(gr_frame *frame);
+/* A new map of the depth where alpha is 128 or more, and 0 elsewhere. */
+int gr_frame_covered_depth(gr_map *out, const gr_frame *frame, gr_error *err);
 
 enum { GR_VARYINGS = 12, GR_SHADER_GROUP = 16 };
 
@@ -102,8 +109,8 @@ gr_raster *gr_raster_new(gr_error *err);
 void gr_raster_free(gr_raster *raster);
 /* Room for the varyings of the next mesh, to be filled before gr_raster_draw. */
 gr_varyings *gr_raster_varyings(gr_raster *raster, const gr_mesh *mesh, gr_error *err);
-/* Replaces the frame. The mesh is in the camera's space; triangles that come within a centimetre of
- * the camera's plane are left out. */
+/* Replaces the frame. The camera is taken for a perfect pinhole, and the mesh is in its space. What
+ * lies within a millimetre of the camera's plane, or behind it, is cut off. */
 int gr_raster_draw(gr_raster *raster, gr_frame *frame, const gr_camera *camera, const gr_mesh *mesh,
                    gr_shader *shader, const void *context, gr_error *err);
 
@@ -113,7 +120,12 @@ typedef struct {
     gr_vec3 key_direction, key, fill_direction, fill, up, sky, ground;
 } gr_lighting;
 
-/* gr_raster_draw, with the vertices' own colours, gloss and textures. */
+/* Soft, white light from above the viewer's left shoulder. */
+gr_lighting gr_studio_lighting(void);
+/* The same lights, in the space that `view` takes their own to. */
+gr_lighting gr_lighting_seen_by(gr_lighting lighting, const gr_pose *view);
+
+/* gr_raster_draw, with the vertices' own colours, gloss and textures, which are read bilinearly. */
 int gr_raster_draw_lit(gr_raster *raster, gr_frame *frame, const gr_camera *camera,
                        const gr_mesh *mesh, const gr_image *textures, const gr_lighting *lighting,
                        gr_error *err);

@@ -119,11 +119,9 @@ static int fit_size(gr_gadget *gadget, float size, gr_error *err)
 {
     gr_mesh mesh = {0};
     gr_gadget_state start = gr_gadget_start(gadget);
-    gr_vec3 low, high;
     int status = gr_gadget_mesh(&mesh, gadget, &start, err);
-    gr_mesh_bounds(&mesh, &low, &high);
+    float longest = gr_mesh_length(&mesh);
     gr_mesh_free(&mesh);
-    float longest = GR_MAX(high.x - low.x, GR_MAX(high.y - low.y, high.z - low.z));
     if (status < 0 || !(longest > 0))
         return status < 0 ? -1 : gr_fail(err, "it has no part to draw");
     float scale = gadget->body->scale = size > 0 ? size / longest : 1;

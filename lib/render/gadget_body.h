@@ -77,7 +77,4 @@ typedef struct {
 int gr_gadget_assemble(gr_mesh *out, part_places *places, const gr_gadget *gadget,
                        const gr_gadget_state *state, gr_error *err);
 
-/* Turned by these degrees about the outer x, y and z axes, in that order. */
-gr_pose gr_pose_of(gr_vec3 at, gr_vec3 degrees);
-
 #endif

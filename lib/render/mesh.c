@@ -78,6 +78,22 @@ void gr_mesh_bounds(const gr_mesh *mesh, gr_vec3 *low, gr_vec3 *high)
     }
 }
 
+float gr_mesh_length(const gr_mesh *mesh)
+{
+    gr_vec3 low, high;
+    gr_mesh_bounds(mesh, &low, &high);
+    return GR_MAX(high.x - low.x, GR_MAX(high.y - low.y, high.z - low.z));
+}
+
+void gr_mesh_centre(gr_mesh *mesh, float scale)
+{
+    gr_vec3 low, high;
+    gr_mesh_bounds(mesh, &low, &high);
+    for (size_t i = 0; i < mesh->vertex_count; i++)
+        mesh->vertices[i].position =
+            gr_scale(gr_sub(mesh->vertices[i].position, gr_mix(low, high, 0.5f)), scale);
+}
+
 void gr_prop_free(gr_prop *prop)
 {
     if (!prop)

@@ -134,9 +134,7 @@ static int add_scene(gr_prop *prop, const imported *in, gr_error *err)
 
 static int centre_and_scale(gr_mesh *mesh, float size, gr_error *err)
 {
-    gr_vec3 low, high;
-    gr_mesh_bounds(mesh, &low, &high);
-    float longest = GR_MAX(high.x - low.x, GR_MAX(high.y - low.y, high.z - low.z));
+    float longest = gr_mesh_length(mesh);
     if (longest < 1e-20f)
         return gr_fail(err, "all its vertices are at one point");
     static const float units[] = {1, 0.001f};
@@ -148,9 +146,7 @@ static int centre_and_scale(gr_mesh *mesh, float size, gr_error *err)
                        "it is %g units long, which suits a hand in neither metres nor "
                        "millimetres; give --mesh-size",
                        (double)longest);
-    for (size_t i = 0; i < mesh->vertex_count; i++)
-        mesh->vertices[i].position =
-            gr_scale(gr_sub(mesh->vertices[i].position, gr_mix(low, high, 0.5f)), size / longest);
+    gr_mesh_centre(mesh, size / longest);
     return 0;
 }
 

@@ -1,10 +1,10 @@
 /* Projects a mesh, sorts its triangles into bands, and hands the bands to the kernel. */
 #include "raster.h"
 
+#include "clip.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-#define NEAREST_Z 0.01f
 
 typedef struct {
     void *items;
@@ -14,35 +14,23 @@ typedef struct {
 struct gr_raster {
     gr_isa isa;
     scratch varyings, corners, triangles, visible, band_ends, members, nearness, owners;
+    scratch faces, sources; /* with the pieces of cut triangles, and the triangle of each piece */
 };
+
+/* What is drawn: the mesh's vertices and triangles, and then the pieces. */
+typedef struct {
+    const gr_camera *camera;
+    const gr_mesh *mesh;
+    const gr_triangle *faces;
+    size_t vertex_count, face_count;
+    bool is_lit;
+} drawing;
 
 static void *room(scratch *memory, size_t count, size_t size, gr_error *err)
 {
     if (gr_reserve(&memory->items, &memory->capacity, count + 1, size, err) < 0)
         return NULL;
     return memory->items;
-}
-
-int gr_frame_new(gr_frame *out, int width, int height, gr_error *err)
-{
-    *out = (gr_frame){0};
-    if (gr_image_new(&out->color, width, height, 4, err) == 0 &&
-        gr_map_new(&out->depth, width, height, err) == 0)
-        out->triangles = gr_alloc(gr_image_area(&out->color), sizeof *out->triangles, err);
-    if (out->triangles)
-        return 0;
-    gr_frame_free(out);
-    return -1;
-}
-
-void gr_frame_free(gr_frame *frame)
-{
-    if (!frame)
-        return;
-    gr_image_free(&frame->color);
-    gr_map_free(&frame->depth);
-    free(frame->triangles);
-    *frame = (gr_frame){0};
 }
 
 gr_raster *gr_raster_new(gr_error *err)
@@ -58,7 +46,7 @@ void gr_raster_free(gr_raster *raster)
     if (!raster)
         return;
     const scratch all[] = {raster->varyings,  raster->corners, raster->triangles, raster->visible,
-                           raster->band_ends, raster->members, raster->nearness,  raster->owners};
+                           raster->band_ends, raster->members, raster->nearness,  raster->owners, raster->faces, raster->sources};
     for (size_t i = 0; i < GR_COUNT(all); i++)
         free(all[i].items);
     free(raster);
@@ -101,31 +89,112 @@ static bool set_up(screen_triangle *out, gr_vec3 a, gr_vec3 b, gr_vec3 c, const 
     return (out->left <= out->right) & (out->top <= out->bottom);
 }
 
-/* Sets up the triangles that may be seen, and lists them in `visible`. */
-static int project(gr_raster *raster, const gr_camera *camera, const gr_mesh *mesh, size_t *count,
-                   gr_error *err)
+static inline gr_vec3 corner_at(const gr_camera *camera, gr_vec3 point)
 {
-    gr_vec3 *corners = room(&raster->corners, mesh->vertex_count, sizeof *corners, err);
-    screen_triangle *out = room(&raster->triangles, mesh->triangle_count, sizeof *out, err);
-    uint32_t *visible = room(&raster->visible, mesh->triangle_count, sizeof *visible, err);
-    if (!corners || !out || !visible)
-        return -1;
-    const gr_camera lens = *camera;
-    for (size_t i = 0; i < mesh->vertex_count; i++) {
-        gr_vec3 corner = gr_camera_project(&lens, mesh->vertices[i].position);
-        corners[i] = gr_v3(corner.x, corner.y, corner.z < NEAREST_Z ? 0 : 1 / corner.z);
+    gr_vec3 corner = gr_camera_project(camera, point);
+    return gr_v3(corner.x, corner.y, 1 / corner.z);
+}
+
+static void set_ray(gr_varyings *varyings, gr_vec3 point)
+{
+    gr_vec3 ray = gr_unit(point);
+    varyings->values[LIT_RAY] = ray.x;
+    varyings->values[LIT_RAY + 1] = ray.y;
+}
+
+static int add_pieces(gr_raster *raster, drawing *d, uint32_t triangle, gr_error *err)
+{
+    clip_corner polygon[MAX_CLIPPED];
+    for (int i = 0; i < 3; i++) {
+        uint32_t vertex = d->mesh->triangles[triangle].corners[i];
+        polygon[i] = (clip_corner){d->mesh->vertices[vertex].position,
+                                   ((gr_varyings *)raster->varyings.items)[vertex]};
     }
-    size_t facing = 0, seen = 0;
-    float backs = mesh->closed ? 0 : 1;
-    for (size_t i = 0; i < mesh->triangle_count; i++) {
+    uint32_t count = (uint32_t)gr_clip_triangle(polygon, d->camera);
+    uint32_t first = (uint32_t)d->vertex_count;
+    size_t faces_most = d->face_count + count, whole = d->mesh->triangle_count;
+    gr_vec3 *corners = room(&raster->corners, first + count, sizeof *corners, err);
+    gr_varyings *varyings = room(&raster->varyings, first + count, sizeof *varyings, err);
+    gr_triangle *faces = room(&raster->faces, faces_most, sizeof *faces, err);
+    uint32_t *sources = room(&raster->sources, faces_most - whole, sizeof *sources, err);
+    if (!corners || !varyings || !faces || !sources)
+        return -1;
+    for (uint32_t i = 0; i < count; i++) {
+        corners[first + i] = corner_at(d->camera, polygon[i].position);
+        varyings[first + i] = polygon[i].varyings;
+        if (d->is_lit)
+            set_ray(&varyings[first + i], polygon[i].position);
+    }
+    for (uint32_t i = 2; i < count; i++) {
+        sources[d->face_count - whole] = triangle;
+        faces[d->face_count++] = (gr_triangle){{first, first + i - 1, first + i}};
+    }
+    d->vertex_count += count;
+    return 0;
+}
+
+/* A corner with no nearness keeps its triangle from being drawn whole. */
+static int cut_triangles(gr_raster *raster, drawing *d, gr_error *err)
+{
+    const gr_mesh *mesh = d->mesh;
+    for (uint32_t i = 0; i < mesh->triangle_count; i++) {
         const uint32_t *at = mesh->triangles[i].corners;
+        const gr_vec3 *corners = raster->corners.items;
+        if (corners[at[0]].z > 0 && corners[at[1]].z > 0 && corners[at[2]].z > 0)
+            continue;
+        bool ahead = false;
+        for (int k = 0; k < 3; k++)
+            ahead |= mesh->vertices[at[k]].position.z > NEAREST_Z;
+        if (ahead && add_pieces(raster, d, i, err) < 0)
+            return -1;
+    }
+    if (d->face_count > mesh->triangle_count)
+        d->faces = memcpy(raster->faces.items, mesh->triangles,
+                          mesh->triangle_count * sizeof *mesh->triangles);
+    return 0;
+}
+
+static int project(gr_raster *raster, drawing *d, gr_error *err)
+{
+    const gr_mesh *mesh = d->mesh;
+    gr_vec3 *corners = room(&raster->corners, mesh->vertex_count, sizeof *corners, err);
+    if (!corners)
+        return -1;
+    const gr_camera lens = *d->camera;
+    float reach = guard_reach(&lens);
+    bool is_whole = true;
+    for (size_t i = 0; i < mesh->vertex_count; i++) {
+        gr_vec3 point = mesh->vertices[i].position, corner = corner_at(&lens, point);
+        if (!(point.z >= NEAREST_Z && GR_MAX(fabsf(corner.x), fabsf(corner.y)) <= reach)) {
+            corner = gr_v3(0, 0, 0);
+            is_whole = false;
+        }
+        corners[i] = corner;
+    }
+    return is_whole ? 0 : cut_triangles(raster, d, err);
+}
+
+/* Sets up the triangles that may be seen, and lists them in `visible`. */
+static int select_visible(gr_raster *raster, const drawing *d, size_t *count, gr_error *err)
+{
+    const gr_vec3 *corners = raster->corners.items;
+    const gr_triangle *faces = d->faces;
+    screen_triangle *out = room(&raster->triangles, d->face_count, sizeof *out, err);
+    uint32_t *visible = room(&raster->visible, d->face_count, sizeof *visible, err);
+    if (!out || !visible)
+        return -1;
+    const gr_camera lens = *d->camera;
+    size_t facing = 0, seen = 0;
+    float backs = d->mesh->closed ? 0 : 1;
+    for (size_t i = 0; i < d->face_count; i++) {
+        const uint32_t *at = faces[i].corners;
         float area = signed_area(corners[at[0]], corners[at[1]], corners[at[2]]);
         visible[facing] = (uint32_t)i;
         facing += GR_MAX(-area, backs * area) > 1e-6f;
     }
     for (size_t i = 0; i < facing; i++) {
         uint32_t index = visible[seen] = visible[i];
-        const uint32_t *at = mesh->triangles[index].corners;
+        const uint32_t *at = faces[index].corners;
         seen += set_up(&out[index], corners[at[0]], corners[at[1]], corners[at[2]], &lens);
     }
     *count = seen;
@@ -159,12 +228,25 @@ static int sort_into_bands(gr_raster *raster, size_t count, int bands, gr_error 
     return 0;
 }
 
-int gr_raster_draw(gr_raster *raster, gr_frame *frame, const gr_camera *camera, const gr_mesh *mesh,
-                   gr_shader *shader, const void *context, gr_error *err)
+static void name_sources(gr_frame *frame, const uint32_t *sources, size_t first_piece)
 {
+    for (size_t i = 0, area = gr_image_area(&frame->color); i < area; i++)
+        if (frame->depth.values[i] > 0 && frame->triangles[i] >= first_piece)
+            frame->triangles[i] = sources[frame->triangles[i] - first_piece];
+}
+
+static int draw(gr_raster *raster, gr_frame *frame, drawing d, gr_shader *shader,
+                const void *context, gr_error *err)
+{
+    const gr_camera *camera = d.camera;
+    d.faces = d.mesh->triangles;
+    d.face_count = d.mesh->triangle_count;
+    d.vertex_count = d.mesh->vertex_count;
+    if (project(raster, &d, err) < 0)
+        return -1;
     int bands = GR_DIV_UP(camera->height, BAND_ROWS);
     raster_band band = {.stride = (camera->width + ROW_SLACK) * SAMPLES,
-                        .mesh = mesh,
+                        .faces = d.faces,
                         .varyings = raster->varyings.items,
                         .shader = shader,
                         .context = context,
@@ -172,7 +254,7 @@ int gr_raster_draw(gr_raster *raster, gr_frame *frame, const gr_camera *camera, 
     size_t count, samples = (size_t)band.stride * BAND_ROWS;
     band.nearness = room(&raster->nearness, samples, sizeof *band.nearness, err);
     band.owners = room(&raster->owners, samples, sizeof *band.owners, err);
-    if (!band.nearness || !band.owners || project(raster, camera, mesh, &count, err) < 0 ||
+    if (!band.nearness || !band.owners || select_visible(raster, &d, &count, err) < 0 ||
         sort_into_bands(raster, count, bands, err) < 0)
         return -1;
     memset(band.nearness, 0, samples * sizeof *band.nearness);
@@ -187,7 +269,15 @@ int gr_raster_draw(gr_raster *raster, gr_frame *frame, const gr_camera *camera, 
         band.member_count = ends[i] - first;
         GR_FOR_ISA(gr_raster_band, raster->isa)(&band);
     }
+    if (d.face_count > d.mesh->triangle_count)
+        name_sources(frame, raster->sources.items, d.mesh->triangle_count);
     return 0;
+}
+
+int gr_raster_draw(gr_raster *raster, gr_frame *frame, const gr_camera *camera, const gr_mesh *mesh,
+                   gr_shader *shader, const void *context, gr_error *err)
+{
+    return draw(raster, frame, (drawing){.camera = camera, .mesh = mesh}, shader, context, err);
 }
 
 int gr_raster_draw_lit(gr_raster *raster, gr_frame *frame, const gr_camera *camera,
@@ -197,14 +287,15 @@ int gr_raster_draw_lit(gr_raster *raster, gr_frame *frame, const gr_camera *came
     gr_varyings *varyings = gr_raster_varyings(raster, mesh, err);
     if (!varyings)
         return -1;
+    lit_context context = {lighting, textures, 0};
     for (size_t i = 0; i < mesh->vertex_count; i++) {
         const gr_vertex *v = &mesh->vertices[i];
-        gr_vec3 ray = gr_unit(v->position);
+        context.last_texture = GR_MAX(context.last_texture, v->texture);
         varyings[i] =
             (gr_varyings){{v->normal.x, v->normal.y, v->normal.z, v->color.x, v->color.y,
-                           v->color.z, v->u, v->v, v->gloss, (float)v->texture, ray.x, ray.y}};
+                           v->color.z, v->u, v->v, v->gloss, (float)v->texture}};
+        set_ray(&varyings[i], v->position);
     }
-    lit_context context = {lighting, textures};
-    return gr_raster_draw(raster, frame, camera, mesh, GR_FOR_ISA(gr_shade_lit, raster->isa),
+    return draw(raster, frame, (drawing){.camera = camera, .mesh = mesh, .is_lit = true}, GR_FOR_ISA(gr_shade_lit, raster->isa),
                           &context, err);
 }

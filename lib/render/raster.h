@@ -21,10 +21,10 @@ typedef struct {
     int top, rows, stride; /* stride counts samples */
     float *nearness;       /* 0 where nothing is drawn, as it is between bands */
     uint32_t *owners;
-    const screen_triangle *triangles; /* numbered as in the mesh; only those in view are set */
+    const screen_triangle *triangles; /* numbered as `faces`; only those in view are set */
     const uint32_t *members;          /* the triangles that touch this band */
     size_t member_count;
-    const gr_mesh *mesh;
+    const gr_triangle *faces;
     const gr_varyings *varyings;
     gr_shader *shader;
     const void *context;
@@ -39,6 +39,7 @@ enum { LIT_NORMAL = 0, LIT_COLOR = 3, LIT_U = 6, LIT_V, LIT_GLOSS, LIT_TEXTURE, 
 typedef struct {
     const gr_lighting *lighting;
     const gr_image *textures;
+    int last_texture; /* the highest number that a vertex has */
 } lit_context;
 
 GR_DECLARE_ISAS(void, gr_shade_lit,

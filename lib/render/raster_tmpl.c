@@ -127,10 +127,10 @@ INLINE void interpolate(gr_varyings *out, const raster_band *band, const fragmen
     vf weight1 = (dx * per_x[0] + dy * per_y[0]) * t[FIELD(screen_triangle, nearness1)] * z;
     vf weight2 = (dx * per_x[1] + dy * per_y[1]) * t[FIELD(screen_triangle, nearness2)] * z;
     vf weight0 = 1 - weight1 - weight2;
-    const gr_triangle *mesh = band->mesh->triangles;
+    const gr_triangle *faces = band->faces;
     const gr_varyings *varyings = band->varyings;
     for (int i = 0; i < LANES; i++) {
-        const uint32_t *corners = mesh[triangles[i]].corners;
+        const uint32_t *corners = faces[triangles[i]].corners;
         const quad *a = (const quad *)&varyings[corners[0]],
                    *b = (const quad *)&varyings[corners[1]],
                    *c = (const quad *)&varyings[corners[2]];

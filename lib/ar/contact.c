@@ -1,0 +1,152 @@
+#include "contact.h"
+
+#include <stdlib.h>
+
+enum { OUTSIDE, BARE, FRONT, COVERED = 128, UNREACHED = -1 };
+
+#define CELL 0.0015f
+/* The part of a finger that touches things, from its tip. */
+#define FINGERTIP 0.022f
+/* How far under the surface that is seen a control may lie, beyond its radius. */
+#define SUNKEN 0.003f
+
+static float distance_of(const gr_camera *camera, gr_vec3 point)
+{
+    return camera->model == GR_EQUIRECTANGULAR ? gr_length(point) : point.z;
+}
+
+static bool covers(const gr_image *object, int x, int y)
+{
+    return gr_image_at(object, x, y)[3] >= COVERED;
+}
+
+/* The grid spans the object, with one ring of cells outside it. */
+static int lay_grid(contact_map *map, gr_error *err)
+{
+    const contact_view *view = &map->view;
+    float pixel = GR_MAX(distance_of(view->camera, view->pose.origin), 0.02f) / view->camera->fx;
+    int side = map->side = (int)GR_CLAMP(CELL / pixel + 0.5f, 1, 64);
+    int left = view->object->width, right = 0, top = view->object->height, bottom = 0;
+    for (int y = 0; y < view->object->height; y += side)
+        for (int x = 0; x < view->object->width; x += side)
+            if (covers(view->object, x, y)) {
+                left = GR_MIN(left, x);
+                right = GR_MAX(right, x);
+                top = GR_MIN(top, y);
+                bottom = y;
+            }
+    map->cell_size = (float)side * pixel;
+    map->left = left - side;
+    map->top = top - side;
+    map->columns = GR_MAX(right - left, 0) / side + 3;
+    map->rows = GR_MAX(bottom - top, 0) / side + 3;
+    size_t count = (size_t)map->columns * (size_t)map->rows;
+    if (gr_reserve(&map->cells, &map->cell_capacity, count, sizeof *map->cells, err) < 0)
+        return -1;
+    return gr_reserve(&map->queue, &map->queue_capacity, count, sizeof *map->queue, err);
+}
+
+/* Gives the count of cells in the queue: those outside the object where the hand may come from. */
+static int fill_cells(contact_map *map)
+{
+    const contact_view *view = &map->view;
+    int object = 0, front = 0, overlap = 0, queued = 0;
+    double x_sum = 0, y_sum = 0;
+    for (int i = 0; i < map->columns * map->rows; i++) {
+        int x = map->left + i % map->columns * map->side;
+        int y = map->top + i / map->columns * map->side;
+        bool in_frame = x >= 0 && y >= 0 && x < view->object->width && y < view->object->height;
+        bool is_hand = !in_frame || *gr_image_at(view->occlusion, x, y) == GR_HAND;
+        if (!in_frame || !covers(view->object, x, y)) {
+            map->cells[i] = (contact_cell){OUTSIDE, is_hand ? 0 : UNREACHED, 0};
+            map->queue[queued] = i;
+            queued += is_hand;
+            continue;
+        }
+        map->cells[i] = (contact_cell){is_hand ? FRONT : BARE, UNREACHED, UNREACHED};
+        object++;
+        front += is_hand;
+        if (is_hand || *gr_image_at(view->hand, x, y)) {
+            overlap++;
+            x_sum += x;
+            y_sum += y;
+        }
+    }
+    float area = map->cell_size * map->cell_size;
+    map->object_area = (float)object * area;
+    map->front_area = (float)front * area;
+    map->behind_area = (float)(overlap - front) * area;
+    map->overlap_centre = gr_scale(gr_v3((float)x_sum, (float)y_sum, 0),
+                                   map->cell_size / (float)map->side / (float)GR_MAX(overlap, 1));
+    return queued;
+}
+
+/* A search in breadth from the outline, and then back along it. */
+static void trace_fingers(contact_map *map, int queued)
+{
+    int columns = map->columns, count = columns * map->rows;
+    const int round[] = {-columns - 1, -columns, -columns + 1, -1, 1, columns - 1, columns, columns + 1};
+    contact_cell *cells = map->cells;
+    int sources = queued;
+    for (int next = 0; next < queued; next++)
+        for (size_t k = 0; k < GR_COUNT(round); k++) {
+            int from = map->queue[next], to = from + round[k];
+            if (to < 0 || to >= count || cells[to].kind != FRONT || cells[to].steps != UNREACHED)
+                continue;
+            cells[to].steps = cells[to].reach = cells[from].steps + 1;
+            map->queue[queued++] = to;
+        }
+    while (queued > sources) {
+        contact_cell *cell = &cells[map->queue[--queued]];
+        for (size_t k = 0; k < GR_COUNT(round); k++)
+            if (cell[round[k]].steps == cell->steps + 1)
+                cell->reach = GR_MAX(cell->reach, cell[round[k]].reach);
+    }
+}
+
+int gr_contact_measure(contact_map *map, const contact_view *view, gr_error *err)
+{
+    map->view = *view;
+    if (lay_grid(map, err) < 0)
+        return -1;
+    trace_fingers(map, fill_cells(map));
+    return 0;
+}
+
+void gr_contact_free(contact_map *map)
+{
+    free(map->cells);
+    free(map->queue);
+    *map = (contact_map){0};
+}
+
+static bool is_seen(const contact_view *view, gr_vec3 point, float radius, gr_vec2 *pixel)
+{
+    if (!gr_camera_pixel(view->camera, point, pixel) || !(pixel->x >= 0 && pixel->y >= 0) ||
+        pixel->x > (float)view->depth->width - 1 || pixel->y > (float)view->depth->height - 1)
+        return false;
+    float surface = view->depth->values[lroundf(pixel->y) * view->depth->width + lroundf(pixel->x)];
+    return surface == 0 || distance_of(view->camera, point) < surface + radius + SUNKEN;
+}
+
+float gr_contact_touch(const contact_map *map, gr_vec3 point, float radius)
+{
+    gr_vec2 pixel;
+    if (!is_seen(&map->view, gr_pose_point(&map->view.pose, point), radius, &pixel))
+        return 0;
+    float x = (pixel.x - (float)map->left) / (float)map->side;
+    float y = (pixel.y - (float)map->top) / (float)map->side;
+    float cells = GR_CLAMP(radius / map->cell_size, 0.75f, 1e4f);
+    int object = 0, touched = 0, tip = (int)(FINGERTIP / map->cell_size);
+    int last_row = GR_MIN((int)(y + cells), map->rows - 1);
+    int last_column = GR_MIN((int)(x + cells), map->columns - 1);
+    for (int row = GR_MAX((int)(y - cells), 0); row <= last_row; row++)
+        for (int column = GR_MAX((int)(x - cells), 0); column <= last_column; column++) {
+            const contact_cell *cell = &map->cells[row * map->columns + column];
+            if (cell->kind == OUTSIDE || hypotf((float)column - x, (float)row - y) > cells)
+                continue;
+            object++;
+            touched += cell->kind == FRONT && cell->reach - cell->steps <= tip;
+        }
+    return object ? (float)touched / (float)object : 0;
+}
