@@ -10,7 +10,7 @@ PACKAGES += yaml-0.1 expat
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
-PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES))
+PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lb64 -lcivetweb
 
 ALL_CPPFLAGS = -D_GNU_SOURCE -DGR_VERSION='"$(VERSION)"' -Iinclude -Ilib -isystem $(BUILD)/gen \
 	$(PACKAGE_CFLAGS) $(CPPFLAGS)

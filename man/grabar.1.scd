@@ -27,6 +27,9 @@ their layers.
 *grabar-synth*(1)
 	Render hands grasping objects, as labelled samples.
 
+*grabar-label*(1)
+	Turn real photos into labelled tuples.
+
 *grabar-train*(1)
 	Train or fine-tune a hand model.
 

@@ -202,12 +202,22 @@ typedef struct {
 
 /* The loop over samples. */
 
+enum { GR_MAX_YIELD = 64 };
+
+/* How `apply` writes other than the one sample that it was given. It starts as {0}. */
+typedef struct {
+    bool skip; /* the item's own sample is not written */
+    int count;
+    gr_sample *more[GR_MAX_YIELD]; /* the loop frees them, even after a failure */
+} gr_yield;
+
 typedef struct {
     void *context; /* the job's */
     gr_sample *sample;
-    int64_t index; /* in gr_run_source, the sample's own; else its place in the run */
-    int thread;    /* below the job's `threads`; no two calls of `apply` at once share it */
-    void *result;  /* the job's `result_size` zeroed bytes, from `apply` to `collect` */
+    int64_t index;   /* in gr_run_source, the sample's own; else its place in the run */
+    int thread;      /* below the job's `threads`; no two calls of `apply` at once share it */
+    void *result;    /* the job's `result_size` zeroed bytes, from `apply` to `collect` */
+    gr_yield *yield; /* for a job that `yields` */
 } gr_item;
 
 #define GR_NEEDS(layer) (1U << GR_LAYER_##layer)
@@ -229,6 +239,7 @@ struct gr_job {
     size_t result_size;
     int threads;
     bool remembers; /* a sample depends on those before it, so --resume must work on them all */
+    bool yields;    /* it may write more or fewer samples than it reads */
     const char *picture; /* the layer that -o FILE.png or -o FILE.mp4 gets; NULL refuses those */
     /* Layer options are the whole input if they give all of these, and else join standard input.
      * With 0, they are whole if they give an image, or both a prediction and a truth. */

@@ -14,6 +14,7 @@ typedef enum { WORKING, DONE, HELD_ALREADY, BAD, FATAL, END } outcome;
 typedef struct {
     outcome outcome;
     gr_item item;
+    gr_yield yield;
     gr_error err;
 } slot;
 
@@ -68,6 +69,33 @@ static slot *take(ring *r, outcome *state)
     return s;
 }
 
+static int prepare(const gr_writer *writer, slot *s)
+{
+    for (int i = 0; i < s->yield.count; i++)
+        if (gr_writer_prepare(writer, s->yield.more[i], &s->err) < 0)
+            return -1;
+    return s->yield.skip ? 0 : gr_writer_prepare(writer, s->item.sample, &s->err);
+}
+
+/* The item's own sample goes last, since --resume takes it for the whole item. */
+static int put(gr_writer *writer, const slot *s, gr_error *err)
+{
+    for (int i = 0; i < s->yield.count; i++)
+        if (!gr_writer_has(writer, gr_sample_key(s->yield.more[i])) &&
+            gr_writer_put(writer, s->yield.more[i], err) < 0)
+            return -1;
+    return s->yield.skip ? 0 : gr_writer_put(writer, s->item.sample, err);
+}
+
+static void empty(slot *s)
+{
+    gr_sample_free(s->item.sample);
+    s->item.sample = NULL;
+    while (s->yield.count)
+        gr_sample_free(s->yield.more[--s->yield.count]);
+    s->yield.skip = false;
+}
+
 static outcome work_on(const gr_flow *flow, slot *s)
 {
     const gr_job *job = flow->job;
@@ -77,7 +105,7 @@ static outcome work_on(const gr_flow *flow, slot *s)
         return HELD_ALREADY;
     memset(s->item.result, 0, job->result_size);
     if ((!job->apply || job->apply(&s->item, &s->err) == 0) &&
-        (held || !flow->writer || gr_writer_prepare(flow->writer, s->item.sample, &s->err) == 0))
+        (held || !flow->writer || prepare(flow->writer, s) == 0))
         return held ? HELD_ALREADY : DONE;
     if (!strstr(s->err.message, key))
         gr_error_prefix(&s->err, "'%s'", key);
@@ -96,8 +124,7 @@ static int deliver(ring *r, slot *s)
     bool worked_on = s->outcome == DONE || (s->outcome == HELD_ALREADY && flow->job->remembers);
     if (worked_on && flow->job->collect && flow->job->collect(&s->item, r->err) < 0)
         return -1;
-    if (s->outcome == DONE && flow->writer &&
-        gr_writer_put(flow->writer, s->item.sample, r->err) < 0)
+    if (s->outcome == DONE && flow->writer && put(flow->writer, s, r->err) < 0)
         return -1;
     if (s->outcome != END)
         gr_progress_update(&r->progress, r->delivered + 1, NULL);
@@ -113,8 +140,7 @@ static void hand_in(ring *r, slot *finished, outcome state)
         r->delivering = true;
         pthread_mutex_unlock(&r->lock);
         bool failed = deliver(r, s) < 0;
-        gr_sample_free(s->item.sample);
-        s->item.sample = NULL;
+        empty(s);
         /* Another thread may be waiting on a live stream. */
         if (failed && r->flow.reader)
             gr_reader_interrupt(r->flow.reader);
@@ -156,10 +182,12 @@ int gr_flow_run(const gr_flow *flow, gr_error *err)
     r.failed = !pool;
     if (pool) {
         for (size_t i = 0; i < (size_t)r.slot_count; i++)
-            r.slots[i].item = (gr_item){.context = job->context, .result = results + i * stride};
+            r.slots[i].item = (gr_item){.context = job->context,
+                                        .result = results + i * stride,
+                                        .yield = &r.slots[i].yield};
         gr_pool_run(pool, job->threads, work, &r);
         for (int64_t i = 0; i < r.slot_count; i++)
-            gr_sample_free(r.slots[i].item.sample);
+            empty(&r.slots[i]);
     }
     gr_progress_clear(&r.progress);
     gr_pool_free(pool);

@@ -139,7 +139,8 @@ static int run_flow(gr_flow *flow, const gr_output *output, gr_job *job, gr_erro
     /* Otherwise each frame's buffers go back to the kernel, and fault in again page by page. */
     mallopt(M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK);
     mallopt(M_TRIM_THRESHOLD, KEPT_HEAP);
-    if (output && !(flow->writer = gr_open_output(output, flow->reader, flow->count, err)))
+    int64_t announced = job->yields ? -1 : flow->count;
+    if (output && !(flow->writer = gr_open_output(output, flow->reader, announced, err)))
         return -1;
     int threads = flow->cli->threads;
     job->threads = flow->count < 0 ? threads : (int)GR_CLAMP(flow->count, 1, threads);

@@ -24,6 +24,8 @@ enum { GR_BACKGROUND, GR_OBJECT, GR_HAND };
 typedef struct gr_sample gr_sample;
 
 gr_sample *gr_sample_new(const char *key, gr_error *err);
+/* The same layers and JSON under another key. */
+gr_sample *gr_sample_copy(gr_sample *sample, const char *key, gr_error *err);
 void gr_sample_free(gr_sample *sample);
 const char *gr_sample_key(const gr_sample *sample);
 bool gr_sample_has(const gr_sample *sample, const char *layer);

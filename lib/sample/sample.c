@@ -181,6 +181,33 @@ int gr_layer_load(gr_layer *layer, gr_error *err)
     return gr_extent_read(&layer->bytes, &layer->extent, layer->origin, err);
 }
 
+static int copy_file(gr_sample *to, gr_layer *layer, gr_error *err)
+{
+    gr_layer *copy = gr_sample_add(to, layer->suffix, gr_format(err, "%s", layer->origin), err);
+    if (!copy || gr_layer_load(layer, err) < 0)
+        return -1;
+    copy->reading = layer->reading;
+    copy->compressed = layer->compressed || layer->extent.where == GR_IN_FILE;
+    return gr_bytes_append(&copy->bytes, layer->bytes.data, layer->bytes.size, err);
+}
+
+gr_sample *gr_sample_copy(gr_sample *sample, const char *key, gr_error *err)
+{
+    gr_sample *copy = gr_sample_new(key, err);
+    int rc =
+        !copy || gr_json_encode(sample, err) < 0 ? -1 : copy_file(copy, sample->json_file, err);
+    for (int i = 0; rc == 0 && i < sample->count; i++) {
+        gr_layer *layer = sample->layers[i];
+        rc = layer->made && gr_layer_encode(sample, layer, GR_PNG_STORED, err) < 0
+                 ? -1
+                 : copy_file(copy, layer, err);
+    }
+    if (rc == 0)
+        return copy;
+    gr_sample_free(copy);
+    return NULL;
+}
+
 static gr_layer *replace(gr_sample *sample, const char *name, const char *extension, gr_error *err)
 {
     char suffix[GR_MAX_KEY];

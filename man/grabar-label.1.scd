@@ -1,0 +1,172 @@
+grabar-label(1)
+
+# NAME
+
+grabar-label - turn real photos into labelled tuples
+
+# SYNOPSIS
+
+*grabar-label* *--joints* _PATH_ [_OPTION_...] [_INPUT_...]++
+*grabar-label* *--sensor* *raw*|*filtered* [_OPTION_...] [_INPUT_...]++
+*grabar-label* *--annotations* _PATH_ [_OPTION_...] [_INPUT_...]
+
+# DESCRIPTION
+
+Makes each sample a tuple of *image*, *object*, *hand* and *mask*, from one source:
+hand landmarks, a depth sensor, or annotation files. *grabar*(1) describes the
+input, the output and the common options.
+
+A label is never replaced without *--force*. A sample that has the layer to be made
+is passed on as it is. One that the source has nothing for is skipped. Both are
+counted on standard error, and the run fails if it labels nothing because of labels
+already there, or because no annotation fits any sample.
+
+Each label is recorded in the sample's JSON, under *label*:
+
+[[ *source*
+:[ *joints*, *depth*, *labelme*, *coco*, *cvat*, *painted* or *editor*
+|  *hand*, *object*
+:  where those layers came from, such as *given*, *drawn* or *predicted*
+|  *method*, *layer*
+:  the *--sensor*; the layer that annotations were made into
+|  *classes*
+:  the id of each label that was drawn
+|  *previous*
+:  what *label* held before
+
+# OPTIONS
+
+*--as* *mask*|*hand*|*classes*|*pred*
+	The layer to make. The default is *mask*, or *hand* for an annotated sample
+	with no object. *hand* and *classes* are for *--annotations*, and *pred* is for
+	*--sensor*.
+
+*-m*, *--model* _MODEL_
+	The model that predicts what a sample lacks. It is loaded only if it is needed.
+	The default is *hand*.
+
+# FROM HAND LANDMARKS
+
+*--joints* _PATH_
+	Fit grabar's hand to each photo's 21 landmarks, put an object in its grip, and
+	snap the boundary to the photo's edges. A sample with *object* and
+	*object-depth* keeps that object. Poses that hold nothing are skipped.
+	*grabar-joints*(5) has the files, the method and its accuracy.
+
+*--per-photo* _N_
+	Try up to 64 objects in each grip. The tuples are keyed _KEY_, _KEY_+2 and so
+	on, and share the JSON field *photo*: use *grabar-data split --by photo*.
+
+*--objects* _NAME_,..., *--mesh* _FILE_, *--mesh-size* _METRES_
+	What to put in the grip, as in *grabar-synth*(1).
+
+*--open-hands*
+	Rest the object on an open hand, instead of skipping it.
+
+*--camera* _CAMERA_, *--fov* _DEGREES_
+	The camera, for landmarks that name none; see *grabar-camera*(5).
+
+# FROM DEPTH
+
+*--sensor* *raw*|*filtered*
+	The paper's baselines DS and DSP. The hand is in front where *depth* is known
+	and less than *object-depth*; the two must be registered to the image.
+	*filtered* then applies the median and the closing of *grabar-infer*(1).
+
+	The whole hand is the sample's *hand*, or else its *pred-hand*, or else the
+	model's. With *--as pred*, ODSC therefore scores the sensor alone, but the IoUs
+	also reflect that outline.
+
+# FROM ANNOTATIONS
+
+*--annotations* _PATH_
+	A LabelMe, COCO or CVAT file, or a folder of LabelMe files or of painted masks.
+	They pair with samples by the picture's name, without its extension and with
+	as many of its folders as tell it from the others. The sizes must agree.
+
+	With no input, and no pipe on standard input, LabelMe's files give the photos
+	too.
+
+*--labels* _NAME_=_MEANING_,...
+	What the labels mean, in any letter case. Once some are named, the shapes of
+	the others are left out, and listed. The meaning *skip* leaves one out too.
+
+*--class-names* _FILE_
+	With *--as classes*, a name on each line, numbered from 0: LabelMe's
+	_labels.txt_. A meaning in *--labels* may then be one of these names.
+
+## Hands and masks
+
+A label that is one of these meanings needs no *--labels*. Later shapes cover earlier
+ones.
+
+[[ *hand*
+:[ the hand, where it is seen
+|  *object*
+:  the object, where it is seen; a hand drawn earlier is behind it there
+|  *hidden*
+:  the hand, where it is behind the object
+|  *background*
+:  nothing: it cuts a hole
+
+A sample's own *hand* is kept, and the shapes only decide where it is in front.
+Otherwise *hand* is drawn. If none of it was drawn as behind the object, the part
+there is taken from *pred-hand* or the model, and recorded as *completed*. To import
+whole hands alone, use *--as hand*. A sample with no *object* gets the drawn one, as a
+silhouette.
+
+## Classes
+
+A meaning is an id from 0 to 255. With neither option, the ids are COCO's own (plus 1
+if 0 is not background), CVAT's labels in their order from 1, LabelMe's in the order
+of their names from 1, or a painted mask's values. *\_\_ignore\_\_* is 255. Pixels
+under no shape are 0, or what *--labels \_background\_=*_ID_ says.
+
+## Formats
+
+LabelMe
+	Polygons, rectangles, oriented rectangles, circles, lines, line strips, points
+	and masks. The pixels are those of LabelMe's exports with Pillow 13: lines are
+	10 pixels wide and points 11. Pillow 11.1 and older differ by a few pixels at
+	some corners.
+
+COCO
+	Polygons, and RLE both plain and compressed, with the pixels of pycocotools. As
+	there, an object's polygons are joined: a hole is made by RLE, or by an outline
+	that runs in round it. A box with no segmentation is an error. A bare list of
+	results pairs by the last number in a key, and its labels are category ids. The
+	file is parsed an annotation at a time.
+
+CVAT
+	XML 1.1, for images or for video: polygons, boxes and ellipses, also rotated, and
+	masks, in their *z_order*. Lines, points, skeletons and cuboids have no area, and
+	are passed over. Tracks pair by a sample's *frame*, or else by the last number
+	in its key.
+
+Painted masks
+	One picture for each photo. Any one value or colour, on black or on a clear
+	layer, is the hand. Otherwise the labels are its values or colours, as in
+	*--labels '1=object,2=hand'* or *--labels '#804080=3'*, and all but 0 and
+	black must be named.
+
+The limits are 16 GiB a file, 10,000 labels, 100,000 points a shape, and coordinates
+of a million pixels.
+
+# EXAMPLES
+
+Make four tuples from each photo of an empty hand:
+
+	grabar-label photos/ --joints joints/ --per-photo 4 -o real/
+
+Score a depth camera, whose frames are in millimetres, against the true masks:
+
+	grabar-label take/ --sensor filtered --depth-scale 0.001 --as pred | grabar-odsc
+
+Import hands from COCO, and scene classes from LabelMe:
+
+	grabar-label photos/ --annotations coco.json --labels 'left hand=hand' -o hands/++
+grabar-label street/ --annotations street/ --as classes --class-names labels.txt -o scenes/
+
+# SEE ALSO
+
+*grabar*(1), *grabar-joints*(5), *grabar-sample*(5), *grabar-train*(1)
