@@ -120,6 +120,7 @@ int main(int argc, char **argv)
         GR_FLOAT(0, "opacity", &s.style.opacity, "of the object over the hand, for 'transparent'",
                  .min = 0, .max = 1, .given = &has_opacity),
         GR_TEXT(0, "color", &color, "paint the object in one colour", .value = "RRGGBB"),
+        GR_FLAG(0, "video", &io.output.video, "write a video to standard output, for ffplay"),
         GR_INPUT_OPTIONS(&io),
         GR_OUTPUT_OPTIONS(&io),
         GR_END,

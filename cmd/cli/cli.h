@@ -191,6 +191,7 @@ typedef struct {
                   .value = "SECONDS"),                                                          \
         GR_TEXT(0, "frame-from", &(io)->input.frame_from, "what numbers them",                  \
                 .choices = GR_CHOICES("name", "order")),                                        \
+        GR_FLAG(0, "live", &(io)->input.live, "a camera's video is piped in; drop late frames"), \
         GR_SELECT_OPTIONS(io)
 
 #define GR_OUTPUT_OPTIONS(io)                                                                  \
@@ -225,8 +226,8 @@ typedef struct {
 typedef struct gr_job gr_job;
 struct gr_job {
     void *context;
-    /* All optional. `begin` runs once the input is open, with the count of samples (-1 if unknown,
-     * as for a live stream). It finds `threads` set to -j, capped by the count: it can make the
+    /* All optional. `begin` runs once the input is open, with the count of samples (negative
+     * if unknown). It finds `threads` set to -j, capped by the count: it can make the
      * state of each, or set it to 1 so that `apply` runs in order on the calling thread. */
     int (*begin)(gr_job *job, int64_t count, gr_error *err);
     /* Runs on several samples at once. A failure is a bad sample, which --keep-going skips. The

@@ -86,7 +86,7 @@ static bool has_layers(const gr_input *input)
 /* Asked after the work, by when an earlier command of the pipe has usually spoken. */
 static int check_stdin_unused(gr_cli *cli, const gr_input *input, gr_error *err)
 {
-    if (input->name_count || input->join_stdin || !has_layers(input) || !tar_is_waiting())
+    if (input->name_count || input->join_stdin || input->live || !has_layers(input) || !tar_is_waiting())
         return 0;
     gr_error_set(err, "samples came on standard input, but the layer options make samples of "
                       "their own; name - as the input to join the two");
@@ -97,7 +97,7 @@ static int check_input(gr_cli *cli, gr_input *input, unsigned needs, gr_error *e
 {
     input->threads = cli->threads;
     input->join_stdin = layers_join_stdin(input, needs);
-    bool reads_stdin = !input->name_count && !has_layers(input);
+    bool reads_stdin = !input->name_count && (input->live || !has_layers(input));
     for (int i = 0; i < input->name_count; i++)
         reads_stdin |= !strcmp(input->names[i], "-");
     if (reads_stdin && isatty(STDIN_FILENO)) {
@@ -143,7 +143,8 @@ static int run_flow(gr_flow *flow, const gr_output *output, gr_job *job, gr_erro
     if (output && !(flow->writer = gr_open_output(output, flow->reader, announced, err)))
         return -1;
     int threads = flow->cli->threads;
-    job->threads = flow->count < 0 ? threads : (int)GR_CLAMP(flow->count, 1, threads);
+    /* Every live frame that waits in a thread's hands is so much lag. */
+    job->threads = flow->count == -1 ? threads : (int)GR_CLAMP(flow->count, 1, threads);
     return job->begin && job->begin(job, flow->count, err) < 0 ? -1 : gr_flow_run(flow, err);
 }
 

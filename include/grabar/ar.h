@@ -38,6 +38,8 @@ void gr_hold_reset(gr_hold *hold);
 /* Takes the next frame. It needs `image`, and sets `object`, `object-depth`, `pred`, `pred-hand`,
  * the object's `pose`, and the fields of gr_gadget_write. */
 int gr_hold_frame(gr_hold *hold, gr_sample *sample, const gr_hold_input *input, gr_error *err);
+/* As of the last frame. */
 const gr_gadget_state *gr_hold_state(const gr_hold *hold);
+bool gr_hold_shows(const gr_hold *hold);
 
 #endif

@@ -106,6 +106,9 @@ typedef struct {
     bool clip;                             /* loose frames are a clip, with the next three */
     double fps, time_offset;
     const char *frame_from; /* "name" or "order" */
+    /* Standard input, or the one named pipe, brings a camera's video in any container. Each sample
+     * is then the newest frame, and those before it are dropped. */
+    bool live;
     /* For gr_dataset_open. */
     int threads;                                      /* to compress a spool with; 0 is 1 */
     void (*skip)(void *context, const gr_error *why); /* if set, gets what would be GR_BAD_SAMPLE */
@@ -130,8 +133,9 @@ typedef struct gr_reader gr_reader;
 
 gr_reader *gr_reader_open(const gr_input *input, gr_error *err);
 void gr_reader_free(gr_reader *reader);
-/* How many samples to expect, or -1 if that is unknown, as with a live stream. It is an estimate
- * for a video, a shard, or joined streams. */
+/* How many samples to expect, -1 if that is unknown, or GR_LIVE for what comes from a camera. It is
+ * an estimate for a video, a shard, or joined streams. */
+enum { GR_LIVE = -2 };
 int64_t gr_reader_count(const gr_reader *reader);
 /* Gives 1 and a sample that the caller frees, 0 at the end, or a negative number. After
  * GR_BAD_SAMPLE, reading can go on with the next one. An input with no samples is an error. */
@@ -146,6 +150,7 @@ typedef struct {
     const char *path; /* a folder, a .tar, a picture or a video; NULL or "-" is standard output */
     const char *keep; /* "LAYER,LAYER"; NULL keeps all */
     const char *picture; /* the layer for a picture or a video; NULL refuses those outputs */
+    bool video;          /* standard output gets `picture` as a video, for a player */
     bool force, resume;
     const char *shard; /* "I/N" if this run makes one part: `force` then spares the others */
 } gr_output;
@@ -156,7 +161,7 @@ int gr_output_check(const gr_output *output, gr_error *err);
 
 typedef struct gr_writer gr_writer;
 
-/* `count` is announced downstream; -1 if unknown. The files of `source`, which may be NULL, are
+/* `count` is announced downstream, as gr_reader_count gives it. The files of `source`, which may be NULL, are
  * never overwritten, and a video takes its sound from there. */
 gr_writer *gr_writer_open(const gr_output *output, const gr_reader *source, int64_t count,
                           gr_error *err);

@@ -69,6 +69,11 @@ const gr_gadget_state *gr_hold_state(const gr_hold *hold)
     return &hold->clip.state;
 }
 
+bool gr_hold_shows(const gr_hold *hold)
+{
+    return hold->contact.object_area > 0;
+}
+
 static void follow_hand(gr_hold *hold, const gr_pose *hand)
 {
     clip_state *clip = &hold->clip;
@@ -106,7 +111,7 @@ static void release(gr_hold *hold, bool cued)
     gr_gadget_apply(&clip->state, hold->gadget, GR_RELEASE, -1, 0);
     clip->grip = (grip_state){.must_open = cued};
     /* No hand could find it again. */
-    if (hold->contact.object_area == 0)
+    if (!gr_hold_shows(hold))
         clip->pose = hold->options.waiting;
 }
 

@@ -44,8 +44,10 @@ struct gr_lens {
 gr_lens *gr_lens_new(gr_error *err)
 {
     gr_lens *lens = gr_alloc(1, sizeof *lens, err);
-    if (lens && (lens->raster = gr_raster_new(err)))
+    if (lens && (lens->raster = gr_raster_new(err))) {
+        gr_raster_shade_finely(lens->raster);
         return lens;
+    }
     free(lens);
     return NULL;
 }

@@ -13,6 +13,7 @@ typedef struct {
 
 struct gr_raster {
     gr_isa isa;
+    bool fine;
     scratch varyings, corners, triangles, visible, band_ends, members, nearness, owners;
     scratch faces, sources; /* with the pieces of cut triangles, and the triangle of each piece */
 };
@@ -50,6 +51,11 @@ void gr_raster_free(gr_raster *raster)
     for (size_t i = 0; i < GR_COUNT(all); i++)
         free(all[i].items);
     free(raster);
+}
+
+void gr_raster_shade_finely(gr_raster *raster)
+{
+    raster->fine = true;
 }
 
 gr_varyings *gr_raster_varyings(gr_raster *raster, const gr_mesh *mesh, gr_error *err)
@@ -250,7 +256,8 @@ static int draw(gr_raster *raster, gr_frame *frame, drawing d, gr_shader *shader
                         .varyings = raster->varyings.items,
                         .shader = shader,
                         .context = context,
-                        .frame = frame};
+                        .frame = frame,
+                        .fine = raster->fine};
     size_t count, samples = (size_t)band.stride * BAND_ROWS;
     band.nearness = room(&raster->nearness, samples, sizeof *band.nearness, err);
     band.owners = room(&raster->owners, samples, sizeof *band.owners, err);

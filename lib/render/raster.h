@@ -29,6 +29,7 @@ typedef struct {
     gr_shader *shader;
     const void *context;
     gr_frame *frame;
+    bool fine;
 } raster_band;
 
 GR_DECLARE_ISAS(void, gr_raster_band, (const raster_band *band));

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { PIXELS = LANES / SAMPLES, WIDE = 12, QUEUE = 128 };
+enum { PIXELS = LANES / SAMPLES, WIDE = 12, QUEUE = 160 };
 
 /* A rotated grid, from the pixel's centre. */
 static const float SAMPLE_X[SAMPLES] = {-0.125f, 0.375f, -0.375f, 0.125f};
@@ -99,7 +99,8 @@ INLINE void cover(const raster_band *band, uint32_t index, vf lane_x, vf lane_y)
 }
 
 /* Fragments that wait for the shader: a sample, which unlike the pixel's centre is sure to be
- * inside its triangle, and the 256ths of its colour that go to a pixel. */
+ * inside its triangle, and its share of a pixel, as the 256ths at which that ends, and in the upper
+ * half starts. Rounding at those two keeps the shares of a plain colour adding up to it. */
 typedef struct {
     float x[QUEUE], y[QUEUE], nearness[QUEUE];
     uint32_t triangles[QUEUE], pixels[QUEUE], shares[QUEUE];
@@ -152,6 +153,11 @@ INLINE void enqueue(fragment_queue *queue, float x, float y, float nearness, uin
     queue->shares[i] = share;
 }
 
+INLINE uint32_t part_of(uint32_t color, uint32_t share)
+{
+    return ((color & 0xff00ff) * share >> 8 & 0xff00ff) | ((color & 0xff00) * share >> 8 & 0xff00);
+}
+
 static void flush(fragment_queue *queue, const raster_band *band)
 {
     if (queue->count <= 0)
@@ -166,8 +172,7 @@ static void flush(fragment_queue *queue, const raster_band *band)
         interpolate(fragments + i, band, queue, i);
     band->shader(band->context, fragments, count, colors);
     for (int i = 0; i < count; i++)
-        colors[i] = ((colors[i] & 0xff00ff) * queue->shares[i] >> 8 & 0xff00ff) |
-                    ((colors[i] & 0xff00) * queue->shares[i] >> 8 & 0xff00);
+        colors[i] = part_of(colors[i], queue->shares[i] & 0xffff) - part_of(colors[i], queue->shares[i] >> 16);
     for (int i = 0; i < count; i++)
         pixels[queue->pixels[i]] += colors[i];
     queue->count = 0;
@@ -183,7 +188,7 @@ typedef struct {
 
 /* Any pixel that is not empty. Its samples fall into a near surface and a far one. */
 INLINE void resolve_pixel(fragment_queue *queue, gr_frame *frame, const band_row *row, int x,
-                          float nearest)
+                          float nearest, bool fine)
 {
     const float *nearness = row->nearness + (ptrdiff_t)x * SAMPLES;
     unsigned covered = 0, near = 0;
@@ -204,12 +209,23 @@ INLINE void resolve_pixel(fragment_queue *queue, gr_frame *frame, const band_row
         (uint32_t)GR_MIN(counts[covered] * 256 / SAMPLES, 255) << 24;
     frame->depth.values[pixel] = (float)counts[larger] / sum;
     frame->triangles[pixel] = owners[__builtin_ctz(larger)];
-    for (int i = 0; i < 2 && groups[i]; i++) {
-        int sample = __builtin_ctz(groups[i]);
+    for (uint32_t left = covered, start = 0; left;) {
+        unsigned group = fine ? left & -left : left & near ? near : left;
+        int sample = __builtin_ctz(group);
+        left &= ~group;
+        uint32_t end = 256 - 256U * counts[left] / counts[covered];
         enqueue(queue, (float)x + SAMPLE_X[sample], (float)row->y + SAMPLE_Y[sample],
-                nearness[sample], owners[sample], pixel,
-                256U * counts[groups[i]] / counts[covered]);
+                nearness[sample], owners[sample], pixel, start << 16 | end);
+        start = end;
     }
+}
+
+INLINE bool has_several_owners(const band_row *row, int x)
+{
+    vf owners[SAMPLES];
+    load_records(owners, SAMPLES, row->owners + (ptrdiff_t)x * SAMPLES, sizeof(quad));
+    vi first = (vi)owners[0];
+    return vi_any((first ^ (vi)owners[1]) | (first ^ (vi)owners[2]) | (first ^ (vi)owners[3]));
 }
 
 /* A vector of pixels, each wholly on one surface. */
@@ -248,16 +264,16 @@ INLINE void resolve_row(fragment_queue *queue, const raster_band *band, int y, i
         if (!vi_any((vi)nearest))
             continue;
         vi broken = vf_min(vf_min(n[0], n[1]), vf_min(n[2], n[3])) <= nearest * SAME_SURFACE;
-        if (x + LANES <= width && !vi_any(broken))
+        if (x + LANES <= width && !vi_any(broken) && !(band->fine && has_several_owners(&row, x)))
             resolve_solid(queue, band->frame, &row, x, n);
         else
             for (int i = 0; i < GR_MIN(LANES, width - x); i++)
                 if (nearest[i] > 0)
-                    resolve_pixel(queue, band->frame, &row, x + i, nearest[i]);
+                    resolve_pixel(queue, band->frame, &row, x + i, nearest[i], band->fine);
         UNROLL
         for (ptrdiff_t i = 0; i < SAMPLES; i++)
             vf_store(samples + i * LANES, vf_splat(0));
-        if (queue->count > QUEUE - 2 * LANES)
+        if (queue->count > QUEUE - SAMPLES * LANES)
             flush(queue, band);
     }
 }

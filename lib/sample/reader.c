@@ -70,7 +70,9 @@ static gr_join *open_join(gr_reader *r, const char *list, gr_error *err)
 static int open_part(gr_reader *r, part *p, gr_error *err)
 {
     gr_index index = {0};
-    if (p->kind == GR_PATH_STREAM)
+    if (r->input.live)
+        p->source = gr_source_live(p->path, r->wake_fd, err);
+    else if (p->kind == GR_PATH_STREAM)
         p->source = gr_source_stream(p->path, r->wake_fd, NULL, err);
     else if (p->kind == GR_PATH_VIDEO)
         p->source = gr_source_video(p->path, err);
@@ -123,6 +125,9 @@ static int add_part(gr_reader *r, const char *const *names, int count, gr_error 
         return (p->join = open_join(r, *names, err)) && open_keys(p, p->join, err) == 0 ? 1 : -1;
     if (p->path && (gr_path_identify(&p->kind, p->path, err) < 0 || remember_file(r, p->path, err)))
         return -1;
+    if (r->input.live && p->kind != GR_PATH_STREAM)
+        return gr_fail(err, "'%s' is not a pipe, and --live would drop its frames; leave that out",
+                       p->path);
     if (p->kind == GR_PATH_PICTURE)
         return p->path == *names ? open_list(r, p, names, count, err)
                                  : open_list(r, p, &p->path, 1, err);
@@ -136,7 +141,7 @@ static int add_default_part(gr_reader *r, gr_error *err)
     bool has_layers = false, empty = true;
     for (int id = 0; id < GR_LAYER_COUNT; id++)
         has_layers |= r->input.layers[id] != NULL;
-    if (!has_layers || (r->input.join_stdin && stdin_as_file()))
+    if (!has_layers || r->input.live || (r->input.join_stdin && stdin_as_file()))
         return add_part(r, &(const char *){"-"}, 1, err) < 0 ? -1 : 0;
     part *p = &r->parts[r->part_count++];
     if (r->input.join_stdin && !(p->source = gr_source_stream(NULL, r->wake_fd, &empty, err)))
@@ -200,6 +205,8 @@ void gr_reader_free(gr_reader *reader)
 int64_t gr_reader_count(const gr_reader *reader)
 {
     int64_t total = 0;
+    if (reader->parts->source && reader->parts->source->count == GR_LIVE)
+        return GR_LIVE;
     for (const part *p = reader->parts; p < reader->parts + reader->part_count; p++)
         if (!p->source || p->source->count < 0 ||
             __builtin_add_overflow(total, p->source->count, &total))

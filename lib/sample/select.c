@@ -72,5 +72,7 @@ int gr_input_check(const gr_input *input, gr_error *err)
         return gr_wrap(err, "--pred-values");
     if (input->time_offset != 0 && input->fps <= 0)
         return gr_fail(err, "--time-offset needs --fps");
+    if (input->live && input->name_count > 1)
+        return gr_fail(err, "--live takes one input");
     return gr_selection_parse(&selection, input, err);
 }

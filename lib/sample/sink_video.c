@@ -1,7 +1,8 @@
 /* One layer of each sample, as a video. Frames go to ffmpeg as stored PNGs in IVF, the simplest
- * container that gives each frame a time of its own. */
+ * container that gives each frame a time of its own. With no path, that goes to standard output. */
 #include "ffmpeg.h"
 #include "sink.h"
+#include "spool.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -40,6 +41,8 @@ typedef struct {
 
 static int send_all(video_sink *s, const void *data, size_t size, gr_error *err)
 {
+    if (!s->output->path)
+        return gr_write_parts(STDOUT_FILENO, &(struct iovec){(void *)data, size}, 1, err);
     for (size_t done = 0; done < size;) {
         ssize_t sent = send(s->socket, (const char *)data + done, size - done, MSG_NOSIGNAL);
         if (sent < 0 && errno != EINTR)
@@ -56,7 +59,7 @@ static int send_frame(video_sink *s, const frame *f, gr_error *err)
     return send_all(s, header, sizeof header, err) < 0 ? -1 : send_all(s, f->png, f->size, err);
 }
 
-static int send_header(video_sink *s, gr_error *err)
+static int send_start(video_sink *s, gr_error *err)
 {
     const struct {
         char magic[4];
@@ -74,7 +77,7 @@ static int send_header(video_sink *s, gr_error *err)
                 htole32(1),
                 0,
                 0};
-    return send_all(s, &header, sizeof header, err);
+    return send_all(s, &header, sizeof header, err) < 0 ? -1 : send_frame(s, &s->first, err);
 }
 
 static const char **add(const char **end, const char *const *words)
@@ -120,7 +123,7 @@ static int start(video_sink *s, double period, gr_error *err)
     s->socket = ends[0];
     int rc = spawn(s, ends[1], period, err);
     close(ends[1]);
-    return rc < 0 || send_header(s, err) < 0 ? -1 : send_frame(s, &s->first, err);
+    return rc < 0 ? -1 : send_start(s, err);
 }
 
 static int take_first(video_sink *s, gr_sample *sample, const gr_image *rgb, gr_error *err)
@@ -129,7 +132,7 @@ static int take_first(video_sink *s, gr_sample *sample, const gr_image *rgb, gr_
     struct stat status;
     s->width = rgb->width;
     s->height = rgb->height;
-    if (video && gr_same_file(video, s->output->path))
+    if (video && s->output->path && gr_same_file(video, s->output->path))
         return gr_refuse_input(s->output->path, err);
     if (clip && !(s->clip = gr_format(err, "%s", clip)))
         return -1;
@@ -166,9 +169,9 @@ static int add_frame(video_sink *s, gr_sample *sample, gr_error *err)
     s->last_time = f.time;
     if (s->count++ == 0) {
         s->first = f;
-        return 0;
+        return s->output->path ? 0 : send_start(s, err);
     }
-    int rc = s->count == 2 ? start(s, f.time - s->first.time, err) : 0;
+    int rc = s->count == 2 && s->output->path ? start(s, f.time - s->first.time, err) : 0;
     if (rc == 0)
         rc = send_frame(s, &f, err);
     free(f.png);
@@ -179,12 +182,15 @@ static int put(gr_sink *sink, gr_sample *sample, const gr_files *files, gr_error
 {
     (void)files;
     video_sink *s = (video_sink *)sink;
-    return add_frame(s, sample, err) < 0 ? gr_wrap(err, "cannot write '%s'", s->output->path) : 0;
+    const char *path = s->output->path ? s->output->path : "/dev/stdout";
+    return add_frame(s, sample, err) < 0 ? gr_wrap(err, "cannot write '%s'", path) : 0;
 }
 
 static int finish(gr_sink *sink, gr_error *err)
 {
     video_sink *s = (video_sink *)sink;
+    if (!s->output->path)
+        return 0;
     if (!s->count)
         return gr_fail(err, "there is no sample for '%s'", s->output->path);
     if ((s->count == 1 && start(s, 1.0 / DEFAULT_FPS, err) < 0) ||
@@ -212,7 +218,7 @@ gr_sink *gr_sink_video(const gr_output *output, gr_error *err)
         return NULL;
     *s = (video_sink){
         .base = {.put = put, .finish = finish, .destroy = destroy}, .output = output, .socket = -1};
-    if (gr_atomic_open(&s->base.file, output->path, err) == 0)
+    if (!output->path || gr_atomic_open(&s->base.file, output->path, err) == 0)
         return &s->base;
     free(s);
     return NULL;

@@ -10,7 +10,7 @@ struct gr_source {
     /* As gr_reader_next. At its end a source gives back what it holds of the system. */
     int (*next)(gr_source *source, gr_sample **out, gr_error *err);
     void (*destroy)(gr_source *source);
-    int64_t count; /* or -1 */
+    int64_t count; /* or -1, or GR_LIVE */
 };
 
 /* Takes a grouped index. */
@@ -19,6 +19,8 @@ gr_source *gr_source_index(gr_index *index, gr_error *err);
  * an error, unless `empty` is given to be set. */
 gr_source *gr_source_stream(const char *path, int wake_fd, bool *empty, gr_error *err);
 gr_source *gr_source_video(const char *path, gr_error *err);
+/* A video on a pipe; the arguments are as for a stream. */
+gr_source *gr_source_live(const char *path, int wake_fd, gr_error *err);
 
 typedef enum {
     GR_PATH_FOLDER,

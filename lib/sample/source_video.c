@@ -3,11 +3,13 @@
 #include "clip.h"
 #include "ffmpeg.h"
 #include "names.h"
+#include "newest.h"
 #include "source.h"
 #include "spool.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -25,6 +27,10 @@ typedef struct {
     gr_process ffmpeg;
     FILE *frames, *times;
     int64_t frame;
+    /* For a live video. */
+    int input, wake_fd;
+    gr_newest *newest;
+    double last_time;
 } video_source;
 
 /* Returns the end to write to. */
@@ -44,7 +50,7 @@ static int open_pipe(FILE **reading, gr_error *err)
 static int start(video_source *s, const char *const *argv, gr_error *err)
 {
     int frames = open_pipe(&s->frames, err), times = frames < 0 ? -1 : open_pipe(&s->times, err);
-    int rc = times < 0 ? -1 : gr_process_start(&s->ffmpeg, argv, -1, frames, times, err);
+    int rc = times < 0 ? -1 : gr_process_start(&s->ffmpeg, argv, s->input, frames, times, err);
     if (frames >= 0)
         close(frames);
     if (times >= 0)
@@ -55,6 +61,8 @@ static int start(video_source *s, const char *const *argv, gr_error *err)
 static void stop(video_source *s)
 {
     gr_process_kill(&s->ffmpeg);
+    gr_newest_free(s->newest);
+    s->newest = NULL;
     if (s->frames)
         fclose(s->frames);
     if (s->times)
@@ -81,17 +89,13 @@ static int probe(video_source *s, gr_error *err)
     return rc == 0 && !has_pictures ? gr_fail(err, "it has no pictures") : rc;
 }
 
-static int start_decoding(video_source *s, gr_error *err)
-{
-    /* clang-format off */
-    const char *const argv[] = {
-        "ffmpeg", "-nostdin", "-v", "error", GR_FILES_ONLY, "-i", s->url, "-map", "0:V:0",
-        "-vf", (PRINT_TIMES), "-vsync", "passthrough", "-enc_time_base", "1/1000000",
-        "-sws_flags", "bicubic+accurate_rnd+full_chroma_int", "-pix_fmt", "rgb24", "-c:v", "ppm",
-        "-f", "image2pipe", "pipe:1", NULL};
-    /* clang-format on */
-    return start(s, argv, err);
-}
+/* clang-format off */
+#define DECODE(scaling, ...) (const char *const[]){                                                       \
+    "ffmpeg", "-nostdin", "-v", "error", __VA_ARGS__, "-map", "0:V:0",                           \
+    "-vf", (PRINT_TIMES), "-vsync", "passthrough", "-enc_time_base", "1/1000000",                \
+    "-sws_flags", scaling, "-pix_fmt", "rgb24", "-c:v", "ppm",    \
+    "-f", "image2pipe", "pipe:1", NULL}
+/* clang-format on */
 
 /* "P6\nWIDTH HEIGHT\n255\n", then the pixels. Gives 1, 0 if they are not all there, or -1. */
 static int read_frame(gr_image *out, FILE *frames, gr_error *err)
@@ -118,15 +122,33 @@ static int read_time(double *seconds, FILE *times, gr_error *err)
     return gr_fail(err, "ffmpeg gave a frame without a time");
 }
 
-static int make_sample(video_source *s, gr_image *frame, gr_sample **out, gr_error *err)
+static int read_timed_frame(void *source, gr_video_frame *out, gr_error *err)
 {
-    double seconds;
-    if (read_time(&seconds, s->times, err) < 0 || !(*out = gr_sample_new(s->clip, err)) ||
-        gr_enter_clip(*out, s->clip, s->frame++, err) < 0 ||
-        gr_sample_set_number(*out, "time", seconds, err) < 0 ||
-        gr_sample_set_text(*out, "video", s->full_path, err) < 0)
+    video_source *s = source;
+    int rc = read_frame(&out->image, s->frames, err);
+    out->number = s->frame++;
+    return rc > 0 && read_time(&out->time, s->times, err) < 0 ? -1 : rc;
+}
+
+static int make_sample(const video_source *s, gr_video_frame *frame, gr_sample **out, gr_error *err)
+{
+    if (!(*out = gr_sample_new(s->clip, err)) ||
+        gr_enter_clip(*out, s->clip, frame->number, err) < 0 ||
+        gr_sample_set_number(*out, "time", frame->time, err) < 0 ||
+        (s->full_path && gr_sample_set_text(*out, "video", s->full_path, err) < 0))
         return -1;
-    return gr_sample_set(*out, "image", frame, err) < 0 ? -1 : 1;
+    return gr_sample_set(*out, "image", &frame->image, err) < 0 ? -1 : 1;
+}
+
+/* A camera may stamp two frames alike, and the second is then of no use to anything after us. */
+static int take_newest(video_source *s, gr_video_frame *out, gr_error *err)
+{
+    int rc;
+    while ((rc = gr_newest_take(s->newest, s->wake_fd, out, err)) > 0 &&
+           fabs(out->time - s->last_time) < 1e-4)
+        gr_image_free(&out->image);
+    s->last_time = out->time;
+    return rc;
 }
 
 static int next(gr_source *source, gr_sample **out, gr_error *err)
@@ -134,17 +156,17 @@ static int next(gr_source *source, gr_sample **out, gr_error *err)
     video_source *s = (video_source *)source;
     if (!s->frames)
         return 0;
-    gr_image frame = {0};
-    int rc = read_frame(&frame, s->frames, err);
+    gr_video_frame frame = {0};
+    int rc = s->newest ? take_newest(s, &frame, err) : read_timed_frame(s, &frame, err);
     if (rc > 0) {
         rc = make_sample(s, &frame, out, err);
     } else if (rc == 0) {
         /* ffmpeg succeeds on a file that is cut or damaged, and only complains. The frames that it
-         * did give may still be wanted. */
-        rc = gr_process_wait(&s->ffmpeg, true, err) < 0 ? GR_BAD_SAMPLE : 0;
+         * did give may still be wanted. A live video is expected to start and stop anywhere. */
+        rc = gr_process_wait(&s->ffmpeg, !s->newest, err) < 0 ? GR_BAD_SAMPLE : 0;
         stop(s);
     }
-    gr_image_free(&frame);
+    gr_image_free(&frame.image);
     if (rc < 0)
         gr_error_prefix(err, "cannot read all of the video '%s'", s->path);
     return rc;
@@ -164,16 +186,40 @@ gr_source *gr_source_video(const char *path, gr_error *err)
     video_source *s = gr_alloc(1, sizeof *s, err);
     if (!s)
         return NULL;
-    s->base = (gr_source){next, destroy, -1};
-    s->path = path;
+    *s = (video_source){{next, destroy, -1}, path, .input = -1};
     const char *name = gr_base_name(path);
     snprintf(s->clip, sizeof s->clip, "%.*s", (int)gr_stem_length(name), name);
     if (!(s->full_path = realpath(path, NULL)))
         gr_error_set(err, "%s", strerror(errno));
     else if ((s->url = gr_format(err, "file:%s", s->full_path)) && probe(s, err) == 0 &&
-             start_decoding(s, err) == 0)
+             start(s, DECODE("bicubic+accurate_rnd+full_chroma_int", GR_FILES_ONLY, "-i", s->url), err) == 0)
         return &s->base;
     gr_error_prefix(err, "cannot read the video '%s'", path);
+    destroy(&s->base);
+    return NULL;
+}
+
+gr_source *gr_source_live(const char *path, int wake_fd, gr_error *err)
+{
+    video_source *s = gr_alloc(1, sizeof *s, err);
+    if (!s)
+        return NULL;
+    *s = (video_source){{next, destroy, GR_LIVE}, path ? path : "/dev/stdin", .clip = "live",
+                        .input = path ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO,
+                        .wake_fd = wake_fd, .last_time = -INFINITY};
+    /* Measuring the frame rate, and decoding on several threads, would both hold frames back. Even
+     * those that are dropped are converted, so that takes the quick way. */
+    const char *const *argv = DECODE("bilinear", "-protocol_whitelist", "pipe", "-fpsprobesize", "0", "-flags",
+                                     "low_delay", "-i", "pipe:0");
+    if (s->input < 0)
+        gr_error_set(err, "%s", strerror(errno));
+    else if (start(s, argv, err) == 0)
+        s->newest = gr_newest_start(read_timed_frame, s, err);
+    if (path && s->input >= 0)
+        close(s->input);
+    if (s->newest)
+        return &s->base;
+    gr_error_prefix(err, "cannot read the video '%s'", s->path);
     destroy(&s->base);
     return NULL;
 }

@@ -17,7 +17,7 @@ typedef struct {
     int64_t offset, size;
     /* Within a stream of ours, whose samples end with their JSON. */
     bool ours;
-    int64_t announced; /* its length, or -1 */
+    int64_t announced; /* its length, -1 or GR_LIVE */
     /* Private. */
     int64_t position, next_header;
     bool open; /* a member has come since the last end mark */

@@ -61,6 +61,10 @@ bool gr_is_picture_output(const char *path)
 
 int gr_output_check(const gr_output *output, gr_error *err)
 {
+    if (output->video && !output->picture)
+        return gr_fail(err, "--video needs a command that makes pictures; pipe to grabar-compose");
+    if (output->video && !is_stdout(output->path))
+        return gr_fail(err, "--video is for standard output; -o FILE.mp4 writes a file");
     output_kind kind = kind_of(output->path);
     bool one_picture = kind == TO_PICTURE || kind == TO_VIDEO;
     if (kind == TO_UNSUPPORTED || (one_picture && !output->picture))
@@ -91,13 +95,13 @@ gr_writer *gr_writer_open(const gr_output *output, const gr_reader *source, int6
     gr_writer *w = gr_output_check(output, err) < 0 ? NULL : gr_alloc(1, sizeof *w, err);
     if (!w)
         return NULL;
-    *w = (gr_writer){.output = *output, .kind = kind_of(output->path)};
+    *w = (gr_writer){.output = *output, .kind = output->video ? TO_VIDEO : kind_of(output->path)};
     if (is_stdout(output->path))
         w->output.path = NULL;
     if (overwrites_input(w, source))
         gr_refuse_input(output->path, err);
     else if (w->kind == TO_TAR)
-        w->sink = gr_sink_tar(&w->output, count, err);
+        w->sink = gr_sink_tar(&w->output, w->output.path ? GR_MAX(count, -1) : count, err);
     else if (w->kind == TO_FOLDER)
         w->sink = gr_sink_folder(&w->output, source, err);
     else if (w->kind == TO_PICTURE)
