@@ -57,13 +57,33 @@ INLINE vf channel_of(vu words, int channel)
     return vi_to_float((vi)(words >> 8 * channel & 255));
 }
 
+/* Away from the edges nothing needs checking, and a word of grey holds two neighbours. */
+INLINE void fetch_corners(vu corners[4], const source *in, vi left, vi top, int channels)
+{
+    vi offset = (top * in->width + left) * channels;
+    int below = in->width * channels;
+    vi inner = (left >= 0) & (left < in->width - 1) & (top >= 0) &
+               (offset <= in->last_word - below - channels);
+    bool all_inner = !vi_any(~inner);
+    UNROLL
+    for (int i = 0; i < 4; i++)
+        if (!all_inner)
+            corners[i] = fetch(in, left + i % 2, top + i / 2, channels);
+        else if (channels == 1 && i % 2)
+            corners[i] = corners[i - 1] >> 8;
+        else
+            corners[i] = vu_gather(in->pixels, offset + (i / 2 * below + i % 2 * channels));
+}
+
 INLINE vu sample_bilinear(const source *in, vf x, vf y, int channels)
 {
     vi left = vf_truncate(x + 1) - 1, top = vf_truncate(y + 1) - 1;
     vf across = x - vi_to_float(left), down = y - vi_to_float(top);
-    vu corners[4] = {fetch(in, left, top, channels), fetch(in, left + 1, top, channels),
-                     fetch(in, left, top + 1, channels), fetch(in, left + 1, top + 1, channels)};
-    vu words = {0};
+    vi near = (x > -1) & (x < (float)in->width) & (y > -1) & (y < (float)in->height);
+    if (!vi_any(near))
+        return (vu){0} + in->fill;
+    vu corners[4], words = {0};
+    fetch_corners(corners, in, left, top, channels);
     UNROLL
     for (int c = 0; c < channels; c++) {
         vf upper = channel_of(corners[0], c), lower = channel_of(corners[2], c);

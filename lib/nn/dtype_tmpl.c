@@ -88,7 +88,7 @@ INLINE bool convert(char *to, const char *from, gr_dtype dtype, size_t count, bo
         bad |= encoding ? encode(to, from, dtype, LANES) : decode(to, from, dtype, LANES);
     if (count)
         bad |= encoding ? encode(to, from, dtype, count) : decode(to, from, dtype, count);
-    return vf_sum(__builtin_convertvector(bad, vf)) == 0;
+    return !vi_any(bad);
 }
 
 bool ISA(gr_dtype_decode)(float *to, const void *from, gr_dtype dtype, size_t count)

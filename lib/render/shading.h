@@ -79,16 +79,6 @@ INLINE vf vf_magnitude(vf value)
 }
 
 /* `mask` is the result of a comparison. */
-INLINE bool vi_any(vi mask)
-{
-    uint64_t pairs[LANES / 2], any = 0;
-    __builtin_memcpy(pairs, &mask, sizeof pairs);
-    UNROLL
-    for (int i = 0; i < LANES / 2; i++)
-        any |= pairs[i];
-    return any;
-}
-
 INLINE vi vf_round_down(vf value)
 {
     vi whole = __builtin_convertvector(value, vi);

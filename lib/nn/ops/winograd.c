@@ -80,8 +80,9 @@ bool gr_winograd_pays(const gr_step *step, bool training)
                    node->dilation == 1 && !training && node->channels >= 64;
     if (inputs % GR_NN_BLOCK || !(plain || strided))
         return false;
-    /* Fetching a weight takes as long as using it this many times. */
-    int fetch = strided ? 30 : pairs > WIDE ? 20 : 4;
+    /* Fetching a weight takes as long as using it this many times. Inference may pack it, too, for
+     * the sake of one picture. */
+    int fetch = strided ? 30 : pairs > WIDE ? 20 : training ? 4 : 16;
     double cost = (double)count_products(node) * GR_MAX(lay_tiles(step, false).tiles, fetch);
     return cost <= 0.6 * node->kernel * node->kernel * gr_pixels(step);
 }
