@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 
-#include <grabar/synth.h>
+#include <grabar/grab_scene.h>
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -14,6 +14,9 @@ typedef struct {
     gr_joints *joints;
     gr_synth_mesh *meshes;
     gr_synth *synth;
+    const char *scene_name;
+    char clip[32];
+    gr_grab_scene *scene;
     gr_synth_worker **workers;
     int worker_count;
 } synth_run;
@@ -58,13 +61,32 @@ static int begin(gr_job *job, int64_t count, gr_error *err)
 static void make_key(void *context, int64_t index, char key[GR_MAX_KEY])
 {
     const synth_run *run = context;
-    snprintf(key, GR_MAX_KEY, "synth-%" PRIu64 "-%07" PRId64, run->options.seed, index);
+    if (run->scene)
+        snprintf(key, GR_MAX_KEY, "%s/%06" PRId64, run->clip, index);
+    else
+        snprintf(key, GR_MAX_KEY, "synth-%" PRIu64 "-%07" PRId64, run->options.seed, index);
 }
 
 static int make_sample(const gr_item *item, gr_error *err)
 {
     const synth_run *run = item->context;
-    return gr_synth_sample(run->workers[item->thread], (uint64_t)item->index, item->sample, err);
+    gr_synth_worker *worker = run->workers[item->thread];
+    if (!run->scene)
+        return gr_synth_sample(worker, (uint64_t)item->index, item->sample, err);
+    if (gr_sample_set_text(item->sample, "clip", run->clip, err) < 0)
+        return -1;
+    return gr_grab_scene_frame(run->scene, worker, (int)item->index, item->sample, err);
+}
+
+static int prepare(synth_run *run, int count, gr_error *err)
+{
+    if (run->joints_path &&
+        !(run->options.joints = run->joints = gr_joints_open(run->joints_path, err)))
+        return -1;
+    if (load_meshes(run, err) < 0 || !(run->synth = gr_synth_new(&run->options, err)))
+        return -1;
+    snprintf(run->clip, sizeof run->clip, "grab-%" PRIu64, run->options.seed);
+    return run->scene_name && !(run->scene = gr_grab_scene_new(run->synth, count, err)) ? -1 : 0;
 }
 
 static int synthesise(gr_cli *cli, const gr_io *io, synth_run *run, int count, gr_error *err)
@@ -75,14 +97,11 @@ static int synthesise(gr_cli *cli, const gr_io *io, synth_run *run, int count, g
                   .picture = "image",
                   .count = count,
                   .key = make_key};
-    if (run->joints_path)
-        run->options.joints = run->joints = gr_joints_open(run->joints_path, err);
-    if ((run->joints || !run->joints_path) && load_meshes(run, err) == 0)
-        run->synth = gr_synth_new(&run->options, err);
-    int status = run->synth ? gr_run_source(cli, io, &job, err) : -1;
+    int status = prepare(run, count, err) < 0 ? -1 : gr_run_source(cli, io, &job, err);
     for (int i = 0; i < run->worker_count; i++)
         gr_synth_worker_free(run->workers[i]);
     free(run->workers);
+    gr_grab_scene_free(run->scene);
     gr_synth_free(run->synth);
     for (int i = 0; i < run->options.mesh_count; i++)
         gr_prop_free(&run->meshes[i].prop);
@@ -97,19 +116,21 @@ int main(int argc, char **argv)
         .name = "synth",
         .usage = "[OPTION...]",
         .summary = "Render hands grasping objects, as labelled tuples.",
-        .examples =
-            "grabar-synth -n 20000 | grabar-train -o my.safetensors\n"
-            "grabar-synth -n 500 --seed 2 --objects knob,pistol -o unseen/\n"
-            "grabar-synth --mesh mug.obj --mesh-size 0.11 --backgrounds rooms/ -o mug.tar\n",
+        .examples = "grabar-synth -n 20000 | grabar-train -o my.safetensors\n"
+                    "grabar-synth -n 500 --seed 2 --objects knob,pistol -o unseen/\n"
+                    "grabar-synth --mesh mug.obj --mesh-size 0.11 --backgrounds rooms/ -o mug.tar\n"
+                    "grabar-synth --scene grab | grabar-compose --truth -o grab.mp4\n",
         .no_operands = true};
     synth_run run = {.options.seed = 1};
     gr_io io = {0};
     int count = 1000;
     const char *size = "320";
-    bool list = false;
+    bool list = false, has_count = false, has_size = false;
     const gr_option options[] = {
-        GR_INT('n', "count", &count, "how many samples to make", .min = 1, .max = 2e9),
-        GR_TEXT(0, "size", &size, "the frame's size in pixels", .value = "N|WxH"),
+        GR_INT('n', "count", &count, "how many samples to make", .min = 1, .max = 2e9,
+               .given = &has_count),
+        GR_TEXT(0, "size", &size, "the frame's size in pixels", .value = "N|WxH",
+                .given = &has_size),
         GR_SEED(&run.options.seed),
         GR_TEXT(0, "objects", &run.options.objects, "the procedural objects to hold",
                 .value = "NAME,..."),
@@ -119,6 +140,8 @@ int main(int argc, char **argv)
         GR_FLOAT(0, "mesh-size", &run.mesh_size, "each mesh's longest side", .value = "METRES",
                  .min = 0.01, .max = 2),
         GR_PATH(0, "joints", &run.joints_path, "pose the hand from these landmarks"),
+        GR_TEXT(0, "scene", &run.scene_name, "make a clip instead: 180 frames of 640x480",
+                .choices = GR_CHOICES("grab")),
         GR_TEXT(0, "backgrounds", &run.options.backgrounds, "pictures to put behind the hand",
                 .value = "DIR"),
         GR_FLAG(0, "depth", &run.options.depth, "add the layers depth and object-depth"),
@@ -133,6 +156,11 @@ int main(int argc, char **argv)
         list_objects();
         return gr_finish(&cli, 0, &err);
     }
+    if (run.scene_name && (run.options.objects || run.mesh_paths.count || run.joints_path))
+        return gr_misuse(
+            &cli, "--scene has its own hand and object: it takes no --objects, --mesh or --joints");
+    count = run.scene_name && !has_count ? 30 * GR_GRAB_SECONDS : count;
+    size = run.scene_name && !has_size ? "640x480" : size;
     if (!gr_parse_size(size, GR_SYNTH_MIN_SIDE, GR_SYNTH_MAX_SIDE, &run.options.width,
                        &run.options.height))
         return gr_misuse(&cli, "--size '%s' is not N or WxH, with sides of %d to %d", size,

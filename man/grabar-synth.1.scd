@@ -68,6 +68,38 @@ forward.
 	21 points in MediaPipe's order: the wrist, then four from base to tip for
 	each digit, thumb first.
 
+# THE GRAB SCENE
+
+*--scene grab* makes one clip, grab-_SEED_, on which to test tracking, occlusion
+and controls against the truth. A fixed camera sees a desk and a right hand with a
+marker on its wrist: id 0 of 6x6_250, 5 cm wide. The built-in phone waits upright,
+40 cm ahead.
+
+[[ *Seconds*
+:[ *phase*
+:[ *What happens*
+|  0 to 1.15
+:  reach
+:  The open hand comes in behind the phone.
+|  1.15 to 1.8
+:  grab
+:  The fingers close. From 1.5 the phone moves with the hand.
+|  1.8 to 3.8
+:  move
+:  The hand carries it aside and nearer, and tilts it.
+|  3.8 to 6
+:  press
+:  The thumb presses *power* at 4.3 and 5.2, for 0.3 each time.
+
+The clip has 180 frames of 640x480, with a field of view of 60 degrees. *-n*
+samples the same six seconds in another number of frames, and an event belongs to
+the first frame at or after its time. The seed changes the complexion and the noise.
+
+The layers are as above, and the marker and its band are not *hand*. The JSON adds
+*clip*, *frame*, *time* and *phase*; *camera_pose*, which is the identity;
+*marker_pose*, and the true corners as *markers*; and the phone's *held*,
+*controls* and *events*, as in *grabar-object*(5).
+
 # OPTIONS
 
 *-n*, *--count* _N_
@@ -108,6 +140,9 @@ forward.
 	poses in turn, and a random one in place of any that holds nothing. The JSON's
 	*posed_from* names the one taken.
 
+*--scene* grab
+	Make the clip described above.
+
 *--backgrounds* _DIR_
 	Put random crops of these pictures behind the hand, in place of procedural
 	clutter. They should show no hands, which would go unlabelled. Up to 384 MiB
@@ -130,6 +165,12 @@ Look at grasps of your own object:
 
 	grabar-synth -n 12 --mesh mug.obj --mesh-size 0.11 | grabar-data sheet -o mug.png
 
+Render poses that you mimed before a webcam, from all sides:
+
+	mediapipe-joints mime.mp4 -o mime.jsonl++
+grabar-synth -n 5000 --joints mime.jsonl -o mimed.tar
+
 # SEE ALSO
 
-*grabar*(1), *grabar-train*(1), *grabar-data*(1), *grabar-sample*(5)
+*grabar*(1), *grabar-train*(1), *grabar-data*(1), *grabar-sample*(5),
+*grabar-joints*(5)
