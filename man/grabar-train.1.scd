@@ -81,7 +81,8 @@ optimiser's settings that of *sgd*.
 	zoomed and shifted. Default *strong*; *paper*.
 
 *--backgrounds* _DATASET_
-	Pictures without hands, which replace the background of half the samples.
+	Pictures without hands, which replace the background of half the samples. Some
+	are enlarged and dyed nearly like the skin, and some get the hand's shadow.
 
 ## Schedule
 

@@ -259,7 +259,7 @@ static void test_augmentation_keeps_picture_and_truth_together(void **state)
 {
     (void)state;
     gr_tuple view = tuple_new(64, 64), wall = tuple_new(50, 40);
-    memset(wall.image.pixels, 20, gr_image_bytes(&wall.image));
+    memset(wall.image.pixels, 0, gr_image_bytes(&wall.image)); /* black takes no dye */
     for (int seed = 0; seed < 30; seed++) {
         gr_tuple source = tuple_new(seed % 2 ? 64 : 300, seed % 2 ? 64 : 200);
         gr_sample *sample = sample_of(&source);

@@ -1,0 +1,25 @@
+/* What the two halves of augmentation share. */
+#ifndef GRABAR_HAND_AUGMENT_H
+#define GRABAR_HAND_AUGMENT_H
+
+#include "window.h"
+
+#include <grabar/hand_train.h>
+
+#include <math.h>
+
+#define DEGREES ((float)M_PI / 180)
+
+/* As likely to divide as to multiply, by up to `most`. */
+static inline float factor(gr_rng *rng, float most)
+{
+    return powf(most, gr_rng_uniform(rng, -1, 1));
+}
+
+/* Unchanged, it covers the picture's area, as in inference. `wide` lets it zoom further. */
+gr_window gr_view_whole(const gr_image *from, gr_augmentation augmentation, bool wide, gr_rng *rng);
+/* `background` may be NULL. */
+int gr_change_looks(gr_tuple *out, gr_augmentation augmentation, const gr_image *background,
+                    gr_rng *rng, gr_error *err);
+
+#endif
