@@ -130,19 +130,19 @@ INLINE vf vf_sums(vf values[LANES])
 #define vf_max _mm512_max_ps
 #define vf_min _mm512_min_ps
 #define vf_sqrt _mm512_sqrt_ps
-#define vi_any(mask) (_mm512_test_epi32_mask((__m512i)(mask), (__m512i)(mask)) != 0)
+#define vi_any(bits) (_mm512_test_epi32_mask((__m512i)(bits), (__m512i)(bits)) != 0)
 #elif LANES == 8 && defined __AVX2__
 #include <immintrin.h>
 #define vf_max _mm256_max_ps
 #define vf_min _mm256_min_ps
 #define vf_sqrt _mm256_sqrt_ps
-#define vi_any(mask) (_mm256_movemask_ps((__m256)(mask)) != 0)
+#define vi_any(bits) (!_mm256_testz_si256((__m256i)(bits), (__m256i)(bits)))
 #elif defined GR_ISA_neon
 #include <arm_neon.h>
 #define vf_max vmaxq_f32
 #define vf_min vminq_f32
 #define vf_sqrt vsqrtq_f32
-#define vi_any(mask) (vmaxvq_u32((uint32x4_t)(mask)) != 0)
+#define vi_any(bits) (vmaxvq_u32((uint32x4_t)(bits)) != 0)
 #else
 INLINE vf vf_max(vf a, vf b)
 {
@@ -154,9 +154,15 @@ INLINE vf vf_min(vf a, vf b)
     return vf_select(a < b, a, b);
 }
 
-INLINE bool vi_any(vi mask)
+/* Whether any bit is set. */
+INLINE bool vi_any(vi bits)
 {
-    return vf_sum(__builtin_convertvector(mask, vf)) != 0;
+    uint64_t pairs[LANES / 2], any = 0;
+    __builtin_memcpy(pairs, &bits, sizeof pairs);
+    UNROLL
+    for (int i = 0; i < LANES / 2; i++)
+        any |= pairs[i];
+    return any;
 }
 
 INLINE vf vf_sqrt(vf value)
