@@ -7,6 +7,8 @@ enum { OUTSIDE, BARE, FRONT, COVERED = 128, UNREACHED = -1 };
 #define CELL 0.0015f
 /* The part of a finger that touches things, from its tip. */
 #define FINGERTIP 0.022f
+/* Half the width of the widest speck. */
+#define SPECK 0.004f
 /* How far under the surface that is seen a control may lie, beyond its radius. */
 #define SUNKEN 0.003f
 
@@ -104,12 +106,36 @@ static void trace_fingers(contact_map *map, int queued)
     }
 }
 
+/* Whether the cells on all four sides, a little way off, are not the bare object. */
+static bool is_solid(const contact_map *map, int column, int row, int way)
+{
+    const int places[][2] = {{column - way, row}, {column + way, row}, {column, row - way}, {column, row + way}};
+    for (size_t i = 0; i < GR_COUNT(places); i++) {
+        int x = GR_CLAMP(places[i][0], 0, map->columns - 1), y = GR_CLAMP(places[i][1], 0, map->rows - 1);
+        if (map->cells[y * map->columns + x].kind == BARE)
+            return false;
+    }
+    return true;
+}
+
+/* Specks, and slivers along the outline, are a mask's faults and not fingers. */
+static float measure_fingers(const contact_map *map)
+{
+    int way = (int)GR_CLAMP(SPECK / map->cell_size + 0.5f, 1, 16), count = 0;
+    for (int row = 0; row < map->rows; row++)
+        for (int column = 0; column < map->columns; column++)
+            count += map->cells[row * map->columns + column].kind == FRONT &&
+                     is_solid(map, column, row, way);
+    return (float)count * map->cell_size * map->cell_size;
+}
+
 int gr_contact_measure(contact_map *map, const contact_view *view, gr_error *err)
 {
     map->view = *view;
     if (lay_grid(map, err) < 0)
         return -1;
     trace_fingers(map, fill_cells(map));
+    map->finger_area = measure_fingers(map);
     return 0;
 }
 

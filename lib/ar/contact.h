@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     contact_view view;
     float object_area, front_area, behind_area;
+    float finger_area; /* the front, less a margin along its edge within the object */
     gr_vec3 overlap_centre; /* across the picture; z is 0 */
     /* Private. */
     int left, top, columns, rows, side; /* in pixels, and a cell's side */

@@ -8,10 +8,10 @@
 #define RESTING_WAY 0.004f
 #define RESTING_GROWTH 0.15f
 
-/* About half a fingertip, and less on a small object. */
+/* About the inner part of a fingertip, and less on a small object. */
 static float least_area(const contact_map *map)
 {
-    return GR_MIN(1.2e-4f, 0.06f * map->object_area);
+    return GR_MIN(0.7e-4f, 0.03f * map->object_area);
 }
 
 static bool is_at_rest(grip_state *grip, const contact_map *map)
@@ -29,8 +29,8 @@ bool gr_grip_closes(grip_state *grip, const contact_map *map, bool anchored, flo
 {
     float least = least_area(map);
     /* Nothing can reach behind what is fixed to a wall. */
-    bool closed = map->front_area > least && (anchored || map->behind_area > least);
-    grip->must_open &= map->front_area > least;
+    bool closed = map->finger_area > least && (anchored || map->behind_area > least);
+    grip->must_open &= map->finger_area > least;
     if (!is_at_rest(grip, map))
         grip->evidence = 0;
     return gather(&grip->evidence, closed && !grip->must_open, seconds, GRAB_SECONDS);
@@ -40,7 +40,7 @@ bool gr_grip_closes(grip_state *grip, const contact_map *map, bool anchored, flo
  * with the hand still partly before it. */
 bool gr_grip_is_loose(const grip_state *grip, const contact_map *map, bool anchored)
 {
-    return map->front_area <= 0.4f * (anchored ? grip->held_area : least_area(map));
+    return map->finger_area <= 0.4f * (anchored ? grip->held_area : least_area(map));
 }
 
 bool gr_grip_opens(grip_state *grip, const contact_map *map, bool anchored, float seconds)

@@ -99,7 +99,7 @@ static void grab(gr_hold *hold, const gr_pose *hand)
 {
     clip_state *clip = &hold->clip;
     gr_gadget_apply(&clip->state, hold->gadget, GR_GRAB, -1, 0);
-    clip->grip = (grip_state){.held_area = hold->contact.front_area};
+    clip->grip = (grip_state){.held_area = hold->contact.finger_area};
     clip->attached = clip->loose = false;
     follow_hand(hold, hand);
 }

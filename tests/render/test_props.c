@@ -92,6 +92,67 @@ static void colours_and_textures_are_kept(void **state)
     unlink("the label.png");
 }
 
+/* A triangle, its texture coordinates and a PNG of a red and a blue texel, as a .glb. */
+static void put_glb(const char *name, const char *image)
+{
+    static const float numbers[] = {0, 0, 0, 0.1f, 0, 0, 0, 0.05f, 0, 0, 1, 1, 1, 0.25f, 0};
+    size_t png_size;
+    void *png = gr_png_encode(&(gr_image){2, 1, 3, (uint8_t[]){255, 0, 0, 0, 0, 255}}, NULL,
+                              GR_PNG_FAST, &png_size, &err);
+    OK(gr_file_write("two texels.png", png, png_size, GR_NO_SYNC, &err));
+    enum { JSON_SIZE = 1024, DATA_SIZE = 512 };
+    struct {
+        uint32_t header[5];
+        char json[JSON_SIZE];
+        uint32_t chunk[2];
+        uint8_t data[DATA_SIZE];
+    } file = {{0x46546c67, 2, sizeof file, JSON_SIZE, 0x4e4f534a}, .chunk = {DATA_SIZE, 0x4e4942}};
+    int length = snprintf(
+        file.json, JSON_SIZE,
+        "{'asset':{'version':'2.0'},'scene':0,'scenes':[{'nodes':[0]}],'nodes':[{'mesh':0}],"
+        "'meshes':[{'primitives':[{'attributes':{'POSITION':0,'TEXCOORD_0':1},'material':0}]}],"
+        "'materials':[{'pbrMetallicRoughness':{'baseColorTexture':{'index':0},"
+        "'baseColorFactor':[0.25,1,1,1]}}],'textures':[{'source':0}],'images':[%s],"
+        "'accessors':[{'bufferView':0,'componentType':5126,'count':3,'type':'VEC3'},"
+        "{'bufferView':1,'componentType':5126,'count':3,'type':'VEC2'}],"
+        "'bufferViews':[{'buffer':0,'byteLength':36},{'buffer':0,'byteOffset':36,'byteLength':24},"
+        "{'buffer':0,'byteOffset':60,'byteLength':%zu}],'buffers':[{'byteLength':%d}]}",
+        image, png_size, DATA_SIZE);
+    for (int i = 0; i < JSON_SIZE; i++)
+        file.json[i] = i >= length ? ' ' : file.json[i] == '\'' ? '"' : file.json[i];
+    memcpy(file.data, numbers, sizeof numbers);
+    memcpy(file.data + sizeof numbers, png, png_size);
+    OK(gr_file_write(name, &file, sizeof file, GR_NO_SYNC, &err));
+    free(png);
+}
+
+static void gltf_textures_are_found_wherever_they_are(void **state)
+{
+    (void)state;
+    static const char *const images[] = {
+        "{'bufferView':2,'mimeType':'image/png'}",
+        "{'name':'paint','bufferView':2,'mimeType':'image/png'}",
+        ("{'uri':'data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAIAAAABCAIAAAB7QOjdAAAADU"
+         "lEQVR4nGP4zwAE/wEHAAH/4iOeWQAAAABJRU5ErkJggg=='}"),
+        "{'uri':'two%20texels.png'}",
+    };
+    for (size_t i = 0; i < GR_COUNT(images); i++) {
+        gr_prop prop;
+        put_glb("a.glb", images[i]);
+        OK(gr_prop_load(&prop, "a.glb", 0, &err));
+        assert_int_equal(prop.texture_count, 1);
+        assert_memory_equal(prop.textures[0].pixels, ((uint8_t[]){255, 0, 0, 0, 0, 255}), 6);
+        const gr_vertex *top = &prop.mesh.vertices[prop.mesh.triangles[0].corners[2]];
+        assert_int_equal(top->texture, 1);
+        assert_float_equal(top->u, 0.25, 1e-6);
+        assert_float_equal(top->v, 0, 1e-6);
+        assert_float_equal(top->color.x, 0.5, 1e-6);
+        gr_prop_free(&prop);
+    }
+    unlink("a.glb");
+    unlink("two texels.png");
+}
+
 static void bad_meshes_are_named(void **state)
 {
     (void)state;
@@ -147,6 +208,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_format_gives_the_same_triangle),
         cmocka_unit_test(colours_and_textures_are_kept),
+        cmocka_unit_test(gltf_textures_are_found_wherever_they_are),
         cmocka_unit_test(bad_meshes_are_named),
         cmocka_unit_test(the_grid_gives_a_ball_its_distances),
     };

@@ -95,6 +95,38 @@ static void coverage_depth_and_varyings_match_ray_casting(void **state)
         }
 }
 
+/* Triangles up to 40 m wide, that pass the camera on all sides. */
+static void triangles_are_cut_at_the_camera(void **state)
+{
+    (void)state;
+    gr_camera camera = gr_camera_make(WIDTH, HEIGHT, 1.2f);
+    int drawn = 0;
+    for (uint64_t seed = 0; seed < 24; seed++) {
+        gr_rng rng = gr_rng_make(seed, 1);
+        gr_mesh mesh = random_soup(seed);
+        mesh.triangle_count = 4;
+        for (size_t i = 0; i < 12; i++)
+            mesh.vertices[i].position =
+                gr_scale(gr_random_direction(&rng), seed % 3 ? gr_rng_uniform(&rng, 0.1f, 2) : 20);
+        gr_frame frame = draw(gr_isa_best(), &camera, &mesh);
+        int wrong = 0;
+        for (int i = 0; i < WIDTH * HEIGHT; i++) {
+            int x = i % WIDTH, y = i / WIDTH;
+            bool is_whole = frame.color.pixels[4 * i + 3] == 255;
+            drawn += is_whole;
+            assert_true(!is_whole || frame.triangles[i] < 4);
+            if (frame.depth.values[i] < 2.5f) /* red holds no more */
+                wrong += !matches_rays(&frame, &camera, &mesh, x, y);
+            else
+                wrong += is_whole && cast_ray(&mesh, &camera, (float)x, (float)y) == INFINITY;
+        }
+        assert_in_range(wrong, 0, 3);
+        gr_frame_free(&frame);
+        gr_mesh_free(&mesh);
+    }
+    assert_true(drawn > 3 * WIDTH * HEIGHT);
+}
+
 /* A sheet at z = 1 that overfills a camera with a right-angled view, and faces it. */
 static gr_mesh wall(int rows, int columns, float roughness)
 {
@@ -129,6 +161,15 @@ static void shared_edges_leave_no_cracks(void **state)
     }
 }
 
+/* Of a 2x2 texture that repeats. */
+static double bilinear(const gr_image *texture, double u, double v, int channel)
+{
+    double right = 1 - fabs(fmod(2 * u + 1.5, 2) - 1), down = 1 - fabs(fmod(2 * v + 1.5, 2) - 1);
+    const uint8_t *p = texture->pixels + channel;
+    return (p[0] * (1 - right) + p[3] * right) * (1 - down) +
+           (p[6] * (1 - right) + p[9] * right) * down;
+}
+
 static void lit_surfaces_show_colour_times_texture(void **state)
 {
     (void)state;
@@ -136,20 +177,58 @@ static void lit_surfaces_show_colour_times_texture(void **state)
     /* The lamp is 60 degrees off the normal, so a quarter of full light arrives: half, as
      * displayed. */
     gr_lighting lighting = {.key_direction = {0.8660254f, 0, -0.5f}, .key = {0.5f, 0.5f, 0.5f}};
-    gr_camera camera = gr_camera_make(40, 40, GR_PI / 2);
+    gr_camera camera = gr_camera_make(80, 80, 2 * atanf(1.9f));
     gr_mesh mesh = wall(2, 2, 0);
     gr_frame frame;
-    OK(gr_frame_new(&frame, 40, 40, &err));
+    OK(gr_frame_new(&frame, 80, 80, &err));
     for (gr_isa isa = 0; isa < GR_ISA_COUNT; isa++) {
         gr_raster *raster = raster_for(isa);
         OK(gr_raster_draw_lit(raster, &frame, &camera, &mesh, &texture, &lighting, &err));
-        assert_memory_equal(gr_image_at(&frame.color, 5, 5), ((uint8_t[]){100, 0, 0, 255}), 4);
-        assert_memory_equal(gr_image_at(&frame.color, 35, 5), ((uint8_t[]){0, 100, 0, 255}), 4);
-        assert_memory_equal(gr_image_at(&frame.color, 35, 35), ((uint8_t[]){50, 50, 25, 255}), 4);
+        for (int y = 0; y < 80; y++)
+            for (int x = 0; x < 80; x++) {
+                gr_vec3 at = gr_camera_ray(&camera, (float)x + SAMPLES[0][0], (float)y + SAMPLES[0][1]);
+                for (int c = 0; c < 3; c++)
+                    assert_float_equal(gr_image_at(&frame.color, x, y)[c],
+                                       bilinear(&texture, at.x / 4 + 0.5, at.y / 4 + 0.5, c) / (c < 2 ? 2 : 4), 1.5);
+            }
         gr_raster_free(raster);
     }
     gr_frame_free(&frame);
     gr_mesh_free(&mesh);
+}
+
+/* Two triangles in one plane, white and black, give the same steps as an outline does. */
+static void fine_shading_smooths_edges_within_a_surface(void **state)
+{
+    (void)state;
+    gr_camera camera = gr_camera_make(WIDTH, HEIGHT, 1);
+    gr_vertex vertices[6] = {{.position = {-3, -2.1f, 1}}, {.position = {3, 2, 1}}, {.position = {-3, 3, 1}},
+                             {.position = {-3, -2.1f, 1}}, {.position = {3, 2, 1}}, {.position = {3, -3, 1}}};
+    for (int i = 0; i < 6; i++) {
+        vertices[i].color = i < 3 ? gr_v3(1, 1, 1) : gr_v3(0, 0, 0);
+        vertices[i].gloss = -1;
+    }
+    gr_mesh both = {vertices, (gr_triangle[]){{{0, 1, 2}}, {{3, 4, 5}}}, .vertex_count = 6, .triangle_count = 2};
+    gr_mesh white = both;
+    white.triangle_count = 1;
+    for (gr_isa isa = 0; isa < GR_ISA_COUNT; isa++) {
+        gr_frame outline = draw(isa, &camera, &white), frame;
+        gr_raster *raster = raster_for(isa);
+        gr_raster_shade_finely(raster);
+        OK(gr_frame_new(&frame, WIDTH, HEIGHT, &err));
+        OK(gr_raster_draw_lit(raster, &frame, &camera, &both, NULL, &(gr_lighting){0}, &err));
+        int mixed = 0, wrong = 0;
+        for (int i = 0; i < WIDTH * HEIGHT; i++) {
+            int grey = frame.color.pixels[4 * i];
+            wrong += abs(grey - outline.color.pixels[4 * i + 3]) > 1;
+            mixed += grey > 0 && grey < 255;
+        }
+        assert_in_range(wrong, 0, 2);
+        assert_true(mixed > HEIGHT);
+        gr_raster_free(raster);
+        gr_frame_free(&outline);
+        gr_frame_free(&frame);
+    }
 }
 
 int main(void)
@@ -157,6 +236,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shared_edges_leave_no_cracks),
         cmocka_unit_test(coverage_depth_and_varyings_match_ray_casting),
+        cmocka_unit_test(triangles_are_cut_at_the_camera),
+        cmocka_unit_test(fine_shading_smooths_edges_within_a_surface),
         cmocka_unit_test(lit_surfaces_show_colour_times_texture),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
