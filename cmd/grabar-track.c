@@ -245,8 +245,9 @@ int main(int argc, char **argv)
     gr_cli cli = {
         .name = "track",
         .usage = "[OPTION...] [INPUT...]",
-        .summary = "Find ArUco markers, and follow the pose of one, or of a hand. With --hold, let\n"
-                   "the hand grab an object, move it and work its controls.",
+        .summary =
+            "Find ArUco markers, and follow the pose of one, or of a hand. With --hold, let\n"
+            "the hand grab an object, move it and work its controls.",
         .examples =
             "grabar-track --print 0 --marker-size 0.05 -o marker.pdf\n"
             "grabar-track photos/ --dictionary 4x4_50 --keep json -o markers/\n"

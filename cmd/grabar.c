@@ -13,6 +13,8 @@ static const char *const COMMANDS[][2] = {
     {"train", "Train or fine-tune a hand model"},
     {"infer", "Add a model's predictions to each sample"},
     {"odsc", "Score predictions: ODSC, IoU"},
+    {"render", "Draw an object into each sample"},
+    {"track", "Follow a marker or a hand, and let it hold an object"},
     {"compose", "Blend the virtual object into the frame"},
     {"data", "Copy, list, check, split, shuffle and picture datasets"},
     {"model", "Describe and export models"},

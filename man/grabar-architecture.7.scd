@@ -30,6 +30,9 @@ synth                the procedural hand, objects and grasps
 	The built-in models. *make* copies them to _build/share/grabar_, where
 	commands look for them relative to their own place.
 
+*objects/*
+	The descriptions of the built-in objects, which are compiled into the library.
+
 *scripts/*
 	*demo*, *test*, *deps* and *bench*; and *train-hand* and *score-hand*, which
 	make and measure the built-in model.

@@ -55,6 +55,10 @@ with no alpha) is painted blue, with a smoothed outline.
 *--color* _RRGGBB_
 	Paint the object in one colour.
 
+*--video*
+	Write the composites to standard output as a video, each at once, for *ffplay*(1)
+	or *ffmpeg*(1). It is uncompressed PNG in IVF, with the frames' times.
+
 # EXAMPLES
 
 Put a can in a photographed hand:

@@ -78,6 +78,9 @@ sets a field; the other fields then keep their values.
 	The clip's name, the frame's number from 0, and its time in seconds. They are
 	the source's own, whatever *--frames* selects.
 
+*markers*, *tracking*, *tracked_pose*, *held*, *controls*, *events*
+	See *grabar-track*(1) and *grabar-object*(5).
+
 *video*
 	The full path of the video that the frame came from, for its sound.
 
@@ -111,7 +114,8 @@ order. Links, and members that point outside the archive, are refused.
 grabar's own tars have these properties:
 
 - They start with a pax global header, which other tools skip, with the comment
-  *grabar samples:* _N_. _N_ is how many samples to expect, or -1.
+  *grabar samples:* _N_. _N_ is how many samples to expect, -1 if that is unknown, or
+  -2 for a live stream, of which each command then holds one sample at a time.
 - Each sample ends with its JSON and is written at once, so the next command need
   not wait for the one after it.
 - Tar's closing blocks of zeros are written only on success. A stream without them

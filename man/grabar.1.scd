@@ -39,6 +39,12 @@ their layers.
 *grabar-odsc*(1)
 	Score predictions.
 
+*grabar-render*(1)
+	Draw an object into each sample.
+
+*grabar-track*(1)
+	Follow a marker or a hand, and let it hold an object; see *grabar-ar*(7).
+
 *grabar-compose*(1)
 	Blend the virtual object into the frame.
 
@@ -114,6 +120,13 @@ error, and so are two samples with one key.
 *--frame-from* *name*|*order*
 	Take a loose frame's *frame* from the last number in its name, or from its
 	place, counting from 0. The default is *order*.
+
+*--live*
+	Standard input, or the one named pipe, brings a camera's video, in any container
+	that *ffmpeg*(1) can read from a pipe. Each sample of the clip _live_ is the newest
+	frame, so those that come faster than the pipe takes them are dropped, and leave
+	gaps in *frame*. Later commands need no option. Without it no frame is ever dropped,
+	and a file refuses it. *grabar-ar*(7) has the whole line.
 
 *--frames* _FIRST_:_LAST_:_STEP_
 	Take these samples, by their place in the whole input, counting from 0.

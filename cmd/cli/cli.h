@@ -166,31 +166,31 @@ typedef struct {
                 .value = "I/N"),                                                     \
         GR_FLAG(0, "keep-going", &(io)->keep_going, "skip and name bad samples, then exit 1")
 
-#define GR_INPUT_OPTIONS(io)                                                                    \
-    GR_HEADING("Layers (a folder, paired by file stem, or one file for every sample)"),         \
-        GR_LAYER_OPTION(io, "image", GR_LAYER_IMAGE, "camera frames"),                          \
-        GR_LAYER_OPTION(io, "object", GR_LAYER_OBJECT, "the whole virtual object, RGBA"),       \
-        GR_LAYER_OPTION(io, "hand", GR_LAYER_HAND, "the whole hand"),                           \
-        GR_LAYER_OPTION(io, "mask", GR_LAYER_MASK, "true occlusion"),                           \
-        GR_LAYER_OPTION(io, "pred", GR_LAYER_PRED, "predicted occlusion"),                      \
-        GR_LAYER_OPTION(io, "pred-hand", GR_LAYER_PRED_HAND, "the predicted hand"),             \
-        GR_LAYER_OPTION(io, "classes", GR_LAYER_CLASSES, "scene class ids"),                    \
-        GR_LAYER_OPTION(io, "pred-classes", GR_LAYER_PRED_CLASSES, "predicted class ids"),      \
-        GR_LAYER_OPTION(io, "depth", GR_LAYER_DEPTH, "the scene's depth"),                      \
-        GR_LAYER_OPTION(io, "object-depth", GR_LAYER_OBJECT_DEPTH, "the object's depth"),       \
-        GR_HEADING("Input"),                                                                    \
-        GR_TEXT(0, "mask-values", &(io)->input.mask_values,                                     \
-                "what a mask's values mean, such as 1=hand", .value = "MAP"),                   \
-        GR_TEXT(0, "pred-values", &(io)->input.pred_values, "the same for predictions",         \
-                .value = "MAP"),                                                                \
-        GR_DOUBLE(0, "depth-scale", &(io)->input.depth_scale, "metres per unit of a depth PNG", \
-                  .min = 1e-9, .max = 1e3),                                                     \
-        GR_FLAG(0, "clip", &(io)->input.clip, "loose frames are one clip"),                     \
-        GR_DOUBLE(0, "fps", &(io)->input.fps, "their frame rate", .min = 1e-3, .max = 1e5),     \
-        GR_DOUBLE(0, "time-offset", &(io)->input.time_offset, "the time of their frame 0",      \
-                  .value = "SECONDS"),                                                          \
-        GR_TEXT(0, "frame-from", &(io)->input.frame_from, "what numbers them",                  \
-                .choices = GR_CHOICES("name", "order")),                                        \
+#define GR_INPUT_OPTIONS(io)                                                                     \
+    GR_HEADING("Layers (a folder, paired by file stem, or one file for every sample)"),          \
+        GR_LAYER_OPTION(io, "image", GR_LAYER_IMAGE, "camera frames"),                           \
+        GR_LAYER_OPTION(io, "object", GR_LAYER_OBJECT, "the whole virtual object, RGBA"),        \
+        GR_LAYER_OPTION(io, "hand", GR_LAYER_HAND, "the whole hand"),                            \
+        GR_LAYER_OPTION(io, "mask", GR_LAYER_MASK, "true occlusion"),                            \
+        GR_LAYER_OPTION(io, "pred", GR_LAYER_PRED, "predicted occlusion"),                       \
+        GR_LAYER_OPTION(io, "pred-hand", GR_LAYER_PRED_HAND, "the predicted hand"),              \
+        GR_LAYER_OPTION(io, "classes", GR_LAYER_CLASSES, "scene class ids"),                     \
+        GR_LAYER_OPTION(io, "pred-classes", GR_LAYER_PRED_CLASSES, "predicted class ids"),       \
+        GR_LAYER_OPTION(io, "depth", GR_LAYER_DEPTH, "the scene's depth"),                       \
+        GR_LAYER_OPTION(io, "object-depth", GR_LAYER_OBJECT_DEPTH, "the object's depth"),        \
+        GR_HEADING("Input"),                                                                     \
+        GR_TEXT(0, "mask-values", &(io)->input.mask_values,                                      \
+                "what a mask's values mean, such as 1=hand", .value = "MAP"),                    \
+        GR_TEXT(0, "pred-values", &(io)->input.pred_values, "the same for predictions",          \
+                .value = "MAP"),                                                                 \
+        GR_DOUBLE(0, "depth-scale", &(io)->input.depth_scale, "metres per unit of a depth PNG",  \
+                  .min = 1e-9, .max = 1e3),                                                      \
+        GR_FLAG(0, "clip", &(io)->input.clip, "loose frames are one clip"),                      \
+        GR_DOUBLE(0, "fps", &(io)->input.fps, "their frame rate", .min = 1e-3, .max = 1e5),      \
+        GR_DOUBLE(0, "time-offset", &(io)->input.time_offset, "the time of their frame 0",       \
+                  .value = "SECONDS"),                                                           \
+        GR_TEXT(0, "frame-from", &(io)->input.frame_from, "what numbers them",                   \
+                .choices = GR_CHOICES("name", "order")),                                         \
         GR_FLAG(0, "live", &(io)->input.live, "a camera's video is piped in; drop late frames"), \
         GR_SELECT_OPTIONS(io)
 

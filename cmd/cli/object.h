@@ -16,11 +16,11 @@ typedef struct {
     gr_gadget *gadget;
 } gr_object_options;
 
-#define GR_OBJECT_OPTIONS(o, at_help)                                                            \
-    GR_TEXT(0, "at", &(o)->at_text, at_help, .value = "X,Y,Z"),                                  \
-        GR_TEXT(0, "turn", &(o)->turn_text, "degrees about its x, y and z", .value = "X,Y,Z"),   \
-        GR_FLOAT(0, "mesh-size", &(o)->size, "its longest side", .min = 1e-3, .max = 1e4,        \
-                 .value = "METRES"),                                                             \
+#define GR_OBJECT_OPTIONS(o, at_help)                                                          \
+    GR_TEXT(0, "at", &(o)->at_text, at_help, .value = "X,Y,Z"),                                \
+        GR_TEXT(0, "turn", &(o)->turn_text, "degrees about its x, y and z", .value = "X,Y,Z"), \
+        GR_FLOAT(0, "mesh-size", &(o)->size, "its longest side", .min = 1e-3, .max = 1e4,      \
+                 .value = "METRES"),                                                           \
         GR_SEED(&(o)->seed)
 
 /* On false, each has said why: exit with cli->status. A NULL text leaves *out alone. */

@@ -86,7 +86,8 @@ static bool has_layers(const gr_input *input)
 /* Asked after the work, by when an earlier command of the pipe has usually spoken. */
 static int check_stdin_unused(gr_cli *cli, const gr_input *input, gr_error *err)
 {
-    if (input->name_count || input->join_stdin || input->live || !has_layers(input) || !tar_is_waiting())
+    if (input->name_count || input->join_stdin || input->live || !has_layers(input) ||
+        !tar_is_waiting())
         return 0;
     gr_error_set(err, "samples came on standard input, but the layer options make samples of "
                       "their own; name - as the input to join the two");

@@ -107,8 +107,8 @@ typedef struct gr_raster gr_raster;
 
 gr_raster *gr_raster_new(gr_error *err);
 void gr_raster_free(gr_raster *raster);
-/* From now on it shades every sample of a pixel that several triangles share, which also smooths the
- * edges between surfaces at about one depth. */
+/* From now on it shades every sample of a pixel that several triangles share, which also smooths
+ * the edges between surfaces at about one depth. */
 void gr_raster_shade_finely(gr_raster *raster);
 /* Room for the varyings of the next mesh, to be filled before gr_raster_draw. */
 gr_varyings *gr_raster_varyings(gr_raster *raster, const gr_mesh *mesh, gr_error *err);

@@ -161,8 +161,8 @@ int gr_output_check(const gr_output *output, gr_error *err);
 
 typedef struct gr_writer gr_writer;
 
-/* `count` is announced downstream, as gr_reader_count gives it. The files of `source`, which may be NULL, are
- * never overwritten, and a video takes its sound from there. */
+/* `count` is announced downstream, as gr_reader_count gives it. The files of `source`, which may be
+ * NULL, are never overwritten, and a video takes its sound from there. */
 gr_writer *gr_writer_open(const gr_output *output, const gr_reader *source, int64_t count,
                           gr_error *err);
 /* With `resume`, whether the output held this sample already. Safe from any thread. */

@@ -60,12 +60,12 @@ static int fill_cells(contact_map *map)
         bool in_frame = x >= 0 && y >= 0 && x < view->object->width && y < view->object->height;
         bool is_hand = !in_frame || *gr_image_at(view->occlusion, x, y) == GR_HAND;
         if (!in_frame || !covers(view->object, x, y)) {
-            map->cells[i] = (contact_cell){OUTSIDE, is_hand ? 0 : UNREACHED, 0};
+            map->cells[i] = (contact_cell){OUTSIDE, is_hand ? 0 : UNREACHED, 0, false};
             map->queue[queued] = i;
             queued += is_hand;
             continue;
         }
-        map->cells[i] = (contact_cell){is_hand ? FRONT : BARE, UNREACHED, UNREACHED};
+        map->cells[i] = (contact_cell){is_hand ? FRONT : BARE, UNREACHED, UNREACHED, false};
         object++;
         front += is_hand;
         if (is_hand || *gr_image_at(view->hand, x, y)) {
@@ -87,7 +87,8 @@ static int fill_cells(contact_map *map)
 static void trace_fingers(contact_map *map, int queued)
 {
     int columns = map->columns, count = columns * map->rows;
-    const int round[] = {-columns - 1, -columns, -columns + 1, -1, 1, columns - 1, columns, columns + 1};
+    const int round[] = {-columns - 1, -columns, -columns + 1, -1, 1,
+                         columns - 1,  columns,  columns + 1};
     contact_cell *cells = map->cells;
     int sources = queued;
     for (int next = 0; next < queued; next++)
@@ -109,9 +110,11 @@ static void trace_fingers(contact_map *map, int queued)
 /* Whether the cells on all four sides, a little way off, are not the bare object. */
 static bool is_solid(const contact_map *map, int column, int row, int way)
 {
-    const int places[][2] = {{column - way, row}, {column + way, row}, {column, row - way}, {column, row + way}};
+    const int places[][2] = {
+        {column - way, row}, {column + way, row}, {column, row - way}, {column, row + way}};
     for (size_t i = 0; i < GR_COUNT(places); i++) {
-        int x = GR_CLAMP(places[i][0], 0, map->columns - 1), y = GR_CLAMP(places[i][1], 0, map->rows - 1);
+        int x = GR_CLAMP(places[i][0], 0, map->columns - 1),
+            y = GR_CLAMP(places[i][1], 0, map->rows - 1);
         if (map->cells[y * map->columns + x].kind == BARE)
             return false;
     }
@@ -119,13 +122,15 @@ static bool is_solid(const contact_map *map, int column, int row, int way)
 }
 
 /* Specks, and slivers along the outline, are a mask's faults and not fingers. */
-static float measure_fingers(const contact_map *map)
+static float find_cores(contact_map *map)
 {
-    int way = (int)GR_CLAMP(SPECK / map->cell_size + 0.5f, 1, 16), count = 0;
+    int count = 0;
+    map->speck = (int)GR_CLAMP(SPECK / map->cell_size + 0.5f, 1, 16);
     for (int row = 0; row < map->rows; row++)
-        for (int column = 0; column < map->columns; column++)
-            count += map->cells[row * map->columns + column].kind == FRONT &&
-                     is_solid(map, column, row, way);
+        for (int column = 0; column < map->columns; column++) {
+            contact_cell *cell = &map->cells[row * map->columns + column];
+            count += cell->is_core = cell->kind == FRONT && is_solid(map, column, row, map->speck);
+        }
     return (float)count * map->cell_size * map->cell_size;
 }
 
@@ -135,7 +140,7 @@ int gr_contact_measure(contact_map *map, const contact_view *view, gr_error *err
     if (lay_grid(map, err) < 0)
         return -1;
     trace_fingers(map, fill_cells(map));
-    map->finger_area = measure_fingers(map);
+    map->finger_area = find_cores(map);
     return 0;
 }
 
@@ -155,6 +160,16 @@ static bool is_seen(const contact_view *view, gr_vec3 point, float radius, gr_ve
     return surface == 0 || distance_of(view->camera, point) < surface + radius + SUNKEN;
 }
 
+static bool is_near_core(const contact_map *map, int column, int row)
+{
+    int way = map->speck;
+    for (int y = GR_MAX(row - way, 0); y <= GR_MIN(row + way, map->rows - 1); y++)
+        for (int x = GR_MAX(column - way, 0); x <= GR_MIN(column + way, map->columns - 1); x++)
+            if (map->cells[y * map->columns + x].is_core)
+                return true;
+    return false;
+}
+
 float gr_contact_touch(const contact_map *map, gr_vec3 point, float radius)
 {
     gr_vec2 pixel;
@@ -172,7 +187,8 @@ float gr_contact_touch(const contact_map *map, gr_vec3 point, float radius)
             if (cell->kind == OUTSIDE || hypotf((float)column - x, (float)row - y) > cells)
                 continue;
             object++;
-            touched += cell->kind == FRONT && cell->reach - cell->steps <= tip;
+            touched += cell->kind == FRONT && cell->reach - cell->steps <= tip &&
+                       is_near_core(map, column, row);
         }
     return object ? (float)touched / (float)object : 0;
 }

@@ -15,16 +15,18 @@ typedef struct {
     uint8_t kind;
     int32_t steps; /* through the hand in front, from where it crosses the object's outline */
     int32_t reach; /* the most steps that the hand goes on to from here */
+    bool is_core;  /* well within the hand in front */
 } contact_cell;
 
 /* {0} is empty. Lengths are metres at the object's distance. */
 typedef struct {
     contact_view view;
     float object_area, front_area, behind_area;
-    float finger_area; /* the front, less a margin along its edge within the object */
+    float finger_area;      /* of the front's core */
     gr_vec3 overlap_centre; /* across the picture; z is 0 */
     /* Private. */
     int left, top, columns, rows, side; /* in pixels, and a cell's side */
+    int speck;                          /* in cells */
     float cell_size;
     contact_cell *cells;
     int32_t *queue;

@@ -124,8 +124,8 @@ int gr_follow(gr_follower *follower, gr_sample *sample, const gr_sight *sight, c
     if (sight->has_palm)
         out->state = gr_track_pose(f->tracker, out->time, &sight->palm, PALM_NOISE, &out->pose);
     else if (sight->has_camera)
-        out->state = gr_track_marker(f->tracker, out->time, choose_marker(f, sight),
-                                     f->marker_size, &out->camera, &out->pose);
+        out->state = gr_track_marker(f->tracker, out->time, choose_marker(f, sight), f->marker_size,
+                                     &out->camera, &out->pose);
     f->last = *out;
     if (!sight->has_camera)
         return 0;

@@ -51,7 +51,8 @@ void gr_hold_reset(gr_hold *hold)
 {
     gr_image_free(&hold->clip.backdrop);
     gr_image_free(&hold->clip.photo);
-    hold->clip = (clip_state){.state = gr_gadget_start(hold->gadget), .pose = hold->options.waiting};
+    hold->clip =
+        (clip_state){.state = gr_gadget_start(hold->gadget), .pose = hold->options.waiting};
 }
 
 void gr_hold_free(gr_hold *hold)
@@ -159,7 +160,8 @@ static int remember_backdrop(gr_image *backdrop, const gr_image *frame, const gr
     gr_image near;
     if (gr_image_copy(&near, hand, err) < 0)
         return -1;
-    int status = gr_mask_dilate(&near, GR_MIN(GR_MAX(frame->width, frame->height) / 80, 127) * 2 + 1, err);
+    int status =
+        gr_mask_dilate(&near, GR_MIN(GR_MAX(frame->width, frame->height) / 80, 127) * 2 + 1, err);
     const uint8_t *at = near.pixels, *end = at + gr_image_area(&near);
     while (status == 0 && at < end && (at = memchr(at, 0, (size_t)(end - at)))) {
         const uint8_t *stop = memchr(at, 255, (size_t)(end - at));

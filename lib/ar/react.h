@@ -19,7 +19,7 @@ static inline bool gather(float *evidence, bool present, float seconds, float ne
 
 typedef struct {
     float evidence;
-    bool must_open; /* after a cued release, the same closed hand is no new grab */
+    bool must_open;  /* after a cued release, the same closed hand is no new grab */
     float held_area; /* what the hand covered at the grab */
     /* Where the hand last came to rest. */
     gr_vec3 centre;
@@ -33,9 +33,9 @@ bool gr_grip_is_loose(const grip_state *grip, const contact_map *map, bool ancho
 bool gr_grip_opens(grip_state *grip, const contact_map *map, bool anchored, float seconds);
 
 typedef struct {
-    bool known;    /* it has been looked at since the grab */
-    bool touched;  /* by a fingertip */
-    bool resting;  /* that finger was there before the control could work, and has not moved */
+    bool known;   /* it has been looked at since the grab */
+    bool touched; /* by a fingertip */
+    bool resting; /* that finger was there before the control could work, and has not moved */
     float evidence;
     float finger;   /* on a slider, where it was last */
     float position; /* the value, before it is rounded to a step */

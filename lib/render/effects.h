@@ -11,7 +11,7 @@ int gr_screen_draw(gr_image *texture, const gadget_part *part, const gr_pose *po
 
 /* Puts a halo, about `radius` pixels wide, round the parts whose glow is not black. Its alpha stays
  * under 128, so it adds nothing to what the object covers. */
-int gr_halo_add(gr_frame *frame, const uint8_t *owners, const gr_vec3 glows[MAX_PARTS], float radius,
-                gr_error *err);
+int gr_halo_add(gr_frame *frame, const uint8_t *owners, const gr_vec3 glows[MAX_PARTS],
+                float radius, gr_error *err);
 
 #endif

@@ -120,9 +120,9 @@ static int read_keys(driven_value *out, const cJSON *json, field_type type, cons
                           .high = 1};
     if (out->control < 0)
         return gr_fail(err, "'by' must name a control");
-    if (between &&
-        !(cJSON_GetArraySize(between) == 2 && read_number(&out->low, between->child, NUMBER(0, 1)) &&
-          read_number(&out->high, between->child->next, NUMBER(out->low + 1e-4f, 1))))
+    if (between && !(cJSON_GetArraySize(between) == 2 &&
+                     read_number(&out->low, between->child, NUMBER(0, 1)) &&
+                     read_number(&out->high, between->child->next, NUMBER(out->low + 1e-4f, 1))))
         return gr_fail(err, "'between' must be two rising numbers from 0 to 1");
     int count = cJSON_IsArray(values) ? cJSON_GetArraySize(values) : 0;
     if (count < 2 || count > MAX_KEYS)

@@ -157,7 +157,8 @@ gr_gadget *gr_gadget_load(const char *name, float size, gr_error *err)
     }
     if (!gr_has_extension(name, "json")) {
         gr_prop prop;
-        return gr_prop_load(&prop, name, size, err) < 0 ? NULL : gr_gadget_of_prop(name, &prop, err);
+        return gr_prop_load(&prop, name, size, err) < 0 ? NULL
+                                                        : gr_gadget_of_prop(name, &prop, err);
     }
     gr_bytes file;
     if (gr_file_read(&file, name, MAX_DESCRIPTION_BYTES, err) < 0)

@@ -260,9 +260,9 @@ static int read_copies(gadget_part *part, const cJSON *json, gr_error *err)
 {
     const cJSON *step = field_of(json, "step");
     gr_vec3 at = {0}, turn = {0};
-    if (step && (gr_fields_check(step, "at turn", err) ||
-                 gr_field_vector(&at, step, "at", POINT, err) ||
-                 gr_field_vector(&turn, step, "turn", ANGLES, err)))
+    if (step &&
+        (gr_fields_check(step, "at turn", err) || gr_field_vector(&at, step, "at", POINT, err) ||
+         gr_field_vector(&turn, step, "turn", ANGLES, err)))
         return gr_wrap(err, "'step'");
     part->step = gr_pose_of(at, turn);
     return gr_field_whole(&part->copies, json, "copies", NUMBER(1, MAX_DRAWN_PARTS), err);

@@ -51,8 +51,8 @@ static void shine_on(uint8_t *pixel, const uint8_t *light)
     pixel[3] = (uint8_t)GR_MIN(own + behind, pixel[3] > STRONGEST ? 255 : STRONGEST);
 }
 
-int gr_halo_add(gr_frame *frame, const uint8_t *owners, const gr_vec3 glows[MAX_PARTS], float radius,
-                gr_error *err)
+int gr_halo_add(gr_frame *frame, const uint8_t *owners, const gr_vec3 glows[MAX_PARTS],
+                float radius, gr_error *err)
 {
     gr_rect box = glowing_box(frame, owners, glows, (int)(3 * radius) + 1);
     gr_image light;
@@ -62,7 +62,8 @@ int gr_halo_add(gr_frame *frame, const uint8_t *owners, const gr_vec3 glows[MAX_
         for (int x = 0; x < box.width; x++) {
             size_t pixel = (size_t)(box.y + y) * frame->color.width + box.x + x;
             const gr_vec3 *glow = glow_at(frame, owners, glows, pixel);
-            gr_vec3 color = gr_scale(glow ? *glow : (gr_vec3){0}, frame->color.pixels[4 * pixel + 3]);
+            gr_vec3 color =
+                gr_scale(glow ? *glow : (gr_vec3){0}, frame->color.pixels[4 * pixel + 3]);
             memcpy(gr_image_at(&light, x, y),
                    (uint8_t[]){(uint8_t)color.x, (uint8_t)color.y, (uint8_t)color.z}, 3);
         }

@@ -53,8 +53,8 @@ static int load_material(prop_material *out, gr_prop *prop, const imported *in, 
     in->calls.material_color(material, AI_MATKEY_COLOR_DIFFUSE, &color);
     struct aiString name;
     unsigned set = 0;
-    if (in->calls.material_texture(material, aiTextureType_DIFFUSE, 0, &name, NULL, &set, NULL, NULL,
-                                   NULL, NULL) != aiReturn_SUCCESS) {
+    if (in->calls.material_texture(material, aiTextureType_DIFFUSE, 0, &name, NULL, &set, NULL,
+                                   NULL, NULL, NULL) != aiReturn_SUCCESS) {
         /* Pure white, which a file without colours gets, would show no shading. */
         *out = (prop_material){.color = gr_lowest(color_of(in, color), gr_v3(0.8f, 0.8f, 0.8f))};
         return 0;
@@ -71,7 +71,8 @@ static gr_vec3 vector_of(struct aiVector3D v)
     return gr_v3(v.x, v.y, v.z);
 }
 
-static gr_vertex vertex_of(const imported *in, const struct aiMesh *part, unsigned i, prop_material material)
+static gr_vertex vertex_of(const imported *in, const struct aiMesh *part, unsigned i,
+                           prop_material material)
 {
     gr_vertex vertex = {vector_of(part->mVertices[i]), .color = material.color, .gloss = 0.25f};
     if (part->mNormals)
@@ -87,7 +88,8 @@ static gr_vertex vertex_of(const imported *in, const struct aiMesh *part, unsign
     return vertex;
 }
 
-static int add_part(gr_mesh *mesh, const imported *in, const struct aiMesh *part, prop_material material, gr_error *err)
+static int add_part(gr_mesh *mesh, const imported *in, const struct aiMesh *part,
+                    prop_material material, gr_error *err)
 {
     if (mesh->triangle_count + part->mNumFaces > GR_MAX_TRIANGLES)
         return gr_fail(err, "it has over %d triangles; simplify it", GR_MAX_TRIANGLES);
@@ -123,8 +125,7 @@ static int add_scene(gr_prop *prop, const imported *in, gr_error *err)
             if (part->mMaterialIndex != index ||
                 !(part->mPrimitiveTypes & aiPrimitiveType_TRIANGLE))
                 continue;
-            if ((material.texture < 0 &&
-                 load_material(&material, prop, in, index, err) < 0) ||
+            if ((material.texture < 0 && load_material(&material, prop, in, index, err) < 0) ||
                 add_part(&prop->mesh, in, part, material, err) < 0)
                 return -1;
         }
@@ -170,12 +171,12 @@ int gr_prop_load(gr_prop *out, const char *path, float size, gr_error *err)
     if (check_file(path, err) < 0 || gr_assimp_open(&in.calls, err) < 0)
         return -1;
     struct aiFileIO files = gr_prop_files(err);
-    in.scene = in.calls.import(
-        path,
-        aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_PreTransformVertices |
-            aiProcess_SortByPType | aiProcess_FindInvalidData | aiProcess_GenNormals |
-            aiProcess_JoinIdenticalVertices,
-        &files);
+    in.scene = in.calls.import(path,
+                               aiProcess_ValidateDataStructure | aiProcess_Triangulate |
+                                   aiProcess_PreTransformVertices | aiProcess_SortByPType |
+                                   aiProcess_FindInvalidData | aiProcess_GenNormals |
+                                   aiProcess_JoinIdenticalVertices,
+                               &files);
     if (!in.scene) {
         const char *cause = in.calls.error();
         return gr_fail(err, "cannot read '%s': %.*s", path, (int)strcspn(cause, "\r\n"), cause);

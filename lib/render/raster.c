@@ -47,7 +47,8 @@ void gr_raster_free(gr_raster *raster)
     if (!raster)
         return;
     const scratch all[] = {raster->varyings,  raster->corners, raster->triangles, raster->visible,
-                           raster->band_ends, raster->members, raster->nearness,  raster->owners, raster->faces, raster->sources};
+                           raster->band_ends, raster->members, raster->nearness,  raster->owners,
+                           raster->faces,     raster->sources};
     for (size_t i = 0; i < GR_COUNT(all); i++)
         free(all[i].items);
     free(raster);
@@ -298,11 +299,10 @@ int gr_raster_draw_lit(gr_raster *raster, gr_frame *frame, const gr_camera *came
     for (size_t i = 0; i < mesh->vertex_count; i++) {
         const gr_vertex *v = &mesh->vertices[i];
         context.last_texture = GR_MAX(context.last_texture, v->texture);
-        varyings[i] =
-            (gr_varyings){{v->normal.x, v->normal.y, v->normal.z, v->color.x, v->color.y,
-                           v->color.z, v->u, v->v, v->gloss, (float)v->texture}};
+        varyings[i] = (gr_varyings){{v->normal.x, v->normal.y, v->normal.z, v->color.x, v->color.y,
+                                     v->color.z, v->u, v->v, v->gloss, (float)v->texture}};
         set_ray(&varyings[i], v->position);
     }
-    return draw(raster, frame, (drawing){.camera = camera, .mesh = mesh, .is_lit = true}, GR_FOR_ISA(gr_shade_lit, raster->isa),
-                          &context, err);
+    return draw(raster, frame, (drawing){.camera = camera, .mesh = mesh, .is_lit = true},
+                GR_FOR_ISA(gr_shade_lit, raster->isa), &context, err);
 }

@@ -172,7 +172,8 @@ static void flush(fragment_queue *queue, const raster_band *band)
         interpolate(fragments + i, band, queue, i);
     band->shader(band->context, fragments, count, colors);
     for (int i = 0; i < count; i++)
-        colors[i] = part_of(colors[i], queue->shares[i] & 0xffff) - part_of(colors[i], queue->shares[i] >> 16);
+        colors[i] = part_of(colors[i], queue->shares[i] & 0xffff) -
+                    part_of(colors[i], queue->shares[i] >> 16);
     for (int i = 0; i < count; i++)
         pixels[queue->pixels[i]] += colors[i];
     queue->count = 0;

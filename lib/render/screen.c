@@ -33,7 +33,11 @@ static gr_vec3 filtered(screen_filter filter, float level)
     static const driven_value heat = {
         .high = 255,
         .count = 6,
-        .keys = {{10, 0, 60}, {30, 60, 220}, {0, 200, 160}, {250, 230, 30}, {240, 50, 30},
+        .keys = {{10, 0, 60},
+                 {30, 60, 220},
+                 {0, 200, 160},
+                 {250, 230, 30},
+                 {240, 50, 30},
                  {255, 230, 240}},
     };
     if (filter == FILTER_HEAT)
@@ -80,10 +84,11 @@ int gr_screen_draw(gr_image *texture, const gadget_part *part, const gr_pose *po
 {
     const gr_gadget_state *state = shot->state;
     gr_vec3 size = gr_driven_at(&part->size, state), centre, right, below, target;
-    bool seen = locate(&centre, shot->camera, pose, gr_v3(0, 0, 0)) &&
-                locate(&right, shot->camera, pose, gr_v3(size.x / 20, 0, 0)) &&
-                locate(&below, shot->camera, pose, gr_v3(0, -size.y / 20, 0)) &&
-                locate(&target, shot->camera, pose, gr_v3(0, 0, -gr_driven_at(&part->aim, state).x));
+    bool seen =
+        locate(&centre, shot->camera, pose, gr_v3(0, 0, 0)) &&
+        locate(&right, shot->camera, pose, gr_v3(size.x / 20, 0, 0)) &&
+        locate(&below, shot->camera, pose, gr_v3(0, -size.y / 20, 0)) &&
+        locate(&target, shot->camera, pose, gr_v3(0, 0, -gr_driven_at(&part->aim, state).x));
     gr_vec3 across = {0}, down = {0};
     if (seen) {
         across = gr_scale(gr_sub(right, centre), 20);
@@ -105,9 +110,9 @@ int gr_screen_draw(gr_image *texture, const gadget_part *part, const gr_pose *po
         gr_vec3 corner = gr_along(target, gr_add(across, down), -0.5f / zoom);
         across = gr_scale(across, 1 / (zoom * (float)texture->width));
         down = gr_scale(down, 1 / (zoom * (float)texture->height));
-        gr_image_warp(texture, source,
-                      &(gr_warp){{across.x, down.x, corner.x, across.y, down.y, corner.y},
-                                 .reflect = true});
+        gr_image_warp(
+            texture, source,
+            &(gr_warp){{across.x, down.x, corner.x, across.y, down.y, corner.y}, .reflect = true});
     }
     float share = gr_driven_at(&part->blend, state).x;
     if (picture && share > 0 && blend_in(texture, picture, share, err) < 0)

@@ -18,7 +18,8 @@ turned_shape gr_shape_box(gr_vec3 size, float corner, float bevel)
     turned_shape shape = {.count = 2 * steps + 4, .stretch = {half.x - corner, half.y - corner}};
     for (int i = 0; i <= steps + 1; i++) {
         float angle = steps ? GR_PI / 2 * (float)(i - 1) / BEVEL_STEPS : 0;
-        gr_vec2 front = {corner - bevel + bevel * sinf(angle), half.z - bevel + bevel * cosf(angle)};
+        gr_vec2 front = {corner - bevel + bevel * sinf(angle),
+                         half.z - bevel + bevel * cosf(angle)};
         front = i ? (gr_vec2){GR_MAX(front.x, corner / 100), front.y} : (gr_vec2){0, half.z};
         shape.outline[i] = (gr_vec2){front.x, -front.y};
         shape.outline[shape.count - 1 - i] = front;

@@ -117,7 +117,9 @@ static int start(stream_source *s, const char *path, bool *empty, gr_error *err)
         return gr_fail(err, "%s is empty: no samples came", s->origin);
     if (empty)
         *empty = !s->tar.position;
-    s->base.count = !s->pending ? 0 : s->tar.announced > 0 || s->tar.announced == GR_LIVE ? s->tar.announced : -1;
+    s->base.count = !s->pending                                           ? 0
+                    : s->tar.announced > 0 || s->tar.announced == GR_LIVE ? s->tar.announced
+                                                                          : -1;
     return 0;
 }
 

@@ -192,7 +192,8 @@ gr_source *gr_source_video(const char *path, gr_error *err)
     if (!(s->full_path = realpath(path, NULL)))
         gr_error_set(err, "%s", strerror(errno));
     else if ((s->url = gr_format(err, "file:%s", s->full_path)) && probe(s, err) == 0 &&
-             start(s, DECODE("bicubic+accurate_rnd+full_chroma_int", GR_FILES_ONLY, "-i", s->url), err) == 0)
+             start(s, DECODE("bicubic+accurate_rnd+full_chroma_int", GR_FILES_ONLY, "-i", s->url),
+                   err) == 0)
         return &s->base;
     gr_error_prefix(err, "cannot read the video '%s'", path);
     destroy(&s->base);
@@ -204,13 +205,14 @@ gr_source *gr_source_live(const char *path, int wake_fd, gr_error *err)
     video_source *s = gr_alloc(1, sizeof *s, err);
     if (!s)
         return NULL;
-    *s = (video_source){{next, destroy, GR_LIVE}, path ? path : "/dev/stdin", .clip = "live",
-                        .input = path ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO,
-                        .wake_fd = wake_fd, .last_time = -INFINITY};
+    *s = (video_source){
+        {next, destroy, GR_LIVE}, path ? path : "/dev/stdin",
+        .clip = "live",           .input = path ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO,
+        .wake_fd = wake_fd,       .last_time = -INFINITY};
     /* Measuring the frame rate, and decoding on several threads, would both hold frames back. Even
      * those that are dropped are converted, so that takes the quick way. */
-    const char *const *argv = DECODE("bilinear", "-protocol_whitelist", "pipe", "-fpsprobesize", "0", "-flags",
-                                     "low_delay", "-i", "pipe:0");
+    const char *const *argv = DECODE("bilinear", "-protocol_whitelist", "pipe", "-fpsprobesize",
+                                     "0", "-flags", "low_delay", "-i", "pipe:0");
     if (s->input < 0)
         gr_error_set(err, "%s", strerror(errno));
     else if (start(s, argv, err) == 0)

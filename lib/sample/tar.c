@@ -100,7 +100,9 @@ static int damaged(const gr_tar *tar, gr_error *err)
     if (tar->position > GR_TAR_BLOCK)
         return gr_fail(err, "%s is damaged near byte %" PRId64, tar->origin, tar->position);
     return gr_fail(err, "%s is not a tar stream of samples%s", tar->origin,
-                   tar->file_size ? "" : "; give pictures, videos and compressed archives by name, and a camera's video with --live");
+                   tar->file_size ? ""
+                                  : "; give pictures, videos and compressed archives by name, and "
+                                    "a camera's video with --live");
 }
 
 /* The next header that is not an end mark: 1, 0 or -1. */

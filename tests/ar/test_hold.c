@@ -93,7 +93,9 @@ static void log_events(scene *s)
         const char *type = cJSON_GetStringValue(cJSON_GetObjectItem(event, "type"));
         const char *control = cJSON_GetStringValue(cJSON_GetObjectItem(event, "control"));
         char entry[64];
-        size_t used = strlen(s->log), length = (size_t)snprintf(entry, sizeof entry, "%s%s%s ", type, control ? ":" : "", control ? control : "");
+        size_t used = strlen(s->log),
+               length = (size_t)snprintf(entry, sizeof entry, "%s%s%s ", type, control ? ":" : "",
+                                         control ? control : "");
         bool goes_on = (!strcmp(type, "slide") || !strcmp(type, "turn")) && used >= length &&
                        !strcmp(s->log + used - length, entry);
         if (!goes_on)
@@ -119,7 +121,8 @@ static void step(scene *s, gr_cue cue)
     OK(gr_sample_set(s->sample, "image", &image, &err));
     OK(gr_sample_set(s->sample, "hand", &hand, &err));
     OK(gr_sample_set(s->sample, "mask", &mask, &err));
-    gr_pose marker = gr_pose_chain(s->moved, gr_pose_of(gr_v3(0.05f, -0.12f, 0.02f), gr_v3(20, -30, 40)));
+    gr_pose marker =
+        gr_pose_chain(s->moved, gr_pose_of(gr_v3(0.05f, -0.12f, 0.02f), gr_v3(20, -30, 40)));
     gr_hold_input input = {s->camera, (double)s->frame++ / FPS, s->untracked ? NULL : &marker, cue};
     OK(gr_hold_frame(s->hold, s->sample, &input, &err));
     log_events(s);
@@ -149,7 +152,8 @@ static scene *holding(const char *name)
 /* From the right, or with a negative `side` from the left. */
 static void touch(scene *s, gr_vec3 point, float side, int frames)
 {
-    s->fingers[1] = (finger){{side * 0.1f, point.y, point.z}, gr_add(point, gr_v3(-side * 0.002f, 0, 0))};
+    s->fingers[1] =
+        (finger){{side * 0.1f, point.y, point.z}, gr_add(point, gr_v3(-side * 0.002f, 0, 0))};
     stay(s, frames);
 }
 
@@ -186,7 +190,8 @@ static void assert_object_at(const scene *s, gr_pose expected)
 static const uint8_t *color_at(const scene *s, gr_vec3 point)
 {
     gr_vec3 pixel = pixel_of(s, point);
-    return gr_image_at(gr_sample_object(s->sample, &err), (int)lroundf(pixel.x), (int)lroundf(pixel.y));
+    return gr_image_at(gr_sample_object(s->sample, &err), (int)lroundf(pixel.x),
+                       (int)lroundf(pixel.y));
 }
 
 static void the_object_waits_follows_and_stays(void **state)

@@ -76,7 +76,8 @@ static void controls_move_parts_and_their_children(void **state)
         gr_mesh mesh = mesh_at(gadget, cases[i][0]);
         gr_vec3 low, high;
         gr_mesh_bounds(&mesh, &low, &high);
-        assert_float_equal(gr_distance(gr_mix(low, high, 0.5f), gr_v3(cases[i][1], cases[i][2], 0)), 0, 1e-5);
+        assert_float_equal(gr_distance(gr_mix(low, high, 0.5f), gr_v3(cases[i][1], cases[i][2], 0)),
+                           0, 1e-5);
         gr_mesh_free(&mesh);
     }
     gr_gadget_state now = gr_gadget_start(gadget);
@@ -137,7 +138,8 @@ static gr_vec3 ray_of(const gr_camera *camera, double column, double row)
 /* In lengths of the ray, to a cube about the pose; 0 for a miss. */
 static float hit_cube(const gr_pose *pose, float half, gr_vec3 ray)
 {
-    gr_vec3 from = gr_pose_inner(pose, gr_v3(0, 0, 0)), along = gr_sub(gr_pose_inner(pose, ray), from);
+    gr_vec3 from = gr_pose_inner(pose, gr_v3(0, 0, 0)),
+            along = gr_sub(gr_pose_inner(pose, ray), from);
     gr_vec3 inverse = {1 / along.x, 1 / along.y, 1 / along.z}, corner = {half, half, half};
     gr_vec3 a = gr_mul(gr_sub(corner, from), inverse);
     gr_vec3 b = gr_mul(gr_sub(gr_scale(corner, -1), from), inverse);
@@ -155,15 +157,19 @@ static int check_cube(const gr_frame *frame, const gr_camera *camera, const gr_p
             int hits = 0, alpha = gr_image_at(&frame->color, x, y)[3];
             float hit = hit_cube(pose, 0.5f, ray_of(camera, x, y)), low = hit, high = hit;
             /* Towards a pole a pixel is narrower, and the blur is not. */
-            double wide = camera->model == GR_EQUIRECTANGULAR ? 1 / cos((y - camera->cy) / camera->fy) : 1;
+            double wide =
+                camera->model == GR_EQUIRECTANGULAR ? 1 / cos((y - camera->cy) / camera->fy) : 1;
             for (int i = 0; i < 8; i++) {
-                float near = hit_cube(pose, 0.5f, ray_of(camera, x + 1.4 * wide * cos(i * M_PI / 4), y + 1.4 * sin(i * M_PI / 4)));
+                float near = hit_cube(pose, 0.5f,
+                                      ray_of(camera, x + 1.4 * wide * cos(i * M_PI / 4),
+                                             y + 1.4 * sin(i * M_PI / 4)));
                 hits += near > 0;
                 low = fminf(low, near);
                 high = fmaxf(high, near);
             }
             float depth = frame->depth.values[y * camera->width + x];
-            if (hits == 8 ? alpha < 250 || depth < low * 0.995f || depth > high * 1.005f : !hits && !hit && alpha > 40)
+            if (hits == 8 ? alpha < 250 || depth < low * 0.995f || depth > high * 1.005f
+                          : !hits && !hit && alpha > 40)
                 fail_msg("at %d, %d: alpha %d and depth %g for %g", x, y, alpha, depth, hit);
             drawn += (float)alpha / 255;
             expected += (float)(hit > 0);
@@ -177,15 +183,17 @@ static void lenses_and_360_cameras_match_ray_casting(void **state)
     (void)state;
     gr_gadget *cube = load("{'parts':[{'shape':'box','size':[1,1,1]}]}");
     gr_painter *painter = gr_painter_new(cube, &err);
-    gr_camera cameras[] = {gr_camera_360(160, 80), gr_camera_make(96, 72, 1.1f), gr_camera_make(96, 72, 1.1f)};
+    gr_camera cameras[] = {gr_camera_360(160, 80), gr_camera_make(96, 72, 1.1f),
+                           gr_camera_make(96, 72, 1.1f)};
     cameras[1].distortion[0] = -0.15f;
     cameras[2].distortion[0] = 0.3f;
     /* Ahead, at a corner of the frame, on the seam, over both poles, and nearly touching. */
-    static const gr_vec3 places[] = {{0, 0, 2},       {1.3f, 0.9f, 2.5f}, {0, 0.3f, -2},
-                                     {0.1f, -2, 0.1f}, {0, 1.5f, 0},      {0.7f, 0.3f, 0.55f}};
+    static const gr_vec3 places[] = {{0, 0, 2},        {1.3f, 0.9f, 2.5f}, {0, 0.3f, -2},
+                                     {0.1f, -2, 0.1f}, {0, 1.5f, 0},       {0.7f, 0.3f, 0.55f}};
     for (size_t c = 0; c < GR_COUNT(cameras); c++)
         for (size_t i = 0; i < GR_COUNT(places); i++) {
-            gr_shot shot = {&cameras[c], .pose = gr_pose_of(places[i], gr_v3(20, 35, 10 * (float)i))};
+            gr_shot shot = {&cameras[c],
+                            .pose = gr_pose_of(places[i], gr_v3(20, 35, 10 * (float)i))};
             const gr_frame *frame = gr_painter_draw(painter, &shot, &err);
             assert_non_null(frame);
             int area = check_cube(frame, &cameras[c], &shot.pose);
@@ -195,7 +203,8 @@ static void lenses_and_360_cameras_match_ray_casting(void **state)
     gr_gadget_free(cube);
 }
 
-static const gr_frame *draw_ahead(gr_painter *painter, float distance, float value, const gr_image *scene)
+static const gr_frame *draw_ahead(gr_painter *painter, float distance, float value,
+                                  const gr_image *scene)
 {
     gr_camera camera = gr_camera_make(128, 128, 0.6f);
     gr_shot shot = {&camera, gr_pose_upright(gr_v3(0, 0, distance), gr_v3(0, 0, 0)),
@@ -214,7 +223,8 @@ static void a_fine_texture_is_grey_from_afar(void **state)
     size_t size;
     void *png = gr_png_encode(&(gr_image){512, 512, 1, checks}, NULL, GR_PNG_FAST, &size, &err);
     OK(gr_file_write("checks.png", png, size, GR_NO_SYNC, &err));
-    gr_gadget *card = load("{'parts':[{'shape':'box','size':[0.1,0.1,0.001],'light':1,'picture':'checks.png'}]}");
+    gr_gadget *card =
+        load("{'parts':[{'shape':'box','size':[0.1,0.1,0.001],'light':1,'picture':'checks.png'}]}");
     gr_painter *painter = gr_painter_new(card, &err);
     const gr_frame *frame = draw_ahead(painter, 0.45f, 0, NULL);
     for (int x = 48; x < 80; x++) {
@@ -239,12 +249,14 @@ static void the_loupe_magnifies_about_its_centre(void **state)
     gr_painter *painter = gr_painter_new(loupe, &err);
     double centre = 63.5 - 0.046 / 0.4 * 64 / tan(0.3);
     for (int on = 0; on < 2; on++) {
-        const gr_frame *frame = draw_ahead(painter, 0.4f, (float)on, &(gr_image){128, 128, 3, &ramps[0][0][0]});
+        const gr_frame *frame =
+            draw_ahead(painter, 0.4f, (float)on, &(gr_image){128, 128, 3, &ramps[0][0][0]});
         for (int step = -12; step <= 12; step += 4) {
             const uint8_t *seen = gr_image_at(&frame->color, 64 + step, 40 + step);
             double zoom = on ? 2.5 : 1;
             assert_float_equal(seen[0], 2 * (63.5 + (step + 0.5) / zoom) * 0xe8 / 255, 2.5);
-            assert_float_equal(seen[1], 2 * (centre + (40 + step - centre) / zoom) * 0xf4 / 255, 2.5);
+            assert_float_equal(seen[1], 2 * (centre + (40 + step - centre) / zoom) * 0xf4 / 255,
+                               2.5);
         }
     }
     gr_painter_free(painter);
@@ -254,8 +266,9 @@ static void the_loupe_magnifies_about_its_centre(void **state)
 static void a_halo_adds_light_but_no_coverage(void **state)
 {
     (void)state;
-    gr_gadget *lamp = load("{'controls':[{'name':'d','type':'dial'}],'parts':[{'shape':'cylinder',"
-                           "'size':[0.05,0.05,0.01],'glow':{'by':'d','values':['#000000','#00ff00']}}]}");
+    gr_gadget *lamp =
+        load("{'controls':[{'name':'d','type':'dial'}],'parts':[{'shape':'cylinder',"
+             "'size':[0.05,0.05,0.01],'glow':{'by':'d','values':['#000000','#00ff00']}}]}");
     gr_painter *painter = gr_painter_new(lamp, &err);
     gr_image dark;
     OK(gr_image_copy(&dark, &draw_ahead(painter, 0.4f, 0, NULL)->color, &err));
@@ -275,12 +288,15 @@ static void built_in_objects_scale_with_their_controls(void **state)
     (void)state;
     int count = 0;
     for (const gr_built_in *object = gr_built_in_objects(); object->name; object++, count++) {
-        gr_gadget *own = gr_gadget_load(object->name, 0, &err), *large = gr_gadget_load(object->name, 2, &err);
+        gr_gadget *own = gr_gadget_load(object->name, 0, &err),
+                  *large = gr_gadget_load(object->name, 2, &err);
         assert_true(own && large && own->control_count);
-        gr_mesh small = mesh_at(own, own->controls[0].start), mesh = mesh_at(large, own->controls[0].start);
+        gr_mesh small = mesh_at(own, own->controls[0].start),
+                mesh = mesh_at(large, own->controls[0].start);
         assert_float_equal(gr_mesh_length(&mesh), 2, 1e-5);
         assert_float_equal(gr_mesh_length(&small), 0.15, 0.05);
-        assert_float_equal(large->controls[0].from.y * gr_mesh_length(&small), 2 * own->controls[0].from.y, 1e-5);
+        assert_float_equal(large->controls[0].from.y * gr_mesh_length(&small),
+                           2 * own->controls[0].from.y, 1e-5);
         gr_mesh_free(&small);
         gr_mesh_free(&mesh);
         gr_gadget_free(own);

@@ -186,10 +186,13 @@ static void lit_surfaces_show_colour_times_texture(void **state)
         OK(gr_raster_draw_lit(raster, &frame, &camera, &mesh, &texture, &lighting, &err));
         for (int y = 0; y < 80; y++)
             for (int x = 0; x < 80; x++) {
-                gr_vec3 at = gr_camera_ray(&camera, (float)x + SAMPLES[0][0], (float)y + SAMPLES[0][1]);
+                gr_vec3 at =
+                    gr_camera_ray(&camera, (float)x + SAMPLES[0][0], (float)y + SAMPLES[0][1]);
                 for (int c = 0; c < 3; c++)
                     assert_float_equal(gr_image_at(&frame.color, x, y)[c],
-                                       bilinear(&texture, at.x / 4 + 0.5, at.y / 4 + 0.5, c) / (c < 2 ? 2 : 4), 1.5);
+                                       bilinear(&texture, at.x / 4 + 0.5, at.y / 4 + 0.5, c) /
+                                           (c < 2 ? 2 : 4),
+                                       1.5);
             }
         gr_raster_free(raster);
     }
@@ -202,13 +205,15 @@ static void fine_shading_smooths_edges_within_a_surface(void **state)
 {
     (void)state;
     gr_camera camera = gr_camera_make(WIDTH, HEIGHT, 1);
-    gr_vertex vertices[6] = {{.position = {-3, -2.1f, 1}}, {.position = {3, 2, 1}}, {.position = {-3, 3, 1}},
-                             {.position = {-3, -2.1f, 1}}, {.position = {3, 2, 1}}, {.position = {3, -3, 1}}};
+    gr_vertex vertices[6] = {{.position = {-3, -2.1f, 1}}, {.position = {3, 2, 1}},
+                             {.position = {-3, 3, 1}},     {.position = {-3, -2.1f, 1}},
+                             {.position = {3, 2, 1}},      {.position = {3, -3, 1}}};
     for (int i = 0; i < 6; i++) {
         vertices[i].color = i < 3 ? gr_v3(1, 1, 1) : gr_v3(0, 0, 0);
         vertices[i].gloss = -1;
     }
-    gr_mesh both = {vertices, (gr_triangle[]){{{0, 1, 2}}, {{3, 4, 5}}}, .vertex_count = 6, .triangle_count = 2};
+    gr_mesh both = {vertices, (gr_triangle[]){{{0, 1, 2}}, {{3, 4, 5}}}, .vertex_count = 6,
+                    .triangle_count = 2};
     gr_mesh white = both;
     white.triangle_count = 1;
     for (gr_isa isa = 0; isa < GR_ISA_COUNT; isa++) {
