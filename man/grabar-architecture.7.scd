@@ -24,6 +24,7 @@ sample  nn  render   datasets, streams | nets, kernels, ONNX | meshes, raster
 train                optimisers, the loop, checkpoints
 hand                 GrabAR: nets, losses, inference, scores, compositing
 synth                the procedural hand, objects and grasps
+ar                   following a pose through clips, and the grab loop
 ```
 
 *models/*
