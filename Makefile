@@ -70,11 +70,15 @@ $(BUILD)/gen/%.o: $(BUILD)/gen/%.c
 	$(COMPILE)
 $(BUILD)/obj/lib/nn/onnx/graph.o tidy/lib/nn/onnx/graph.c: $(BUILD)/gen/onnx.pb-c.h
 
+# Text files that are built in, as rows of {name, text}.
 $(BUILD)/gen/objects.inc: $(sort $(wildcard objects/*.json))
+$(BUILD)/gen/pages.inc: $(sort $(wildcard lib/web/pages/*))
+$(BUILD)/gen/objects.inc $(BUILD)/gen/pages.inc:
 	@mkdir -p $(@D)
 	for file in $^; do echo "{\"$$(basename $$file .json)\","; \
 		sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $$file; echo '},'; done >$@
 $(BUILD)/obj/lib/assets/objects.o tidy/lib/assets/objects.c: $(BUILD)/gen/objects.inc
+$(BUILD)/obj/lib/web/server.o tidy/lib/web/server.c: $(BUILD)/gen/pages.inc
 
 # assimp takes 55 ms to load, so it is opened only when a mesh is read.
 $(BUILD)/obj/lib/render/assimp.o tidy/lib/render/assimp.c: ALL_CPPFLAGS += \

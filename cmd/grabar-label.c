@@ -3,6 +3,7 @@
 
 #include "cli/camera.h"
 #include "cli/meshes.h"
+#include "cli/serve.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +23,9 @@ typedef struct {
     gr_camera_options camera;
     int per_photo;
     gr_annotation_options import;
+    bool edit;
+    const char *order;
+    int port;
 
     gr_label_model *model;
     gr_joint_labeller *labeller;
@@ -41,7 +45,33 @@ static bool keeps_mask(const gr_item *item)
     return gr_sample_has(item->sample, "mask") && !run->io.output.force;
 }
 
-/* `photo` lets grabar-data split keep the tuples of one photo together. */
+/* As the other sources do, this keeps what `label` held before. */
+static int fit_joints(const labelling *run, gr_sample *sample, gr_error *err)
+{
+    cJSON *json = gr_sample_json(sample, err);
+    if (!json)
+        return -1;
+    cJSON *previous = cJSON_Duplicate(cJSON_GetObjectItemCaseSensitive(json, "label"), true);
+    int outcome = gr_label_from_joints(run->labeller, sample, err);
+    if (outcome != LABELLED ||
+        !cJSON_AddItemToObject(cJSON_GetObjectItemCaseSensitive(json, "label"), "previous",
+                               previous))
+        cJSON_Delete(previous);
+    return outcome;
+}
+
+/* A copy finds its photo's landmarks by its `stem`, or in a video by its `frame`. */
+static int fit_copy(const labelling *run, gr_sample *copy, const char *photo, gr_error *err)
+{
+    cJSON *json = gr_sample_json(copy, err);
+    if (!json || cJSON_GetObjectItemCaseSensitive(json, "stem"))
+        return json ? fit_joints(run, copy, err) : -1;
+    int outcome =
+        gr_sample_set_text(copy, "stem", photo, err) < 0 ? -1 : fit_joints(run, copy, err);
+    cJSON_DeleteItemFromObjectCaseSensitive(json, "stem");
+    return outcome == GR_JOINTS_NO_HAND ? fit_joints(run, copy, err) : outcome;
+}
+
 static int add_tuple(const gr_item *item, int number, gr_error *err)
 {
     const labelling *run = item->context;
@@ -49,7 +79,7 @@ static int add_tuple(const gr_item *item, int number, gr_error *err)
     char key[GR_MAX_KEY + 16];
     snprintf(key, sizeof key, "%s+%d", gr_sample_key(item->sample), number);
     gr_sample *copy = gr_sample_copy(item->sample, key, err);
-    int outcome = copy ? gr_label_from_joints(run->labeller, copy, err) : -1;
+    int outcome = copy ? fit_copy(run, copy, gr_sample_key(item->sample), err) : -1;
     if (outcome == LABELLED)
         yield->more[yield->count++] = copy;
     else
@@ -64,13 +94,13 @@ static int from_joints(const gr_item *item, gr_error *err)
     if (keeps_mask(item))
         return conclude(item, KEPT);
     int wanted = gr_sample_has(sample, "object") ? 1 : run->per_photo, outcome = LABELLED;
+    /* `photo` lets grabar-data split keep the tuples of one photo together. */
     if (wanted > 1 && gr_sample_set_text(sample, "photo", gr_sample_key(sample), err) < 0)
         return -1;
     /* Another object may suit the pose, but none will help without a fitted hand. */
     for (int n = 1; n <= wanted && (outcome == LABELLED || outcome == GR_JOINTS_HOLDS_NOTHING);
          n++) {
-        outcome = n < wanted ? add_tuple(item, n + 1, err)
-                             : gr_label_from_joints(run->labeller, sample, err);
+        outcome = n < wanted ? add_tuple(item, n + 1, err) : fit_joints(run, sample, err);
         item->yield->skip = n < wanted || outcome != LABELLED;
     }
     return conclude(item, outcome >= 0 && item->yield->count ? LABELLED : outcome);
@@ -120,16 +150,27 @@ static int count(const gr_item *item, gr_error *err)
     return 0;
 }
 
-static int report(const gr_cli *cli, const labelling *run, gr_error *err)
+/* A run that could label nothing leaves no output, so --force removes nothing either. */
+static int check_counts(gr_job *job, gr_error *err)
+{
+    const labelling *run = job->context;
+    const int64_t *counts = run->counts;
+    if (counts[LABELLED] || run->io.output.resume)
+        return 0;
+    if (counts[KEPT])
+        return gr_fail(err,
+                       "nothing was labelled: the samples have labels, which --force replaces");
+    if (counts[GR_JOINTS_POOR_FIT] || counts[GR_JOINTS_HOLDS_NOTHING] ||
+        !(counts[NOT_ANNOTATED] || counts[GR_JOINTS_NO_HAND]))
+        return 0;
+    return gr_fail(
+        err, "nothing was labelled: '%s' has nothing for a sample of the input; they pair by name",
+        run->import.path ? run->import.path : run->joints.joints);
+}
+
+static void report(const gr_cli *cli, const labelling *run)
 {
     const int64_t *counts = run->counts;
-    if (!counts[LABELLED] && counts[KEPT])
-        return gr_fail(err,
-                       "nothing was labelled: %jd samples have a label, which --force replaces",
-                       (intmax_t)counts[KEPT]);
-    if (!counts[LABELLED] && counts[NOT_ANNOTATED] && !run->io.output.resume)
-        return gr_fail(err, "nothing was labelled: no sample is named like a picture in '%s'",
-                       run->import.path);
     if (run->tuples > counts[LABELLED])
         gr_note(cli, "labelled %jd samples, as %jd tuples", (intmax_t)counts[LABELLED],
                 (intmax_t)run->tuples);
@@ -143,7 +184,7 @@ static int report(const gr_cli *cli, const labelling *run, gr_error *err)
     if (counts[KEPT])
         gr_note(cli, "kept the labels of %jd, which --force replaces", (intmax_t)counts[KEPT]);
     if (!run->annotations)
-        return 0;
+        return;
     char left_out[300];
     gr_annotations_left_out(run->annotations, left_out, sizeof left_out);
     if (*left_out)
@@ -152,16 +193,13 @@ static int report(const gr_cli *cli, const labelling *run, gr_error *err)
     if (unused && !run->io.output.resume)
         gr_note(cli, "%zu of the %zu annotated pictures were not in the input", unused,
                 gr_annotations_count(run->annotations));
-    return 0;
 }
 
 static bool has_input(const gr_cli *cli, const gr_input *input)
 {
     struct stat status;
-    for (int id = 0; id < GR_LAYER_COUNT; id++)
-        if (input->layers[id])
-            return true;
-    return cli->operand_count || (fstat(STDIN_FILENO, &status) == 0 && !S_ISCHR(status.st_mode));
+    return cli->operand_count || gr_has_layers(input) ||
+           (fstat(STDIN_FILENO, &status) == 0 && !S_ISCHR(status.st_mode));
 }
 
 static int import(gr_cli *cli, labelling *run, gr_job *job, gr_error *err)
@@ -181,6 +219,7 @@ static int label(gr_cli *cli, labelling *run, gr_error *err)
 {
     gr_job job = {.context = run,
                   .collect = count,
+                  .end = check_counts,
                   .result_size = sizeof(int),
                   .yields = !run->sensor,
                   .needs = GR_NEEDS(IMAGE)};
@@ -202,13 +241,87 @@ static int label(gr_cli *cli, labelling *run, gr_error *err)
     return run->labeller ? gr_run_filter(cli, &run->io, &job, err) : -1;
 }
 
+typedef struct {
+    gr_cli *cli;
+    gr_progress progress;
+} ranking;
+
+static void show_ranking(void *context, int64_t done, int64_t total)
+{
+    (void)total;
+    gr_progress_update(&((ranking *)context)->progress, done, "finding the least certain");
+}
+
+static void skip_ranked(void *context, const gr_error *why)
+{
+    gr_report_skipped(((ranking *)context)->cli, why);
+}
+
+static void report_edits(const gr_cli *cli, gr_editor *editor, bool finished)
+{
+    size_t counts[GR_EDIT_LOCKED + 1] = {0}, total = gr_editor_count(editor);
+    for (size_t i = 0; i < total; i++)
+        counts[gr_editor_summary(editor, i).status]++;
+    if (finished)
+        gr_note(cli, "%zu of %zu samples are done", counts[GR_EDIT_SAVED] + counts[GR_EDIT_LOCKED],
+                total);
+    else if (counts[GR_EDIT_LOCKED])
+        gr_note(cli, "%zu of %zu samples have a label, which only --force lets you change",
+                counts[GR_EDIT_LOCKED], total);
+}
+
+static int edit(gr_cli *cli, const labelling *run, gr_error *err)
+{
+    gr_dataset *dataset = gr_open_input(cli, &run->io, err);
+    if (!dataset)
+        return -1;
+    ranking state = {cli, gr_progress_start(cli, "samples", 0, (int64_t)gr_dataset_count(dataset))};
+    gr_editor *editor =
+        gr_editor_open(&(gr_edit_options){.folder = cli->operands[0],
+                                          .dataset = dataset,
+                                          .model = run->model,
+                                          .force = run->io.output.force,
+                                          .by_name = run->order && !strcmp(run->order, "name"),
+                                          .threads = cli->threads,
+                                          .progress = show_ranking,
+                                          .skip = run->io.keep_going ? skip_ranked : NULL,
+                                          .context = &state},
+                       err);
+    gr_progress_clear(&state.progress);
+    int rc = -1;
+    if (editor) {
+        gr_site site = gr_editor_site(editor);
+        report_edits(cli, editor, false);
+        if ((rc = gr_serve(cli, &site, run->port, err)) == 0)
+            report_edits(cli, editor, true);
+    }
+    gr_editor_free(editor);
+    gr_dataset_free(dataset);
+    return rc;
+}
+
+static bool is_one_folder(const gr_cli *cli, const gr_io *io)
+{
+    struct stat status;
+    return cli->operand_count == 1 && !gr_has_layers(&io->input) && !io->input.clip &&
+           !io->input.fps && !io->output.path && !io->output.keep && !io->output.resume &&
+           (stat(cli->operands[0], &status) == 0
+                ? S_ISDIR(status.st_mode)
+                : !strchr(cli->operands[0], '=') && strcmp(cli->operands[0], "-") != 0);
+}
+
 /* What is wrong with the options, or NULL. */
-static const char *misuse(const labelling *run)
+static const char *misuse(const gr_cli *cli, const labelling *run)
 {
     const gr_joint_label_options *joints = &run->joints;
-    if (!!joints->joints + !!run->sensor + !!run->import.path != 1)
+    if (!!joints->joints + !!run->sensor + !!run->import.path + run->edit != 1)
         return "give one source of labels: --joints, --sensor, --annotations (also for painted "
                "masks) or --edit";
+    if (run->edit && !is_one_folder(cli, &run->io))
+        return "--edit changes one folder of samples in place; make one of any other input with "
+               "grabar-data cat -o FOLDER";
+    if (!run->edit && (run->order || run->port))
+        return "--order and --port need --edit";
     if (!joints->joints &&
         (joints->objects || joints->open_hands || run->per_photo > 1 || run->meshes.paths.count ||
          run->camera.text || run->camera.degrees != 0))
@@ -233,8 +346,9 @@ static bool check(gr_cli *cli, labelling *run)
     run->import.target = targets[run->as];
     run->import.force = run->io.output.force;
     gr_error err;
-    if (misuse(run))
-        gr_misuse(cli, "%s", misuse(run));
+    const char *wrong = misuse(cli, run);
+    if (wrong)
+        gr_misuse(cli, "%s", wrong);
     else if (gr_annotation_options_check(&run->import, &err) < 0)
         gr_misuse(cli, "%s", err.message);
     else if (run->joints.objects && gr_synth_check_objects(run->joints.objects, &err) < 0)
@@ -254,7 +368,8 @@ int main(int argc, char **argv)
             "grabar-label photos/ --joints joints/ --per-photo 4 -o real/\n"
             "grabar-label take/ --sensor filtered --depth-scale 0.001 --as pred | grabar-odsc\n"
             "grabar-label photos/ --annotations coco.json --labels 'left hand=hand' -o hands/\n"
-            "grabar-label street/ --annotations street/ --as classes -o scenes/\n"};
+            "grabar-label street/ --annotations street/ --as classes -o scenes/\n"
+            "grabar-label --edit real/ --force\n"};
     labelling run = {.as = AS_DEFAULT, .model_name = "hand", .per_photo = 1, .joints.seed = 1};
     const gr_option options[] = {
         GR_CHOICE(0, "as", &run.as, "the layer to make (default: mask, or hand with no object)",
@@ -279,6 +394,11 @@ int main(int argc, char **argv)
                 .value = "NAME=MEANING,..."),
         GR_TEXT(0, "class-names", &run.import.class_names, "the classes in order, one on each line",
                 .value = "FILE"),
+        GR_HEADING("In the browser"),
+        GR_FLAG(0, "edit", &run.edit, "paint the labels of a folder, from the model's prediction"),
+        GR_TEXT(0, "order", &run.order, "which samples come first (default: doubt)",
+                .choices = GR_CHOICES("doubt", "name")),
+        GR_PORT_OPTION(&run.port),
         GR_INPUT_OPTIONS(&run.io),
         GR_OUTPUT_OPTIONS(&run.io),
         GR_END,
@@ -288,7 +408,9 @@ int main(int argc, char **argv)
 
     gr_error err;
     run.model = gr_label_model_new(run.model_name, &err);
-    int rc = !run.model || label(&cli, &run, &err) < 0 ? -1 : report(&cli, &run, &err);
+    int rc = !run.model ? -1 : run.edit ? edit(&cli, &run, &err) : label(&cli, &run, &err);
+    if (rc == 0 && !run.edit)
+        report(&cli, &run);
     gr_annotations_free(run.annotations);
     gr_joint_labeller_free(run.labeller);
     gr_free_meshes(&run.meshes);

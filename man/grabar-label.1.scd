@@ -8,18 +8,19 @@ grabar-label - turn real photos into labelled tuples
 
 *grabar-label* *--joints* _PATH_ [_OPTION_...] [_INPUT_...]++
 *grabar-label* *--sensor* *raw*|*filtered* [_OPTION_...] [_INPUT_...]++
-*grabar-label* *--annotations* _PATH_ [_OPTION_...] [_INPUT_...]
+*grabar-label* *--annotations* _PATH_ [_OPTION_...] [_INPUT_...]++
+*grabar-label* *--edit* [_OPTION_...] _FOLDER_
 
 # DESCRIPTION
 
 Makes each sample a tuple of *image*, *object*, *hand* and *mask*, from one source:
-hand landmarks, a depth sensor, or annotation files. *grabar*(1) describes the
-input, the output and the common options.
+hand landmarks, a depth sensor, annotation files, or an editor in the browser.
+*grabar*(1) describes the input, the output and the common options.
 
 A label is never replaced without *--force*. A sample that has the layer to be made
 is passed on as it is. One that the source has nothing for is skipped. Both are
 counted on standard error, and the run fails if it labels nothing because of labels
-already there, or because no annotation fits any sample.
+already there, or because the source has nothing for any sample.
 
 Each label is recorded in the sample's JSON, under *label*:
 
@@ -31,6 +32,8 @@ Each label is recorded in the sample's JSON, under *label*:
 :  the *--sensor*; the layer that annotations were made into
 |  *classes*
 :  the id of each label that was drawn
+|  *start*
+:  what the editor started from: *model*, *pred* or *label*
 |  *previous*
 :  what *label* held before
 
@@ -152,11 +155,60 @@ Painted masks
 The limits are 16 GiB a file, 10,000 labels, 100,000 points a shape, and coordinates
 of a million pixels.
 
+# IN THE BROWSER
+
+*--edit*
+	Print the address of an editor for _FOLDER_, and serve it until Ctrl-C. Each
+	sample starts from its own label, or else its *pred*, or else the model's
+	prediction. Every stroke is saved in the folder at once, and each file is replaced
+	whole. A sample that is only looked at is not written.
+
+	A label that was there at the start can be seen, but is changed only with
+	*--force*. So is a *hand*. A save is refused if another window or program has
+	changed the label since it was shown.
+
+*--order* *doubt*|*name*
+	With *doubt*, the default, the least certain samples come first. Doubt is the
+	share of the overlap that the model, or *pred-prob*, expects to be labelled
+	wrong. Finding it runs the model on every sample before the editor opens.
+
+*--port* _N_
+	The server's port. The default is any free one. From another machine, forward
+	the same port: *ssh -L 8000:127.0.0.1:8000*.
+
+The object is shown half transparent. Where it meets the hand, orange is the hand in
+front and blue the object in front, and the tools paint only there. The whole hand has
+a mode of its own, which is all there is for a sample with no object. *?* lists every
+key; these are the main ones:
+
+[[ *B*, *P*, *F*
+:[ brush; polygon; a fill that stops at the photo's edges
+|  *1*, *2*, right button
+:  paint the hand, the object, or the other of the two
+|  *[*, *]*
+:  the brush's size, or the strength of edge that stops the fill
+|  *O*, *H*
+:  edit the overlap, or the whole hand
+|  *V*, *D*
+:  show the bare photo, or where the model has doubts
+|  wheel, *Space*, *Z*, *0*
+:  zoom; drag to pan; zoom to the work; the whole photo
+|  *Ctrl+Z*, *Ctrl+Y*
+:  undo and redo
+|  *Enter*, arrows
+:  accept and go on; move among the samples
+
+The server listens on 127.0.0.1 alone, and answers only requests that name it as their
+host and carry the random token in its address. The page loads nothing from the
+network. A sample with a link that leads out of the folder is a bad one, and no label
+is written through a link. Pictures may have up to 33 million pixels.
+
 # EXAMPLES
 
-Make four tuples from each photo of an empty hand:
+Make four tuples from each photo of an empty hand, and correct the doubtful ones:
 
-	grabar-label photos/ --joints joints/ --per-photo 4 -o real/
+	grabar-label photos/ --joints joints/ --per-photo 4 -o real/++
+grabar-label --edit real/ --force
 
 Score a depth camera, whose frames are in millimetres, against the true masks:
 

@@ -268,6 +268,8 @@ gr_writer *gr_open_output(const gr_output *output, const gr_reader *source, int6
                           gr_error *err);
 /* The same for any unfinished file; NULL is ignored. */
 void gr_remove_on_interrupt(const char *path);
+/* Whether any layer option was given. */
+bool gr_has_layers(const gr_input *input);
 /* Whether `path` exists and is, or lies in, the input `name` or any that the options name. */
 bool gr_is_within(const char *path, const char *name);
 bool gr_is_input(const char *path, const gr_cli *cli, const gr_io *io);

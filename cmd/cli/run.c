@@ -75,7 +75,7 @@ static bool layers_join_stdin(const gr_input *input, unsigned needs)
     return !(given & GR_NEEDS(IMAGE)) && !(predicted && truth);
 }
 
-static bool has_layers(const gr_input *input)
+bool gr_has_layers(const gr_input *input)
 {
     for (int id = 0; id < GR_LAYER_COUNT; id++)
         if (input->layers[id])
@@ -86,7 +86,7 @@ static bool has_layers(const gr_input *input)
 /* Asked after the work, by when an earlier command of the pipe has usually spoken. */
 static int check_stdin_unused(gr_cli *cli, const gr_input *input, gr_error *err)
 {
-    if (input->name_count || input->join_stdin || input->live || !has_layers(input) ||
+    if (input->name_count || input->join_stdin || input->live || !gr_has_layers(input) ||
         !tar_is_waiting())
         return 0;
     gr_error_set(err, "samples came on standard input, but the layer options make samples of "
@@ -98,7 +98,7 @@ static int check_input(gr_cli *cli, gr_input *input, unsigned needs, gr_error *e
 {
     input->threads = cli->threads;
     input->join_stdin = layers_join_stdin(input, needs);
-    bool reads_stdin = !input->name_count && (input->live || !has_layers(input));
+    bool reads_stdin = !input->name_count && (input->live || !gr_has_layers(input));
     for (int i = 0; i < input->name_count; i++)
         reads_stdin |= !strcmp(input->names[i], "-");
     if (reads_stdin && isatty(STDIN_FILENO)) {

@@ -241,7 +241,7 @@ const gr_member *gr_group_layer(const gr_group *group, const char *layer)
 {
     for (size_t i = 0; group && i < group->count; i++) {
         const char *suffix = group->members[i].suffix;
-        if (gr_stem_length(suffix) == strlen(layer) && !strncmp(suffix, layer, strlen(layer)))
+        if (gr_layer_name_length(suffix) == strlen(layer) && !strncmp(suffix, layer, strlen(layer)))
             return &group->members[i];
     }
     return NULL;

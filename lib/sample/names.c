@@ -81,6 +81,14 @@ size_t gr_known_key_length(const char *name)
     return gr_layer_is_known(layer) ? (size_t)(dot - name) : 0;
 }
 
+size_t gr_layer_name_length(const char *suffix)
+{
+    char layer[32];
+    size_t stem = gr_stem_length(suffix);
+    snprintf(layer, sizeof layer, "%.*s", (int)stem, suffix);
+    return gr_has_extension(suffix, "json") && gr_layer_is_known(layer) ? strlen(suffix) : stem;
+}
+
 void gr_normal_suffix(char out[GR_MAX_NAME], const char *suffix)
 {
     bool bare = !strchr(suffix, '.');

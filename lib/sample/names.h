@@ -18,6 +18,8 @@ size_t gr_stem_length(const char *name);
 size_t gr_first_dot_length(const char *name);
 /* The length of KEY in "KEY.LAYER.EXTENSION" for a layer that grabar knows, or else 0. */
 size_t gr_known_key_length(const char *name);
+/* The length of the layer's name in "LAYER.EXTENSION". LabelMe's "image.json" is a layer apart. */
+size_t gr_layer_name_length(const char *suffix);
 /* What follows the key in the file's name as we write it: "JPG" becomes "image.jpg". */
 void gr_normal_suffix(char out[GR_MAX_NAME], const char *suffix);
 

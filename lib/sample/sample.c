@@ -147,7 +147,7 @@ gr_layer *gr_sample_add(gr_sample *sample, const char *suffix, char *origin, gr_
     }
     layer->origin = origin;
     if ((layer->suffix = gr_format(err, "%s", suffix)) &&
-        (layer->name = gr_format(err, "%.*s", (int)gr_stem_length(suffix), suffix)) &&
+        (layer->name = gr_format(err, "%.*s", (int)gr_layer_name_length(suffix), suffix)) &&
         attach(sample, layer, err) == 0)
         return layer;
     free_layer(layer);

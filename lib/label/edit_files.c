@@ -1,0 +1,138 @@
+#include "edit_files.h"
+
+#include "sample/layer.h"
+#include "sample/names.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_PATH = 2 * GR_MAX_NAME };
+
+static const char *const LABEL_FILES[][2] = {
+    {"hand", "hand.png"}, {"mask", "mask.png"}, {"json", "json"}};
+
+/* Named like the image, however that spells the key. */
+static const char *beside_image(char out[MAX_PATH], const gr_sample *sample, const char *suffix)
+{
+    const char *image = gr_sample_find(sample, "image")->extent.path;
+    size_t known = gr_known_key_length(image);
+    snprintf(out, MAX_PATH, "%.*s.%s", (int)(known ? known : gr_stem_length(image)), image, suffix);
+    return out;
+}
+
+static gr_layer *file_of(const gr_sample *sample, const char *layer)
+{
+    return strcmp(layer, "json") ? gr_sample_find(sample, layer) : sample->json_file;
+}
+
+static int attach_new_files(gr_sample *sample, gr_error *err)
+{
+    for (size_t i = 0; i < GR_COUNT(LABEL_FILES); i++) {
+        const char *name = LABEL_FILES[i][0], *suffix = LABEL_FILES[i][1];
+        const gr_layer *known = file_of(sample, name);
+        char path[MAX_PATH];
+        struct stat status;
+        if ((known && (known == sample->json_file || lstat(known->extent.path, &status) == 0)) ||
+            lstat(beside_image(path, sample, suffix), &status) < 0)
+            continue;
+        gr_sample_drop(sample, name);
+        gr_layer *layer = gr_sample_add(sample, suffix, gr_format(err, "'%s'", path), err);
+        if (!layer || !(layer->extent.path = gr_format(err, "%s", path)))
+            return -1;
+        layer->extent.where = GR_IN_FILE;
+    }
+    return 0;
+}
+
+static int check_inside(const gr_layer *file, const char *root, gr_error *err)
+{
+    char real[PATH_MAX];
+    if (!realpath(file->extent.path, real))
+        return gr_fail(err, "cannot open %s: %s", file->origin, strerror(errno));
+    size_t length = strlen(root);
+    if (!strncmp(real, root, length) && (real[length] == '/' || length == 1))
+        return 0;
+    return gr_fail(err, "%s leads out of the dataset; edit a copy, made with grabar-data cat -o",
+                   file->origin);
+}
+
+/* The folder that new files go to is checked too: it may be a link, and hold links that lead back.
+ */
+static int check_files(const gr_sample *sample, const char *root, gr_error *err)
+{
+    char folder[MAX_PATH];
+    gr_layer place = *gr_sample_find(sample, "image");
+    snprintf(folder, sizeof folder, "%.*s.",
+             (int)(gr_base_name(place.extent.path) - place.extent.path), place.extent.path);
+    place.extent.path = folder;
+    for (int i = 0; i < sample->count; i++)
+        if (check_inside(sample->layers[i], root, err) < 0)
+            return -1;
+    if (sample->json_file && check_inside(sample->json_file, root, err) < 0)
+        return -1;
+    return gr_same_file(folder, root) ? 0 : check_inside(&place, root, err);
+}
+
+gr_sample *gr_edit_load(const gr_dataset *dataset, size_t index, const char *root,
+                        char revision[GR_REVISION_BYTES], gr_error *err)
+{
+    gr_sample *sample = gr_dataset_load(dataset, index, err);
+    if (!sample)
+        return NULL;
+    if (!gr_sample_has(sample, "image")) {
+        gr_error_set(err, "'%s' has no image to paint on", sample->key);
+    } else {
+        /* Before anything is read, so that a change in between makes the revision stale. */
+        gr_edit_revision(revision, sample);
+        if (attach_new_files(sample, err) == 0 && check_files(sample, root, err) == 0)
+            return sample;
+    }
+    gr_sample_free(sample);
+    return NULL;
+}
+
+void gr_edit_revision(char out[GR_REVISION_BYTES], const gr_sample *sample)
+{
+    uint64_t mixed = 0;
+    for (size_t i = 0; i < GR_COUNT(LABEL_FILES); i++) {
+        char path[MAX_PATH];
+        struct stat status;
+        if (lstat(beside_image(path, sample, LABEL_FILES[i][1]), &status) < 0)
+            continue;
+        uint64_t time = (uint64_t)status.st_mtim.tv_sec << 30 | (uint64_t)status.st_mtim.tv_nsec;
+        gr_rng mixer = gr_rng_make(mixed ^ time, status.st_ino);
+        mixed = gr_rng_next(&mixer);
+    }
+    snprintf(out, GR_REVISION_BYTES, "%016" PRIx64, mixed);
+}
+
+char *gr_edit_path(const gr_sample *sample, const char *layer)
+{
+    const gr_layer *file = file_of(sample, layer);
+    return file && file->extent.path ? strdup(file->extent.path) : NULL;
+}
+
+int gr_edit_store(gr_sample *sample, const char *layer, const char *old, gr_error *err)
+{
+    bool is_json = !strcmp(layer, "json");
+    if ((is_json ? gr_json_encode(sample, err)
+                 : gr_layer_encode(sample, file_of(sample, layer), GR_PNG_FAST, err)) < 0)
+        return -1;
+    const gr_layer *file = file_of(sample, layer);
+    char usual[MAX_PATH];
+    const char *path = is_json && old ? old : beside_image(usual, sample, file->suffix);
+    /* Through a link, it would change another sample's label. */
+    struct stat status;
+    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return gr_fail(err, "cannot write '%s': it is a link, or not a plain file", path);
+    if (gr_file_write(path, file->bytes.data, file->bytes.size, GR_SYNC, err) < 0)
+        return -1;
+    if (old && !gr_same_file(old, path) && unlink(old) < 0)
+        return gr_fail(err, "cannot remove '%s': %s", old, strerror(errno));
+    return 0;
+}
