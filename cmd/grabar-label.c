@@ -150,7 +150,7 @@ static int count(const gr_item *item, gr_error *err)
     return 0;
 }
 
-/* A run that could label nothing leaves no output, so --force removes nothing either. */
+/* A run that could label nothing does not finish its output, so --force removes nothing. */
 static int check_counts(gr_job *job, gr_error *err)
 {
     const labelling *run = job->context;

@@ -60,7 +60,8 @@ refused() {
 @test "the hand behind the object comes from hand, or else from a prediction" {
     labelme notes/a.json hand 1 1 hand 3 3
     label photos --object object.tga --hand hand.tga --annotations notes
-    [ "$(values a.hand), $(values a.mask)" = "255 255 255 0 0, 2 2 1 1 0" ]
+    [ "$(values a.mask)" = "2 2 1 1 0" ]
+    cmp out/a.hand.tga hand.tga
     labelme notes/a.json hand 1 1
     label photos --object object.tga --pred-hand hand.tga --annotations notes
     [ "$(values a.hand), $(values a.mask)" = "0 255 255 0 0, 0 2 1 1 0" ]
@@ -84,7 +85,8 @@ refused() {
     strips set/a.image.tga 9 9 9 9 9
     cp hand.tga set/a.hand.tga
     echo '{"label": "mine"}' >set/a.json
-    refused --force set --annotations notes
+    run -1 label set --annotations notes
+    [[ $output == *--force* ]]
     cp set/a.image.tga set/b.image.tga
     run -0 label set --annotations notes
     [[ $output == *"kept the labels of 1"* && $(values b.hand) == "255 0 0 0 0" ]]
@@ -207,22 +209,13 @@ refused() {
     [ "$(values a.mask)" = "2 2 1 1 0" ]
     jq -e '.label == {source: "depth", method: "raw", hand: "given"}' out/a.json
     mv out labelled
-    refused --force labelled --sensor raw
+    run -1 label labelled --sensor raw
+    [[ $output == *--force* ]]
 }
 
-@test "true depth scores as the truth does, and the filters mend a noisy sensor" {
-    grabar-synth -j1 -n 2 --size 256 --depth -o set
-    odsc() { grabar-label -j1 set --as pred "$@" | grabar-odsc -j1 --json | jq .odsc; }
-    jq -en "$(odsc --sensor raw) > 0.98"
-    # A fifth of the pixels are holes.
-    mkdir noisy
-    for depth in set/*.depth.pfm; do
-        convert "$depth" -seed 1 \( +clone -fx 'rand() > 0.2' \) -compose multiply -composite -depth 16 \
-            -define png:bit-depth=16 -define png:color-type=0 "noisy/$(basename "$depth" .depth.pfm).png"
-    done
-    raw=$(odsc --sensor raw --depth noisy --depth-scale 1.5259e-5)
-    filtered=$(odsc --sensor filtered --depth noisy --depth-scale 1.5259e-5)
-    jq -en "$raw > 0.8 and $raw < 0.92 and $filtered > $raw + 0.04"
+@test "true depth scores as the truth does" {
+    grabar-synth -j1 -n 2 --size 256 --depth | grabar-label -j1 --sensor raw --as pred |
+        grabar-odsc -j1 --json | jq -e '.odsc > 0.98'
 }
 
 @test "landmarks give several tuples of one photo, and --resume adds what is missing" {
@@ -231,13 +224,13 @@ refused() {
     mkdir joints
     key=$(basename set/*.json .json)
     jq '{joints, camera, side}' set/*.json >"joints/$key.json"
-    label set --joints joints --per-photo 2 --objects can
+    label set --joints joints --per-photo 2 --objects can --open-hands
     jq -se --arg key "$key" 'map([.photo, .label.source]) == [[$key, "joints"], [$key, "joints"]]' out/*.json
     run -1 cmp "out/$key.object.png" "out/$key+2.object.png"
     grabar-data check out
     cp -r out whole
     rm "out/$key".*
-    grabar-label -j1 set --joints joints --per-photo 2 --objects can -o out --resume
+    grabar-label -j1 set --joints joints --per-photo 2 --objects can --open-hands -o out --resume
     diff -r out whole
 }
 

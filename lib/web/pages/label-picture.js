@@ -104,7 +104,12 @@ export class Picture {
         }
     }
 
-    /** Draws it in the sheet's own units. @param {CanvasRenderingContext2D} context @param {Look} look @param {number} scale */
+    /**
+     * Draws it in the sheet's own units.
+     * @param {CanvasRenderingContext2D} context
+     * @param {Look} look
+     * @param {number} scale
+     */
     draw(context, look, scale) {
         const { sheet } = this, { damage } = sheet, damaged = damage.right > 0;
         const all = { left: 0, top: 0, right: sheet.width, bottom: sheet.height };

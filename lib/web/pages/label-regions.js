@@ -57,7 +57,10 @@ export class EdgeFill {
         this.pass = 0;
     }
 
-    /** Sobel's gradient in the channel where it is greatest, as the height of a step. @param {number} pixel */
+    /**
+     * Sobel's gradient in the channel where it is greatest, as the height of a step.
+     * @param {number} pixel
+     */
     strength(pixel) {
         if (this.strengths[pixel] >= 0) return this.strengths[pixel];
         const { width, height, photo } = this.sheet, x = pixel % width, y = (pixel - x) / width;
@@ -84,7 +87,12 @@ export class EdgeFill {
         }
     }
 
-    /** Dijkstra's search, with a bucket for each cost. @param {number} seed @param {number} bit @param {number} tolerance */
+    /**
+     * Dijkstra's search, with a bucket for each cost.
+     * @param {number} seed
+     * @param {number} bit
+     * @param {number} tolerance
+     */
     spread(seed, bit, tolerance) {
         const budget = 2 * this.side, edge = budget / (2 * this.span), pass = ++this.pass;
         /** @type {number[][]} */

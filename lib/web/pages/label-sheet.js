@@ -64,7 +64,10 @@ export class Sheet {
         return (this.marks[pixel] & HAND) !== 0 && this.covers(pixel);
     }
 
-    /** Whether the hand is what is seen. @param {number} pixel */
+    /**
+     * Whether the hand is what is seen.
+     * @param {number} pixel
+     */
     showsHand(pixel) {
         const needed = this.covers(pixel) ? HAND | FRONT : HAND;
         return (this.marks[pixel] & needed) === needed;
@@ -95,14 +98,22 @@ export class Sheet {
         include(this.damage, pixel, this.width);
     }
 
-    /** Adds to the stroke in progress. @param {number} pixel @param {number} bit @param {boolean} on */
+    /**
+     * Adds to the stroke in progress.
+     * @param {number} pixel
+     * @param {number} bit
+     * @param {boolean} on
+     */
     paint(pixel, bit, on) {
         if (!this.allows(pixel, bit) || ((this.marks[pixel] & bit) !== 0) === on) return;
         this.flip(pixel, bit);
         this.flipped.push(pixel);
     }
 
-    /** Ends the stroke, and says whether it changed anything. @param {number} bit */
+    /**
+     * Ends the stroke, and says whether it changed anything.
+     * @param {number} bit
+     */
     finish(bit) {
         if (!this.flipped.length) return false;
         this.done.push({ bit, flipped: Uint32Array.from(this.flipped) });
@@ -111,7 +122,11 @@ export class Sheet {
         return true;
     }
 
-    /** Undoes or redoes: a stroke is its own inverse. @param {Stroke[]} from @param {Stroke[]} to */
+    /**
+     * Undoes or redoes: a stroke is its own inverse.
+     * @param {Stroke[]} from
+     * @param {Stroke[]} to
+     */
     replay(from, to) {
         const stroke = from.pop();
         if (!stroke) return;

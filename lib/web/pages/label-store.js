@@ -23,9 +23,15 @@ export class Store {
         this.folder = "";
         /** @type {Summary[]} */
         this.samples = [];
-        /** The last one is the latest. @type {Map<number, Sheet>} */
+        /**
+         * The last one is the latest.
+         * @type {Map<number, Sheet>}
+         */
         this.sheets = new Map();
-        /** The marks after the last whole stroke, until they are on the disk. @type {Map<number, Uint8Array>} */
+        /**
+         * The marks after the last whole stroke, until they are on the disk.
+         * @type {Map<number, Uint8Array>}
+         */
         this.unsaved = new Map();
         /** @type {Map<number, string>} */
         this.errors = new Map();
@@ -52,7 +58,10 @@ export class Store {
         return this.sheets.get(index) || this.download(index);
     }
 
-    /** Notes that a sheet is now on show. @param {Sheet} sheet */
+    /**
+     * Notes that a sheet is now on show.
+     * @param {Sheet} sheet
+     */
     keep(sheet) {
         this.sheets.delete(sheet.index);
         let pixels = 0;
@@ -63,7 +72,10 @@ export class Store {
         this.sheets.set(sheet.index, sheet);
     }
 
-    /** Drops what is in memory, saved or not. @param {number} index */
+    /**
+     * Drops what is in memory, saved or not.
+     * @param {number} index
+     */
     forget(index) {
         for (const map of [this.sheets, this.unsaved, this.errors]) map.delete(index);
     }
@@ -74,7 +86,10 @@ export class Store {
         this.send(sheet);
     }
 
-    /** One request at a time for each sample; strokes made meanwhile go in the next. @param {Sheet} sheet */
+    /**
+     * One request at a time for each sample; strokes made meanwhile go in the next.
+     * @param {Sheet} sheet
+     */
     async send(sheet) {
         const { index, info } = sheet, body = this.unsaved.get(index);
         if (!body || this.sending.has(index) || this.sheets.get(index) !== sheet) return;

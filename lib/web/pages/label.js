@@ -24,7 +24,10 @@ const view = { opacity: 0.5, photo: false, doubt: false, panning: false };
 let desk = null;
 let index = 0;
 let fault = "";
-/** The point of the photo that is being dragged about. @type {import("./viewport.js").Point | null} */
+/**
+ * The point of the photo that is being dragged about.
+ * @type {import("./viewport.js").Point | null}
+ */
 let grip = null;
 
 const stage = find("stage", HTMLCanvasElement);
@@ -269,8 +272,16 @@ function refresh() {
     viewport.redraw();
 }
 
-stage.oncontextmenu = (event) => event.preventDefault();
-stage.onpointerdown = (event) => {
+/** @param {PointerEvent} event */
+function lift(event) {
+    if (!event.isPrimary) return;
+    grip = null;
+    if (desk) desk.tools.end();
+    refresh();
+}
+
+stage.addEventListener("contextmenu", (event) => event.preventDefault());
+stage.addEventListener("pointerdown", (event) => {
     if (!desk || !event.isPrimary) return;
     event.preventDefault();
     stage.setPointerCapture(event.pointerId);
@@ -281,8 +292,8 @@ stage.onpointerdown = (event) => {
         desk.tools.press(viewport.locate(event), event.button !== 0, viewport.scale);
     }
     refresh();
-};
-stage.onpointermove = (event) => {
+});
+stage.addEventListener("pointermove", (event) => {
     if (!desk || !event.isPrimary) return;
     const at = viewport.locate(event);
     if (grip) viewport.pan(grip.x - at.x, grip.y - at.y);
@@ -290,17 +301,13 @@ stage.onpointermove = (event) => {
     const steps = desk.tools.stroke && event.getCoalescedEvents ? event.getCoalescedEvents() : [];
     for (const step of [...steps, event]) desk.tools.move(viewport.locate(step));
     viewport.redraw();
-};
-stage.onpointerup = stage.onpointercancel = (event) => {
-    if (!event.isPrimary) return;
-    grip = null;
-    if (desk) desk.tools.end();
-    refresh();
-};
-stage.onpointerleave = () => {
+});
+stage.addEventListener("pointerup", lift);
+stage.addEventListener("pointercancel", lift);
+stage.addEventListener("pointerleave", () => {
     if (desk) desk.tools.move(null);
     viewport.redraw();
-};
+});
 help.onclick = () => help.close();
 addEventListener("beforeunload", (event) => {
     if (store.unsaved.size) event.preventDefault();

@@ -1,4 +1,4 @@
-"""grabar-label's shapes against Pillow, which LabelMe draws with, and against pycocotools."""
+"""grabar-label against Pillow, which LabelMe draws with, and against pycocotools."""
 
 import base64
 import io
@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFilter
 from pycocotools import mask as coco
 
 from benchmarks.form import BUILD
@@ -141,3 +141,25 @@ def test_cvat(tmp_path: Path) -> None:
         images.append(f'<image name="{case}.png"><{shape} label="hand"/></image>')
     (file := tmp_path / "cvat.xml").write_text(f"<annotations>{''.join(images)}</annotations>")
     check(tmp_path, file, expected)
+
+
+def test_filtered_depth(tmp_path: Path) -> None:
+    """DSP is a 7x7 median and a 3x3 closing at 320x320."""
+    rng = np.random.default_rng(3)
+    y, x = np.mgrid[:320, :320]
+    hand, covered = np.hypot(x - 120, y - 160) < 100, abs(x - 180) < 70
+    depth = (300 + y + rng.normal(0, 30, y.shape)) * (rng.random(y.shape) > 0.2)
+    layers = {"hand": np.uint8(255) * hand, "object": np.uint8(255) * covered}
+    layers |= {"depth": depth.astype(np.uint16), "object-depth": np.uint16(480) * covered}
+    (folder := tmp_path / "set").mkdir()
+    for name, pixels in layers.items():
+        Image.fromarray(pixels).save(folder / f"a.{name}.png")
+    options: list[str | Path] = ["--sensor", "filtered", "--depth-scale", "0.001", "--as", "pred"]
+    options += ["-o", tmp_path / "out"]
+    subprocess.run([BUILD / "bin" / "grabar-label", folder, *options], check=True)
+    nearer = (layers["depth"] > 0) & (layers["depth"] < 480)
+    seen = Image.fromarray(np.uint8(255) * (hand & (nearer | ~covered)))
+    for step in (ImageFilter.MedianFilter(7), ImageFilter.MaxFilter(3), ImageFilter.MinFilter(3)):
+        seen = seen.filter(step)
+    expected = np.where(hand & ((np.asarray(seen) > 0) | ~covered), 2, covered)
+    assert (np.asarray(Image.open(tmp_path / "out" / "a.pred.png")) == expected).all()
