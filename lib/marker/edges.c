@@ -6,7 +6,7 @@ enum { FEW_CROSSINGS = 6, MOST_CROSSINGS = 32, CROSSINGS_FOR_A_BEND = 24, LEAST_
 
 /* Where the greatest rise among `count` pixels is half done, or -1. The area under a blurred step
  * does not depend on the blur; the step's foot and top are left out, as noise rules there. */
-static float find_rise(const uint8_t *pixels, ptrdiff_t step, int count)
+static float find_rise(const uint8_t *pixels, ptrdiff_t step, int count, float blackness)
 {
     int lowest = pixels[0] << 16, foot = 0, best = 0;
     for (int i = 1; i < count; i++) {
@@ -19,7 +19,10 @@ static float find_rise(const uint8_t *pixels, ptrdiff_t step, int count)
     int contrast = best >> 16, first = foot & 0xffff, last = best & 0xffff;
     if (contrast < LEAST_CONTRAST)
         return -1;
-    int high = 8 * (foot >> 16) + 7 * contrast, range = 6 * contrast, dark = 0;
+    /* Blur lifts the foot where the border is thin, but the edge is still halfway from black. */
+    int low = 8 * (foot >> 16), top = low + 8 * contrast, black = (int)(blackness * (float)top);
+    int middle = GR_MAX((GR_MIN(low, black) + top) / 2, low + 2 * contrast);
+    int range = 2 * (middle - low - contrast), high = middle + range / 2, dark = 0;
     for (int i = first + 1; i < last; i++)
         dark += GR_CLAMP(high - 8 * pixels[i * step], 0, range);
     return (float)first + 0.5f + (float)dark / (float)range;
@@ -82,7 +85,7 @@ static gr_vec2 swap_if(bool swap, gr_vec2 point)
 
 /* Gives two points of the fitted side. */
 static bool fit_side(gr_vec2 line[2], const gr_quad *quad, int side, const gr_image *grey,
-                     int cells, gr_edge_care care)
+                     int cells, gr_edge_care care, float blackness)
 {
     gr_vec2 a = quad->corners[side], b = quad->corners[(side + 1) % 4];
     bool steep = fabsf(b.y - a.y) > fabsf(b.x - a.x);
@@ -111,7 +114,7 @@ static bool fit_side(gr_vec2 line[2], const gr_quad *quad, int side, const gr_im
         int bottom = GR_MIN((int)(y + reach + 0.5f), height - 1),
             from = outwards > 0 ? top : bottom;
         float rise = top < bottom ? find_rise(grey->pixels + x * right + from * down,
-                                              outwards * down, bottom - top + 1)
+                                              outwards * down, bottom - top + 1, blackness)
                                   : -1;
         if (rise < 0)
             continue;
@@ -126,11 +129,11 @@ static bool fit_side(gr_vec2 line[2], const gr_quad *quad, int side, const gr_im
     return true;
 }
 
-bool gr_fit_edges(gr_quad *quad, const gr_image *grey, int cells, gr_edge_care care)
+bool gr_fit_edges(gr_quad *quad, const gr_image *grey, int cells, gr_edge_care care, float blackness)
 {
     gr_vec2 lines[4][2];
     for (int side = 0; side < 4; side++)
-        if (!fit_side(lines[side], quad, side, grey, cells, care))
+        if (!fit_side(lines[side], quad, side, grey, cells, care, blackness))
             return false;
     gr_quad fitted;
     for (int i = 0; i < 4; i++) {

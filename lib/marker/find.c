@@ -93,10 +93,11 @@ static bool identify(gr_marker *out, const gr_marker_finder *f, gr_quad quad)
 {
     const gr_image *grey = &f->pyramid.levels[0];
     int cells = f->book.dictionary.side + 2;
-    if (!gr_fit_edges(&quad, grey, cells, GR_FIT_QUICKLY))
+    if (!gr_fit_edges(&quad, grey, cells, GR_FIT_QUICKLY, 1))
         return false;
-    int code = gr_read_marker(&f->book, &f->pyramid, &quad);
-    if (code < 0 || !gr_fit_edges(&quad, grey, cells, GR_FIT_PRECISELY))
+    float blackness;
+    int code = gr_read_marker(&f->book, &f->pyramid, &quad, &blackness);
+    if (code < 0 || !gr_fit_edges(&quad, grey, cells, GR_FIT_PRECISELY, blackness))
         return false;
     out->id = code / 4;
     for (int i = 0; i < 4; i++)

@@ -2,7 +2,7 @@
  * what white does, so the light may vary across it. */
 #include "stages.h"
 
-enum { MOST_CELLS = 9, MOST_CORRECTED = 5 };
+enum { MOST_CELLS = 9, MOST_CORRECTED = 5, PLAIN_OUTLINE = 14 };
 
 static uint64_t turn_code(uint64_t code, int side)
 {
@@ -42,6 +42,7 @@ typedef struct {
     const gr_image *grey;
     float m[9];
     int cells;
+    float cell; /* its least size in the full picture */
 } view;
 
 static bool open_view(view *v, const gr_pyramid *pyramid, const gr_quad *quad, int cells)
@@ -58,7 +59,7 @@ static bool open_view(view *v, const gr_pyramid *pyramid, const gr_quad *quad, i
         return false;
     map = gr_homography_chain(&map, &to_square);
     map = gr_homography_chain(&to_level, &map);
-    *v = (view){.grey = &pyramid->levels[level], .cells = cells};
+    *v = (view){.grey = &pyramid->levels[level], .cells = cells, .cell = cell};
     for (int i = 0; i < 9; i++)
         v->m[i] = (float)map.m[i];
     return true;
@@ -169,7 +170,39 @@ static bool looks_like(uint64_t code, const view *v, const levels *l, grid thres
     return faults <= (side - 3) * (side - 2) && pale <= 2 * (side - 4) && white > 1.15f * black + 4;
 }
 
-int gr_read_marker(const gr_codebook *book, const gr_pyramid *pyramid, const gr_quad *quad)
+/* A code of one or two blobs, such as 17 of 4x4, is also a window or a letter. It must be large
+ * enough to tell, and as black and white as its own border and quiet zone. */
+static bool is_distinct(uint64_t code, const view *v, const levels *l)
+{
+    int side = v->cells - 2, outline = 0, greys = 0;
+    for (int place = 0; place < side * side; place++) {
+        int row = side - place / side, column = side - place % side;
+        bool white = code >> place & 1;
+        if (white)
+            outline += 4 - 2 * (column > 1 && code >> (place + 1) & 1) - 2 * (int)(code >> (place + side) & 1);
+        float black = l->black[row][column], range = l->white[row][column] - black;
+        greys += fabsf(l->seen[row][column] - black - (white ? range : 0)) > 0.3f * range;
+    }
+    return outline > PLAIN_OUTLINE || (v->cell >= 2.5f && !greys);
+}
+
+/* Black over white, from the border's cells that have no white one beside them. */
+static float measure_blackness(const levels *l, grid thresholds, int last)
+{
+    float black = 1e-3f, white = 1e-3f;
+    for (int i = 1; i < last; i++)
+        for (int side = 0; side < 4; side++) {
+            int edge = side < 2 ? 0 : last, inner = side < 2 ? 1 : last - 1;
+            int row = side % 2 ? i : inner, column = side % 2 ? inner : i;
+            if (l->seen[row][column] > thresholds[row][column])
+                continue;
+            black += side % 2 ? l->black[i][edge] : l->black[edge][i];
+            white += side % 2 ? l->white[i][edge] : l->white[edge][i];
+        }
+    return black / white;
+}
+
+int gr_read_marker(const gr_codebook *book, const gr_pyramid *pyramid, const gr_quad *quad, float *blackness)
 {
     /* For most markers; for blurred ones; for those partly in shadow; for a dull quiet zone. */
     static const reading READINGS[] = {{0.5f, 0.3f}, {0.5f, 0.65f}, {0.22f, 0.1f}, {0.8f, 0.5f}};
@@ -191,10 +224,13 @@ int gr_read_marker(const gr_codebook *book, const gr_pyramid *pyramid, const gr_
             continue;
         int wrong, nearest = GR_FOR_ISA(gr_nearest_code, book->isa)(
                        book->codes, 4 * book->dictionary.count, bits, &wrong);
-        if (wrong > book->correctable)
+        uint64_t code = book->codes[nearest];
+        if (wrong > book->correctable) {
             tried = bits;
-        else if (looks_like(book->codes[nearest], &v, &l, thresholds))
+        } else if (is_distinct(code, &v, &l) && looks_like(code, &v, &l, thresholds)) {
+            *blackness = measure_blackness(&l, thresholds, last);
             return nearest;
+        }
     }
     return -1;
 }

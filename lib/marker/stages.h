@@ -81,9 +81,10 @@ bool gr_next_quad(gr_outliner *outliner, float least, gr_quad *out);
 void gr_plane_erase(const gr_bit_plane *plane, const gr_quad *quad);
 
 /* Moves each side of a marker `cells` wide to the edge from dark to light that is near it: quickly
- * from within a cell, or precisely from much nearer. False, with no change, if there is none. */
+ * from within a cell, or precisely from much nearer. False, with no change, if there is none.
+ * `blackness` is black over white, or 1 if that is not known. */
 typedef enum { GR_FIT_QUICKLY, GR_FIT_PRECISELY } gr_edge_care;
-bool gr_fit_edges(gr_quad *quad, const gr_image *grey, int cells, gr_edge_care care);
+bool gr_fit_edges(gr_quad *quad, const gr_image *grey, int cells, gr_edge_care care, float blackness);
 
 enum { GR_MAX_LEVELS = 12 };
 
@@ -101,6 +102,6 @@ typedef struct {
 
 void gr_codebook_fill(gr_codebook *book, gr_dictionary dictionary);
 /* Gives 4 times the id, plus the marker's corner that is the quadrilateral's first; or -1. */
-int gr_read_marker(const gr_codebook *book, const gr_pyramid *pyramid, const gr_quad *quad);
+int gr_read_marker(const gr_codebook *book, const gr_pyramid *pyramid, const gr_quad *quad, float *blackness);
 
 #endif

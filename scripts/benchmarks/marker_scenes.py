@@ -1,12 +1,16 @@
 """Pictures of OpenCV's markers in clutter, with their true corners."""
 
+import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+
+from benchmarks.form import program
 
 Array = NDArray[Any]
 
@@ -26,6 +30,7 @@ class Conditions:
     noise: float = 2
     shadow: float = 1
     """The share of the light that is left in it."""
+    exposure: float = 1
     ink: float = 30
     paper: float = 215
     margin: float = 1
@@ -93,7 +98,7 @@ def photograph(random: np.random.Generator, picture: Array, conditions: Conditio
         picture = picture * (conditions.shadow + (1 - conditions.shadow) * soft)
     if conditions.streak:
         picture = cv2.blur(picture, (conditions.streak, 1))
-    picture = cv2.GaussianBlur(picture, (0, 0), conditions.blur)
+    picture = cv2.GaussianBlur(picture, (0, 0), conditions.blur) * conditions.exposure
     picture = picture + conditions.noise * random.standard_normal((height, width, 1), np.float32)
     return np.asarray(picture.round().clip(0, 255), np.uint8)
 
@@ -125,3 +130,28 @@ def corner_errors(truth: Sequence[Marker], found: Sequence[Marker]) -> list[floa
         )
         for t in truth
     ]
+
+
+def count_found(truth: Sequence[Sequence[Marker]], found: Sequence[Sequence[Marker]]) -> int:
+    """Over several pictures; corners may be 3 pixels out."""
+    return sum(error < 3 for t, f in zip(truth, found, strict=True) for error in corner_errors(t, f))
+
+
+def opencv_markers(detector: cv2.aruco.ArucoDetector, picture: Any) -> list[Marker]:  # noqa: ANN401
+    corners, ids, _ = detector.detectMarkers(picture)
+    return [Marker(int(np.ravel(ids)[i]), quad.reshape(4, 2)) for i, quad in enumerate(corners)]
+
+
+def read_markers(text: str, names: Sequence[str]) -> list[list[Marker]]:
+    """Each named picture's, from lines of "NAME ID X0 Y0 ... X3 Y3"."""
+    lines = [line.split() for line in text.splitlines() if line]
+    return [
+        [Marker(int(w[1]), np.array(w[2:], float).reshape(4, 2)) for w in lines if w[0] == name]
+        for name in names
+    ]
+
+
+def our_markers(name: str, files: Sequence[Path]) -> list[list[Marker]]:
+    command = [str(word) for word in program("markers", name, *files)]
+    text = subprocess.check_output(command, stdin=subprocess.DEVNULL, text=True)
+    return read_markers(text, [str(i) for i in range(len(files))])
