@@ -21,6 +21,35 @@ INLINE void convert(uint8_t *restrict out, size_t to, const uint8_t *restrict in
     }
 }
 
+/* The compiler's own way to part three channels takes several times as long. */
+INLINE void rgb_to_grey(uint8_t *restrict out, const uint8_t *restrict in, size_t count)
+{
+    size_t i = 0;
+#if defined __AVX2__ && !defined GR_EMULATE_512
+    const __m256i red_green = _mm256_broadcastsi128_si256(
+        _mm_setr_epi8(0, -1, 1, -1, 3, -1, 4, -1, 6, -1, 7, -1, 9, -1, 10, -1));
+    const __m256i blue_green = _mm256_add_epi8(red_green, _mm256_set1_epi32(2));
+    for (; i + 34 <= count; i += 32) { /* the last load reads into two more pixels */
+        __m256i sums[4];
+        UNROLL
+        for (size_t k = 0; k < 4; k++) {
+            const __m128i_u *four = (const __m128i_u *)(in + 3 * (i + 4 * k));
+            __m256i pixels = _mm256_loadu2_m128i(four + 3, four);
+            __m256i a = _mm256_madd_epi16(_mm256_shuffle_epi8(pixels, red_green),
+                                          _mm256_set1_epi32(38470 / 2 << 16 | 19595));
+            __m256i b = _mm256_madd_epi16(_mm256_shuffle_epi8(pixels, blue_green),
+                                          _mm256_set1_epi32(38470 / 2 << 16 | 7471));
+            sums[k] = _mm256_srli_epi32(_mm256_add_epi32(a, b), 15);
+        }
+        const __m256i zero = _mm256_setzero_si256();
+        *(__m256i_u *)(out + i) =
+            _mm256_packus_epi16(_mm256_avg_epu16(_mm256_packs_epi32(sums[0], sums[1]), zero),
+                                _mm256_avg_epu16(_mm256_packs_epi32(sums[2], sums[3]), zero));
+    }
+#endif
+    convert(out + i, 1, in + 3 * i, 3, count - i);
+}
+
 void ISA(gr_convert_pixels)(gr_image *out, const gr_image *in)
 {
     size_t count = gr_image_area(in);
@@ -29,7 +58,7 @@ void ISA(gr_convert_pixels)(gr_image *out, const gr_image *in)
     else if (in->channels == 1)
         convert(out->pixels, 4, in->pixels, 1, count);
     else if (in->channels == 3 && out->channels == 1)
-        convert(out->pixels, 1, in->pixels, 3, count);
+        rgb_to_grey(out->pixels, in->pixels, count);
     else if (in->channels == 3)
         convert(out->pixels, 4, in->pixels, 3, count);
     else if (out->channels == 1)

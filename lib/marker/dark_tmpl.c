@@ -1,77 +1,90 @@
-/* The loops over every pixel and every code, written for the compiler to vectorise. */
+/* The loops over every pixel and every code. */
 #include "stages.h"
 
 #include "base/vec.h"
 
 #include <string.h>
 
-enum { REACH = 3, SIDE = 2 * REACH + 1, WINDOW = SIDE * SIDE };
-/* A pixel is dark below these percentages of the mean of its window. */
-enum { FAINT_PERCENT = 94, STRONG_PERCENT = 72 };
+enum { BYTES = 4 * LANES };
+typedef uint8_t vb __attribute__((vector_size(BYTES)));
 
-/* One bit from each of 64 bytes, which are 0 or 255. */
-INLINE uint64_t pack(const uint8_t *bytes)
-{
-#if defined GR_ISA_avx512
-    return _mm512_movepi8_mask(_mm512_loadu_si512(bytes));
-#elif defined GR_ISA_avx2 && LANES == 8
-    const __m256i_u *halves = (const __m256i_u *)bytes;
-    return (uint32_t)_mm256_movemask_epi8(halves[0]) |
-           (uint64_t)(uint32_t)_mm256_movemask_epi8(halves[1]) << 32;
+/* The mean rounds up. The bits are one from each byte of a comparison's result. */
+#if LANES == 16 && defined __AVX512BW__
+#define vb_mean(a, b) ((vb)_mm512_avg_epu8((__m512i)(a), (__m512i)(b)))
+#define vb_bits(a) _mm512_movepi8_mask((__m512i)(a))
+#elif LANES == 8 && defined __AVX2__
+#define vb_mean(a, b) ((vb)_mm256_avg_epu8((__m256i)(a), (__m256i)(b)))
+#define vb_bits(a) (uint32_t) _mm256_movemask_epi8((__m256i)(a))
 #else
-    uint64_t bits = 0;
+INLINE vb vb_mean(vb a, vb b)
+{
+    return (a | b) - ((a ^ b) >> 1);
+}
+
+INLINE uint64_t vb_bits(vb mask)
+{
+    uint64_t words[BYTES / 8], bits = 0;
+    memcpy(words, &mask, sizeof mask);
     UNROLL
-    for (size_t i = 0; i < 8; i++) {
-        uint64_t word;
-        memcpy(&word, bytes + 8 * i, sizeof word);
-        bits |= (word & 0x8040201008040201U) * 0x0101010101010101U >> 56 << 8 * i;
-    }
+    for (size_t i = 0; i < GR_COUNT(words); i++)
+        bits |= (words[i] & 0x8040201008040201U) * 0x0101010101010101U >> 56 << 8 * i;
     return bits;
+}
 #endif
+
+/* Lanes past `count` are white, and so never dark. */
+INLINE vb vb_load(const uint8_t *from, int count)
+{
+    vb some = ~(vb){0};
+    memcpy(&some, from, (size_t)count);
+    return some;
 }
 
-INLINE void slide(int16_t *restrict columns, const uint8_t *entering, const uint8_t *leaving,
-                  int width)
+INLINE vb mean_of_four(const uint8_t *const from[4], int x, int count)
 {
-    for (int x = 0; x < width; x++)
-        columns[x] = (int16_t)(columns[x] + entering[x] - leaving[x]);
+    return vb_mean(vb_mean(vb_load(from[0] + x, count), vb_load(from[1] + x, count)),
+                   vb_mean(vb_load(from[2] + x, count), vb_load(from[3] + x, count)));
 }
 
-INLINE void compare(uint8_t *restrict faint, uint8_t *restrict strong, const int16_t *columns,
-                    const uint8_t *row, int width, int16_t margin)
+INLINE void average_rows(uint8_t *out, const uint8_t *const rows[4], int x, int count)
 {
-    for (int x = 0; x < width; x++) {
-        int16_t sum = (int16_t)-margin;
-        UNROLL
-        for (int i = -REACH; i <= REACH; i++)
-            sum = (int16_t)(sum + columns[x + i]);
-        faint[x] = (int16_t)(row[x] * (100 * WINDOW / FAINT_PERCENT)) < sum ? 255 : 0;
-        strong[x] = (int16_t)(row[x] * (100 * WINDOW / STRONG_PERCENT)) < sum ? 255 : 0;
-    }
+    vb mean = mean_of_four(rows, x, count);
+    memcpy(out + x, &mean, sizeof mean);
 }
 
-void ISA(gr_mark_dark)(const gr_bit_plane planes[GR_PLANES], const gr_image *grey, int noise,
-                       void *scratch)
+INLINE void compare(uint8_t *out, const uint8_t *columns, const uint8_t *row, vb noise, int x,
+                    int count)
 {
-    int width = grey->width, last = grey->height - 1, padded = GR_ROUND_UP(width, 64);
-    uint8_t *marks = memset(scratch, 0, GR_DARK_SCRATCH(width));
-    int16_t *columns = (int16_t *)scratch + padded + 32;
-    for (int y = -REACH - 1; y < REACH; y++)
-        slide(columns, gr_image_at(grey, 0, GR_CLAMP(y, 0, last)), marks, width);
-    for (int y = 0; y <= last; y++) {
-        slide(columns, gr_image_at(grey, 0, GR_MIN(y + REACH, last)),
-              gr_image_at(grey, 0, GR_MAX(y - REACH - 1, 0)), width);
-        for (int i = 1; i <= REACH; i++) {
-            columns[-i] = columns[0];
-            columns[width - 1 + i] = columns[width - 1];
-        }
-        compare(marks, marks + padded, columns, gr_image_at(grey, 0, y), width,
-                (int16_t)(noise * WINDOW));
-        for (int plane = 0; plane < GR_PLANES; plane++) {
-            uint64_t *words = gr_plane_row(&planes[plane], y);
-            for (int x = 0; x < padded; x += 64)
-                *words++ = pack(marks + plane * padded + x);
-        }
+    vb mean = mean_of_four((const uint8_t *[]){columns - 3, columns - 1, columns + 1, columns + 3}, x, BYTES);
+    vb pixels = vb_load(row + x, count), margin = (mean >> 5) + noise;
+    uint64_t bits = vb_bits((vb)((mean > pixels) & (mean - pixels > margin)));
+    memcpy(out + (unsigned)x / 8, &bits, BYTES / 8);
+}
+
+/* The surroundings are every other pixel of a 7x7 window, whose mean needs no more than bytes. */
+void ISA(gr_mark_dark)(const gr_bit_plane *plane, const gr_image *grey, int noise, uint8_t *scratch)
+{
+    int width = grey->width, rest = width % BYTES, whole = width - rest;
+    uint8_t *columns = (uint8_t *)memset(scratch, 0, GR_DARK_SCRATCH(width)) + 64;
+    vb noises = (vb){0} + (uint8_t)noise;
+    for (int y = 0; y < grey->height; y++) {
+        const uint8_t *rows[4], *row = gr_image_at(grey, 0, y);
+        for (int i = 0; i < 4; i++)
+            rows[i] = gr_image_at(grey, 0, GR_CLAMP(y - 3 + 2 * i, 0, grey->height - 1));
+        for (int x = 0; x < whole; x += BYTES)
+            average_rows(columns, rows, x, BYTES);
+        /* A last vector that overlaps the one before is much quicker than a part of one. */
+        if (whole)
+ average_rows(columns, rows, width - BYTES, BYTES);
+ else
+ average_rows(columns, rows, 0, rest);
+        memset(columns - 3, columns[0], 3);
+        memset(columns + width, columns[width - 1], 3);
+        uint8_t *out = (uint8_t *)gr_plane_row(plane, y);
+        for (int x = 0; x < whole; x += BYTES)
+            compare(out, columns, row, noises, x, BYTES);
+        if (rest)
+            compare(out, columns, row, noises, whole, rest);
     }
 }
 

@@ -9,7 +9,7 @@ enum { LEAST_SIDE = 8, LEAST_LEVEL_SIDE = 20, NOISE_GRID = 24, MOST_NOISE = 24 }
 struct gr_marker_finder {
     gr_codebook book;
     gr_pyramid pyramid;
-    gr_bytes pixels, words, scratch;
+    gr_bytes pixels, words;
     gr_marker *markers;
     size_t count, capacity;
 };
@@ -28,7 +28,7 @@ void gr_marker_finder_free(gr_marker_finder *finder)
         return;
     gr_bytes_free(&finder->pixels);
     gr_bytes_free(&finder->words);
-    gr_bytes_free(&finder->scratch);
+    
     free(finder->markers);
     free(finder);
 }
@@ -106,47 +106,38 @@ static bool identify(gr_marker *out, const gr_marker_finder *f, gr_quad quad)
 }
 
 /* A marker that is found needs no more looking at, nor do the shapes inside it. */
-static void erase(const gr_bit_plane planes[GR_PLANES], const gr_marker *marker, int level)
+static void erase(const gr_bit_plane *plane, const gr_marker *marker, int level)
 {
     gr_quad quad = rescale(marker->corners, 0.5f, 1 / (float)(1 << level), 0);
-    for (int i = 0; i < GR_PLANES; i++)
-        gr_plane_erase(&planes[i], &quad);
+    gr_plane_erase(plane, &quad);
 }
 
 static int search_level(gr_marker_finder *f, int level, float noise, gr_error *err)
 {
     const gr_image *grey = &f->pyramid.levels[level];
     int shift = 32 - __builtin_clz((unsigned)grey->width + 64);
-    size_t size = (size_t)(grey->height + 3) << (shift - 6);
-    size_t path_bytes = GR_PATH_STEPS(grey->width, grey->height) * sizeof(uint32_t);
-    uint64_t *words = reuse(&f->words, (GR_PLANES + 1) * size * sizeof *words, err);
-    void *scratch =
-        words ? reuse(&f->scratch, GR_MAX(path_bytes, GR_DARK_SCRATCH(grey->width)), err) : NULL;
-    if (!scratch)
+    size_t size = (size_t)(grey->height + 3) << (shift - 6), bytes = 2 * size * sizeof(uint64_t);
+    uint64_t *words = reuse(&f->words, bytes + GR_DARK_SCRATCH(grey->width), err);
+    if (!words)
         return -1;
-    memset(words, 0, GR_PLANES * size * sizeof *words);
-    gr_bit_plane planes[GR_PLANES];
-    for (size_t i = 0; i < GR_PLANES; i++)
-        planes[i] = (gr_bit_plane){words + i * size, grey->width, grey->height, shift};
-    GR_FOR_ISA(gr_mark_dark, f->book.isa)(planes, grey, (int)(2.5f + 1.5f * noise), scratch);
+    memset(words, 0, bytes);
+    gr_bit_plane plane = {words, grey->width, grey->height, shift};
+    int margin = (int)(3 + 1.5f * noise);
+    GR_FOR_ISA(gr_mark_dark, f->book.isa)(&plane, grey, margin, (uint8_t *)words + bytes);
     for (size_t i = 0; i < f->count; i++)
-        erase(planes, &f->markers[i], level);
+        erase(&plane, &f->markers[i], level);
 
     /* What is small here is plainer on a larger level. */
     float least = (float)(f->book.dictionary.side + 2) * (level ? 1.3f : 0.9f);
-    for (int i = GR_PLANES - 1; i >= 0; i--) {
-        gr_outliner outliner = {planes[i], words + GR_PLANES * size, 0, scratch};
-        memset(outliner.visited, 0, size * sizeof *words);
-        gr_quad quad;
+    gr_outliner outliner = {plane, words + size, 0};
+    for (gr_quad quad; gr_next_quad(&outliner, least, &quad);) {
         gr_marker marker;
-        while (gr_next_quad(&outliner, least, &quad)) {
-            if (!identify(&marker, f, rescale(quad.corners, 0, (float)(1 << level), -0.5f)))
-                continue;
-            if (gr_reserve(&f->markers, &f->capacity, f->count + 1, sizeof marker, err) < 0)
-                return -1;
-            f->markers[f->count++] = marker;
-            erase(planes, &marker, level);
-        }
+        if (!identify(&marker, f, rescale(quad.corners, 0, (float)(1 << level), -0.5f)))
+            continue;
+        if (gr_reserve(&f->markers, &f->capacity, f->count + 1, sizeof marker, err) < 0)
+            return -1;
+        f->markers[f->count++] = marker;
+        erase(&plane, &marker, level);
     }
     return 0;
 }

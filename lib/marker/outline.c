@@ -5,15 +5,15 @@
 #include <string.h>
 
 enum { RIGHT, DOWN, LEFT, UP, SADDLE };
-enum { MOST_POINTS = 96, MOST_SLENDER = 10 };
+enum { MOST_STEPS = 384, MOST_POINTS = 64, MOST_SLENDER = 10 };
 
 /* The way on from a vertex, by which of its four pixels are dark, from the top left in bit 0. */
 static const uint8_t WAYS[16] = {RIGHT, LEFT,   UP, LEFT, DOWN,  DOWN,  SADDLE, DOWN,
                                  RIGHT, SADDLE, UP, LEFT, RIGHT, RIGHT, UP,     RIGHT};
 
 typedef struct {
-    uint8_t way[4][16];
-    int32_t step[4][16];
+    int32_t step[4 * 16];
+    uint8_t next[4 * 16]; /* 16 times the way */
 } compass;
 
 static void set_compass(compass *c, int shift)
@@ -22,8 +22,9 @@ static void set_compass(compass *c, int shift)
     for (int came = 0; came < 4; came++)
         for (int pixels = 0; pixels < 16; pixels++) {
             /* Turning left joins pixels that touch at a corner. */
-            c->way[came][pixels] = WAYS[pixels] == SADDLE ? (came + 3) % 4 : WAYS[pixels];
-            c->step[came][pixels] = steps[c->way[came][pixels]];
+            int way = WAYS[pixels] == SADDLE ? (came + 3) % 4 : WAYS[pixels];
+            c->step[16 * came + pixels] = steps[way];
+            c->next[16 * came + pixels] = (uint8_t)(16 * way);
         }
 }
 
@@ -35,23 +36,22 @@ static unsigned pair_at(const uint8_t *bytes, uint32_t bit)
 }
 
 /* Gives the path's length; or 0 if it is too long, or rises above its start, as only a hole's can.
- * No crack is walked twice, since a walk stops before the start of any earlier one. */
-static size_t walk(gr_outliner *o, const compass *c, uint32_t start)
+ * */
+ static size_t walk(uint32_t path[MOST_STEPS], const gr_outliner *o, const compass *c, uint32_t start)
 {
-    const uint8_t *below = (const uint8_t *)o->plane.words;
-    uint8_t *visited = (uint8_t *)o->visited;
-    uint32_t *path = o->path, row = 1U << o->plane.shift, at = start;
-    size_t length = 0, room = GR_PATH_STEPS(o->plane.width, o->plane.height);
-    unsigned way = UP;
+    const uint8_t *above = (const uint8_t *)o->plane.words;
+    const uint8_t *below = above + (1 << (o->plane.shift - 3));
+    uint64_t *visited = o->visited;
+    uint32_t back = (1U << o->plane.shift) + 1, first = start - back, at = first; /* top left */
+    size_t length = 0, came = 16 * UP;
     do {
-        path[GR_MIN(length, room - 1)] = at;
-        length++;
-        visited[at >> 3] |= (uint8_t)(1 << (at & 7));
-        unsigned pixels = pair_at(below, at - row - 1) | pair_at(below, at - 1) << 2;
-        at += (uint32_t)c->step[way][pixels];
-        way = c->way[way][pixels];
-    } while (at > start);
-    return at == start && length <= room ? length : 0;
+        uint32_t vertex = path[length++] = at + back;
+        size_t index = came + (pair_at(above, at) | pair_at(below, at) << 2);
+        visited[vertex / 64] |= (uint64_t)1 << vertex % 64;
+        at += (uint32_t)c->step[index];
+        came = c->next[index];
+    } while (at > first && length < MOST_STEPS);
+    return at == first ? length : 0;
 }
 
 /* The point that lies furthest to the left of the line from a to b, and gr_turn's measure of it. */
@@ -122,13 +122,13 @@ static bool span_hull(gr_quad *out, const gr_vec2 *points, int count, float leas
     return true;
 }
 
-static bool path_is_quad(gr_quad *out, const gr_outliner *o, size_t length, float least)
+static bool path_is_quad(gr_quad *out, const uint32_t *path, size_t length, int shift, float least)
 {
     gr_vec2 points[MOST_POINTS];
-    int count = 0, shift = o->plane.shift;
+    int count = 0;
     for (size_t i = 0, stride = GR_DIV_UP(length, MOST_POINTS); i < length; i += stride)
-        points[count++] = (gr_vec2){(float)((int)(o->path[i] & ((1U << shift) - 1)) - 64),
-                                    (float)((int)(o->path[i] >> shift) - 1)};
+        points[count++] = (gr_vec2){(float)((int)(path[i] & ((1U << shift) - 1)) - 64),
+                                    (float)((int)(path[i] >> shift) - 1)};
     return count && span_hull(out, points, count, least);
 }
 
@@ -139,14 +139,14 @@ bool gr_next_quad(gr_outliner *o, float least, gr_quad *out)
     const uint64_t *words = o->plane.words;
     size_t row = (size_t)1 << (o->plane.shift - 6), end = row * (size_t)(o->plane.height + 1);
     for (size_t i = GR_MAX(o->word, row + 1); i < end; i++) {
-        if (!words[i])
-            continue;
+        
         uint64_t beside =
             (words[i] | words[i - row]) << 1 | (words[i - 1] | words[i - row - 1]) >> 63;
         uint64_t tops = words[i] & ~(beside | words[i - row]);
         while ((tops &= ~o->visited[i])) {
-            size_t length = walk(o, &c, (uint32_t)(64 * i) + (uint32_t)__builtin_ctzll(tops));
-            if ((float)length >= 5 * least && path_is_quad(out, o, length, least)) {
+            uint32_t path[MOST_STEPS];
+            size_t length = walk(path, o, &c, (uint32_t)(64 * i) + (uint32_t)__builtin_ctzll(tops));
+            if ((float)length >= 5 * least && path_is_quad(out, path, length, o->plane.shift, least)) {
                 o->word = i;
                 return true;
             }

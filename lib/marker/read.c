@@ -2,7 +2,7 @@
  * what white does, so the light may vary across it. */
 #include "stages.h"
 
-enum { MOST_CELLS = 9, MOST_CORRECTED = 5, PLAIN_OUTLINE = 14 };
+enum { MOST_CELLS = 9, MOST_CORRECTED = 5, PLAIN_OUTLINE = 10 };
 
 static uint64_t turn_code(uint64_t code, int side)
 {
@@ -186,20 +186,29 @@ static bool is_distinct(uint64_t code, const view *v, const levels *l)
     return outline > PLAIN_OUTLINE || (v->cell >= 2.5f && !greys);
 }
 
-/* Black over white, from the border's cells that have no white one beside them. */
-static float measure_blackness(const levels *l, grid thresholds, int last)
+/* Black over white, where blur lifts it least: the darker half of the places where the border
+ * meets a black cell. */
+static float measure_blackness(const view *v, const levels *l, grid thresholds)
 {
-    float black = 1e-3f, white = 1e-3f;
+    int last = v->cells - 1, count = 0;
+    float shares[4 * MOST_CELLS], total = 0;
     for (int i = 1; i < last; i++)
         for (int side = 0; side < 4; side++) {
-            int edge = side < 2 ? 0 : last, inner = side < 2 ? 1 : last - 1;
+            int inner = side < 2 ? 1 : last - 1;
             int row = side % 2 ? i : inner, column = side % 2 ? inner : i;
             if (l->seen[row][column] > thresholds[row][column])
                 continue;
-            black += side % 2 ? l->black[i][edge] : l->black[edge][i];
-            white += side % 2 ? l->white[i][edge] : l->white[edge][i];
+            float between = side < 2 ? 0.5f : (float)last - 0.5f;
+            float black = side % 2 ? look(v, between, (float)i) : look(v, (float)i, between);
+            total += shares[count++] = black / (l->white[row][column] + 1);
         }
-    return black / white;
+    float sum = 0, darker = 0;
+    for (int i = 0; i < count; i++)
+        if (shares[i] * (float)count <= total) {
+            sum += shares[i];
+            darker++;
+        }
+    return darker > 0 ? sum / darker : 1;
 }
 
 int gr_read_marker(const gr_codebook *book, const gr_pyramid *pyramid, const gr_quad *quad, float *blackness)
@@ -228,7 +237,7 @@ int gr_read_marker(const gr_codebook *book, const gr_pyramid *pyramid, const gr_
         if (wrong > book->correctable) {
             tried = bits;
         } else if (is_distinct(code, &v, &l) && looks_like(code, &v, &l, thresholds)) {
-            *blackness = measure_blackness(&l, thresholds, last);
+            *blackness = measure_blackness(&v, &l, thresholds);
             return nearest;
         }
     }

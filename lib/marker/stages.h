@@ -47,17 +47,11 @@ static inline uint64_t *gr_plane_row(const gr_bit_plane *plane, int y)
     return plane->words + ((size_t)(y + 1) << (plane->shift - 6)) + 1;
 }
 
-/* A faint threshold keeps thin and pale borders whole. A strong one parts a border from what
- * nearly touches it, and from the edge of a shadow. */
-enum { GR_FAINT, GR_STRONG, GR_PLANES };
-
-/* The scratch memory of gr_mark_dark, which must be aligned for 16 bits. */
-#define GR_DARK_SCRATCH(width) (4 * (size_t)GR_ROUND_UP(width, 64) + 128)
-
-/* Sets each pixel of the planes that is dark by more than `noise` levels, and clears the others. */
+/* Sets each pixel that is darker than its surroundings by more than `noise` levels and a small share
+ * of them, in a plane that is clear. */
+#define GR_DARK_SCRATCH(width) ((size_t)GR_ROUND_UP(width, 64) + 128)
 GR_DECLARE_ISAS(void, gr_mark_dark,
-                (const gr_bit_plane planes[GR_PLANES], const gr_image *grey, int noise,
-                 void *scratch));
+                (const gr_bit_plane *plane, const gr_image *grey, int noise, uint8_t *scratch));
 /* Averages blocks of 2x2. An odd last row or column is left out. */
 GR_DECLARE_ISAS(void, gr_halve, (gr_image * out, const gr_image *in));
 /* The index of the code that differs from `bits` in the fewest places, and that count. */
@@ -69,13 +63,10 @@ typedef struct {
     gr_bit_plane plane;
     uint64_t *visited; /* as large as the plane, and clear at the start */
     size_t word;       /* where to go on; 0 at the start */
-    uint32_t *path;    /* room for GR_PATH_STEPS */
 } gr_outliner;
 
-#define GR_PATH_STEPS(width, height) (8 * ((size_t)(width) + (size_t)(height)))
-
 /* The next outline whose hull is about a quadrilateral, at least `least` across. Here the corner of
- * the top left pixel is (0, 0). The plane may be erased between calls. */
+ * the top left pixel is (0, 0). Long outlines are left to a smaller level. The plane may be erased between calls. */
 bool gr_next_quad(gr_outliner *outliner, float least, gr_quad *out);
 /* Clears a quadrilateral and the pixels that touch it. */
 void gr_plane_erase(const gr_bit_plane *plane, const gr_quad *quad);

@@ -68,6 +68,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--arch", choices=ARCHITECTURES, help="only this architecture")
     add("--peers", type=words, default=[], metavar="NAME,...", help="only these columns")
     add("--rounds", type=int, metavar="N", help="how many turns each contender gets")
+    add("--data", type=Path, metavar="DIR", help="also use this folder's real data sets")
     add("--avx2", action="store_true", help="keep both sides from using AVX-512")
     add("--json", action="store_true", help="print JSON Lines")
     arguments = parser.parse_args()
@@ -98,6 +99,7 @@ def main() -> None:
             quick=arguments.quick,
             rounds=arguments.rounds,
             scratch=Path(scratch),
+            data=arguments.data,
         )
         for row in arguments.rows or ROWS:
             if arguments.json:

@@ -51,6 +51,8 @@ class Bench:
     rounds: int | None
     scratch: Path
     """A folder that lasts for the run."""
+    data: Path | None
+    """A folder of real data, for the rows that can use it."""
 
     def cases(
         self, sizes: Sequence[Size] = (USUAL,), threads: Sequence[int] = (1, 2)
