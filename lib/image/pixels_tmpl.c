@@ -31,6 +31,8 @@ INLINE void rgb_to_grey(uint8_t *restrict out, const uint8_t *restrict in, size_
     const __m256i blue_green = _mm256_add_epi8(red_green, _mm256_set1_epi32(2));
     for (; i + 34 <= count; i += 32) { /* the last load reads into two more pixels */
         __m256i sums[4];
+        __builtin_prefetch(in + GR_MIN(3 * i + 2048, 3 * count));
+        __builtin_prefetch(in + GR_MIN(3 * i + 2112, 3 * count));
         UNROLL
         for (size_t k = 0; k < 4; k++) {
             const __m128i_u *four = (const __m128i_u *)(in + 3 * (i + 4 * k));

@@ -55,7 +55,8 @@ INLINE void average_rows(uint8_t *out, const uint8_t *const rows[4], int x, int 
 INLINE void compare(uint8_t *out, const uint8_t *columns, const uint8_t *row, vb noise, int x,
                     int count)
 {
-    vb mean = mean_of_four((const uint8_t *[]){columns - 3, columns - 1, columns + 1, columns + 3}, x, BYTES);
+    vb mean = mean_of_four((const uint8_t *[]){columns - 3, columns - 1, columns + 1, columns + 3},
+                           x, BYTES);
     vb pixels = vb_load(row + x, count), margin = (mean >> 5) + noise;
     uint64_t bits = vb_bits((vb)((mean > pixels) & (mean - pixels > margin)));
     memcpy(out + (unsigned)x / 8, &bits, BYTES / 8);
@@ -75,9 +76,9 @@ void ISA(gr_mark_dark)(const gr_bit_plane *plane, const gr_image *grey, int nois
             average_rows(columns, rows, x, BYTES);
         /* A last vector that overlaps the one before is much quicker than a part of one. */
         if (whole)
- average_rows(columns, rows, width - BYTES, BYTES);
- else
- average_rows(columns, rows, 0, rest);
+            average_rows(columns, rows, width - BYTES, BYTES);
+        else
+            average_rows(columns, rows, 0, rest);
         memset(columns - 3, columns[0], 3);
         memset(columns + width, columns[width - 1], 3);
         uint8_t *out = (uint8_t *)gr_plane_row(plane, y);

@@ -5,7 +5,8 @@
 enum { FEW_CROSSINGS = 6, MOST_CROSSINGS = 32, CROSSINGS_FOR_A_BEND = 24, LEAST_CONTRAST = 8 };
 
 /* Where the greatest rise among `count` pixels is half done, or -1. The area under a blurred step
- * does not depend on the blur; the step's foot and top are left out, as noise rules there. */
+ * does not depend on the blur; the foot and top of a long step are left out, as noise rules there.
+ */
 static float find_rise(const uint8_t *pixels, ptrdiff_t step, int count, float blackness)
 {
     int lowest = pixels[0] << 16, foot = 0, best = 0;
@@ -20,11 +21,12 @@ static float find_rise(const uint8_t *pixels, ptrdiff_t step, int count, float b
     if (contrast < LEAST_CONTRAST)
         return -1;
     /* Blur lifts the foot where the border is thin, but the edge is still halfway from black. */
-    int low = 8 * (foot >> 16), top = low + 8 * contrast, black = (int)(blackness * (float)top);
-    int middle = GR_MAX((GR_MIN(low, black) + top) / 2, low + 2 * contrast);
-    int range = 2 * (middle - low - contrast), high = middle + range / 2, dark = 0;
+    int low = 32 * (foot >> 16), top = low + 32 * contrast, black = (int)(blackness * (float)top);
+    int middle = GR_MAX((GR_MIN(low, black) + top) / 2, low + 8 * contrast);
+    int trim = GR_MIN(last - first - 1, 4) * contrast;
+    int range = 2 * (middle - low - trim), high = middle + range / 2, dark = 0;
     for (int i = first + 1; i < last; i++)
-        dark += GR_CLAMP(high - 8 * pixels[i * step], 0, range);
+        dark += GR_CLAMP(high - 32 * pixels[i * step], 0, range);
     return (float)first + 0.5f + (float)dark / (float)range;
 }
 
@@ -129,7 +131,8 @@ static bool fit_side(gr_vec2 line[2], const gr_quad *quad, int side, const gr_im
     return true;
 }
 
-bool gr_fit_edges(gr_quad *quad, const gr_image *grey, int cells, gr_edge_care care, float blackness)
+bool gr_fit_edges(gr_quad *quad, const gr_image *grey, int cells, gr_edge_care care,
+                  float blackness)
 {
     gr_vec2 lines[4][2];
     for (int side = 0; side < 4; side++)

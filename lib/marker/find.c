@@ -28,7 +28,7 @@ void gr_marker_finder_free(gr_marker_finder *finder)
         return;
     gr_bytes_free(&finder->pixels);
     gr_bytes_free(&finder->words);
-    
+
     free(finder->markers);
     free(finder);
 }

@@ -1,31 +1,35 @@
-/* Outlines run clockwise along the cracks between pixels. A vertex has the number of the pixel
- * below and right of it. */
+/* Outlines run along the cracks between pixels. A vertex has the number of the pixel below and
+ * right of it. */
 #include "stages.h"
 
 #include <string.h>
 
 enum { RIGHT, DOWN, LEFT, UP, SADDLE };
-enum { MOST_STEPS = 384, MOST_POINTS = 64, MOST_SLENDER = 10 };
+enum { MOST_STEPS = 192, MOST_POINTS = 96, MOST_SLENDER = 10 };
 
-/* The way on from a vertex, by which of its four pixels are dark, from the top left in bit 0. */
+/* The clockwise way on from a vertex, by which of its pixels are dark, from the top left in bit 0.
+ */
 static const uint8_t WAYS[16] = {RIGHT, LEFT,   UP, LEFT, DOWN,  DOWN,  SADDLE, DOWN,
                                  RIGHT, SADDLE, UP, LEFT, RIGHT, RIGHT, UP,     RIGHT};
 
+/* A heading is 16 times the last way, plus ANTICLOCKWISE or not. Add the pixels for an index. */
+enum { ANTICLOCKWISE = 64 };
+
 typedef struct {
-    int32_t step[4 * 16];
-    uint8_t next[4 * 16]; /* 16 times the way */
+    int32_t step[2 * ANTICLOCKWISE];
+    uint8_t heading[2 * ANTICLOCKWISE];
 } compass;
 
 static void set_compass(compass *c, int shift)
 {
     const int32_t steps[] = {1, 1 << shift, -1, -(1 << shift)};
-    for (int came = 0; came < 4; came++)
-        for (int pixels = 0; pixels < 16; pixels++) {
-            /* Turning left joins pixels that touch at a corner. */
-            int way = WAYS[pixels] == SADDLE ? (came + 3) % 4 : WAYS[pixels];
-            c->step[16 * came + pixels] = steps[way];
-            c->next[16 * came + pixels] = (uint8_t)(16 * way);
-        }
+    for (int index = 0; index < 2 * ANTICLOCKWISE; index++) {
+        int sense = index & ANTICLOCKWISE, way = WAYS[(sense ? ~index : index) & 15];
+        if (way == SADDLE) /* turning outwards joins pixels that touch at a corner */
+            way = (index / 16 + (sense ? 1 : 3)) % 4;
+        c->step[index] = steps[way];
+        c->heading[index] = (uint8_t)(sense + 16 * way);
+    }
 }
 
 static unsigned pair_at(const uint8_t *bytes, uint32_t bit)
@@ -35,23 +39,30 @@ static unsigned pair_at(const uint8_t *bytes, uint32_t bit)
     return word >> (bit & 7) & 3;
 }
 
-/* Gives the path's length; or 0 if it is too long, or rises above its start, as only a hole's can.
- * */
- static size_t walk(uint32_t path[MOST_STEPS], const gr_outliner *o, const compass *c, uint32_t start)
+/* Walks both ways round at once, since each step must wait for the last. Gives the places up to
+ * where the walkers meet; or 0 if that is too many, or one rises above the start, as only a hole's
+ * can. */
+static size_t walk(uint32_t path[][2], const gr_outliner *o, const compass *c, uint32_t start)
 {
     const uint8_t *above = (const uint8_t *)o->plane.words;
     const uint8_t *below = above + (1 << (o->plane.shift - 3));
     uint64_t *visited = o->visited;
-    uint32_t back = (1U << o->plane.shift) + 1, first = start - back, at = first; /* top left */
-    size_t length = 0, came = 16 * UP;
+    uint32_t back = (1U << o->plane.shift) + 1, first = start - back; /* to the top left pixel */
+    uint32_t at[2] = {first, first};
+    size_t length = 0, headings[2] = {0, ANTICLOCKWISE};
     do {
-        uint32_t vertex = path[length++] = at + back;
-        size_t index = came + (pair_at(above, at) | pair_at(below, at) << 2);
-        visited[vertex / 64] |= (uint64_t)1 << vertex % 64;
-        at += (uint32_t)c->step[index];
-        came = c->next[index];
-    } while (at > first && length < MOST_STEPS);
-    return at == first ? length : 0;
+#pragma GCC unroll 2
+
+        for (int i = 0; i < 2; i++) {
+            uint32_t vertex = path[length][i] = at[i] + back;
+            size_t index = headings[i] + (pair_at(above, at[i]) | pair_at(below, at[i]) << 2);
+            visited[vertex / 64] |= (uint64_t)1 << vertex % 64;
+            at[i] += (uint32_t)c->step[index];
+            headings[i] = c->heading[index];
+        }
+    } while (++length < MOST_STEPS && at[0] != at[1] && GR_MIN(at[0], at[1]) > first);
+    path[length][0] = path[length][1] = at[0] + back;
+    return at[0] == at[1] ? length + 1 : 0;
 }
 
 /* The point that lies furthest to the left of the line from a to b, and gr_turn's measure of it. */
@@ -122,13 +133,15 @@ static bool span_hull(gr_quad *out, const gr_vec2 *points, int count, float leas
     return true;
 }
 
-static bool path_is_quad(gr_quad *out, const uint32_t *path, size_t length, int shift, float least)
+static bool path_is_quad(gr_quad *out, uint32_t path[][2], size_t length, int shift, float least)
 {
     gr_vec2 points[MOST_POINTS];
     int count = 0;
-    for (size_t i = 0, stride = GR_DIV_UP(length, MOST_POINTS); i < length; i += stride)
-        points[count++] = (gr_vec2){(float)((int)(path[i] & ((1U << shift) - 1)) - 64),
-                                    (float)((int)(path[i] >> shift) - 1)};
+    for (size_t step = 0, stride = GR_DIV_UP(2 * length, MOST_POINTS); step < length;
+         step += stride)
+        for (int i = 0; i < 2; i++)
+            points[count++] = (gr_vec2){(float)((int)(path[step][i] & ((1U << shift) - 1)) - 64),
+                                        (float)((int)(path[step][i] >> shift) - 1)};
     return count && span_hull(out, points, count, least);
 }
 
@@ -139,14 +152,15 @@ bool gr_next_quad(gr_outliner *o, float least, gr_quad *out)
     const uint64_t *words = o->plane.words;
     size_t row = (size_t)1 << (o->plane.shift - 6), end = row * (size_t)(o->plane.height + 1);
     for (size_t i = GR_MAX(o->word, row + 1); i < end; i++) {
-        
+
         uint64_t beside =
             (words[i] | words[i - row]) << 1 | (words[i - 1] | words[i - row - 1]) >> 63;
         uint64_t tops = words[i] & ~(beside | words[i - row]);
         while ((tops &= ~o->visited[i])) {
-            uint32_t path[MOST_STEPS];
+            uint32_t path[MOST_STEPS + 1][2];
             size_t length = walk(path, o, &c, (uint32_t)(64 * i) + (uint32_t)__builtin_ctzll(tops));
-            if ((float)length >= 5 * least && path_is_quad(out, path, length, o->plane.shift, least)) {
+            if ((float)length >= 2.5f * least &&
+                path_is_quad(out, path, length, o->plane.shift, least)) {
                 o->word = i;
                 return true;
             }

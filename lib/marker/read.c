@@ -179,7 +179,8 @@ static bool is_distinct(uint64_t code, const view *v, const levels *l)
         int row = side - place / side, column = side - place % side;
         bool white = code >> place & 1;
         if (white)
-            outline += 4 - 2 * (column > 1 && code >> (place + 1) & 1) - 2 * (int)(code >> (place + side) & 1);
+            outline += 4 - 2 * (column > 1 && code >> (place + 1) & 1) -
+                       2 * (int)(code >> (place + side) & 1);
         float black = l->black[row][column], range = l->white[row][column] - black;
         greys += fabsf(l->seen[row][column] - black - (white ? range : 0)) > 0.3f * range;
     }
@@ -211,7 +212,8 @@ static float measure_blackness(const view *v, const levels *l, grid thresholds)
     return darker > 0 ? sum / darker : 1;
 }
 
-int gr_read_marker(const gr_codebook *book, const gr_pyramid *pyramid, const gr_quad *quad, float *blackness)
+int gr_read_marker(const gr_codebook *book, const gr_pyramid *pyramid, const gr_quad *quad,
+                   float *blackness)
 {
     /* For most markers; for blurred ones; for those partly in shadow; for a dull quiet zone. */
     static const reading READINGS[] = {{0.5f, 0.3f}, {0.5f, 0.65f}, {0.22f, 0.1f}, {0.8f, 0.5f}};

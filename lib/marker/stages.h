@@ -47,8 +47,8 @@ static inline uint64_t *gr_plane_row(const gr_bit_plane *plane, int y)
     return plane->words + ((size_t)(y + 1) << (plane->shift - 6)) + 1;
 }
 
-/* Sets each pixel that is darker than its surroundings by more than `noise` levels and a small share
- * of them, in a plane that is clear. */
+/* Sets each pixel that is darker than its surroundings by more than `noise` levels and a small
+ * share of them, in a plane that is clear. */
 #define GR_DARK_SCRATCH(width) ((size_t)GR_ROUND_UP(width, 64) + 128)
 GR_DECLARE_ISAS(void, gr_mark_dark,
                 (const gr_bit_plane *plane, const gr_image *grey, int noise, uint8_t *scratch));
@@ -66,7 +66,8 @@ typedef struct {
 } gr_outliner;
 
 /* The next outline whose hull is about a quadrilateral, at least `least` across. Here the corner of
- * the top left pixel is (0, 0). Long outlines are left to a smaller level. The plane may be erased between calls. */
+ * the top left pixel is (0, 0). Long outlines are left to a smaller level. The plane may be erased
+ * between calls. */
 bool gr_next_quad(gr_outliner *outliner, float least, gr_quad *out);
 /* Clears a quadrilateral and the pixels that touch it. */
 void gr_plane_erase(const gr_bit_plane *plane, const gr_quad *quad);
@@ -75,7 +76,8 @@ void gr_plane_erase(const gr_bit_plane *plane, const gr_quad *quad);
  * from within a cell, or precisely from much nearer. False, with no change, if there is none.
  * `blackness` is black over white, or 1 if that is not known. */
 typedef enum { GR_FIT_QUICKLY, GR_FIT_PRECISELY } gr_edge_care;
-bool gr_fit_edges(gr_quad *quad, const gr_image *grey, int cells, gr_edge_care care, float blackness);
+bool gr_fit_edges(gr_quad *quad, const gr_image *grey, int cells, gr_edge_care care,
+                  float blackness);
 
 enum { GR_MAX_LEVELS = 12 };
 
@@ -93,6 +95,7 @@ typedef struct {
 
 void gr_codebook_fill(gr_codebook *book, gr_dictionary dictionary);
 /* Gives 4 times the id, plus the marker's corner that is the quadrilateral's first; or -1. */
-int gr_read_marker(const gr_codebook *book, const gr_pyramid *pyramid, const gr_quad *quad, float *blackness);
+int gr_read_marker(const gr_codebook *book, const gr_pyramid *pyramid, const gr_quad *quad,
+                   float *blackness);
 
 #endif
