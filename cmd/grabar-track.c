@@ -140,7 +140,7 @@ static int hold(const gr_item *item, gr_error *err)
         run->last_frame = -1;
     }
     gr_hold_input input = {hand.camera, hand.time, hand.state == GR_TRACK_LOST ? NULL : &hand.pose,
-                           cue_for(run, hand.frame)};
+                           cue_for(run, hand.frame), run->joints ? 0 : run->marker_size};
     if (gr_hold_frame(run->hold, item->sample, &input, err) < 0)
         return -1;
     run->last_frame = hand.frame;

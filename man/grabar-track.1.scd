@@ -68,8 +68,8 @@ next. Photos are not smoothed, unless *--clip* or *--hold* makes them a clip.
 	*held*, *controls* and *events*.
 
 *--grab* _WHEN_
-	*auto*, the default: when the hand has been both before and behind the object,
-	and at rest, for 0.2 seconds.
+	*auto*, the default: when the hand has been at rest behind the object for 0.2
+	seconds, and either has a finger in front of it or has just curled its fingers.
 
 	*key*: when Enter is pressed on the terminal.
 
@@ -78,9 +78,9 @@ next. Photos are not smoothed, unless *--clip* or *--hold* makes them a clip.
 	*never*.
 
 *--release* _WHEN_
-	The same choices. *auto* is when the hand has hidden next to nothing of the
-	object for 0.25 seconds. The default is as *--grab*, or *never* if that gives
-	frames.
+	The same choices. *auto* is when no finger has been in front of the object for 0.25
+	seconds, and the hand has spread or gone. The default is as *--grab*, or *never* if
+	that gives frames.
 
 *--at* _X_,_Y_,_Z_, *--turn* _X_,_Y_,_Z_, *--mesh-size* _METRES_, *--seed* _N_
 	Where the object waits, and the rest as in *grabar-render*(1). The default place

@@ -23,6 +23,7 @@ typedef struct {
     double time;         /* seconds */
     const gr_pose *hand; /* any frame that moves with the hand; NULL if it is not known */
     gr_cue cue;
+    float marker_size; /* of a marker at that frame's origin, to keep it off screens; or 0 */
 } gr_hold_input;
 
 /* For one thread at a time. */

@@ -9,6 +9,8 @@ enum { OUTSIDE, BARE, FRONT, COVERED = 128, UNREACHED = -1 };
 #define FINGERTIP 0.022f
 /* Half the width of the widest speck. */
 #define SPECK 0.004f
+/* From the middle of a grip to past the tips of the open fingers. */
+#define HAND_REACH 0.13f
 /* How far under the surface that is seen a control may lie, beyond its radius. */
 #define SUNKEN 0.003f
 
@@ -134,6 +136,19 @@ static float find_cores(contact_map *map)
     return (float)count * map->cell_size * map->cell_size;
 }
 
+static float measure_hand(const contact_map *map)
+{
+    const gr_image *hand = map->view.hand;
+    gr_vec3 centre = gr_scale(map->overlap_centre, (float)map->side / map->cell_size);
+    float reach = HAND_REACH * (float)map->side / map->cell_size;
+    int count = 0;
+    for (int y = 0; y < hand->height; y += map->side)
+        for (int x = 0; x < hand->width; x += map->side)
+            count += *gr_image_at(hand, x, y) &&
+                     gr_distance(gr_v3((float)x, (float)y, 0), centre) < reach;
+    return (float)count * map->cell_size * map->cell_size;
+}
+
 int gr_contact_measure(contact_map *map, const contact_view *view, gr_error *err)
 {
     map->view = *view;
@@ -141,6 +156,7 @@ int gr_contact_measure(contact_map *map, const contact_view *view, gr_error *err
         return -1;
     trace_fingers(map, fill_cells(map));
     map->finger_area = find_cores(map);
+    map->hand_area = measure_hand(map);
     return 0;
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     contact_view view;
     float object_area, front_area, behind_area;
     float finger_area;      /* of the front's core */
+    float hand_area;        /* of all the hand that is within its own length of the overlap */
     gr_vec3 overlap_centre; /* across the picture; z is 0 */
     /* Private. */
     int left, top, columns, rows, side; /* in pixels, and a cell's side */

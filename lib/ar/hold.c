@@ -1,10 +1,10 @@
 /* One frame of the grab loop. What this frame's occlusion sets off shows in the next. */
+#include "backdrop.h"
 #include "react.h"
 
 #include <grabar/space.h>
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { COVERED = 128 };
 
@@ -20,8 +20,7 @@ typedef struct {
     bool loose;
     grip_state grip;
     control_state controls[GR_MAX_CONTROLS];
-    /* For screens: every pixel as it was last seen without the hand, and the last picture taken. */
-    gr_image backdrop, photo;
+    gr_image backdrop, photo; /* for screens */
 } clip_state;
 
 struct gr_hold {
@@ -100,7 +99,7 @@ static void grab(gr_hold *hold, const gr_pose *hand)
 {
     clip_state *clip = &hold->clip;
     gr_gadget_apply(&clip->state, hold->gadget, GR_GRAB, -1, 0);
-    clip->grip = (grip_state){.held_area = hold->contact.finger_area};
+    gr_grip_take(&clip->grip, &hold->contact);
     clip->attached = clip->loose = false;
     follow_hand(hold, hand);
 }
@@ -122,8 +121,8 @@ static void react(gr_hold *hold, const gr_hold_input *input, float seconds)
     const contact_map *map = &hold->contact;
     bool anchored = hold->gadget->anchored, detects_release = hold->options.detect_release;
     if (!clip->state.held) {
-        if (input->cue == GR_CUE_GRAB ||
-            (hold->options.detect_grab && gr_grip_closes(&clip->grip, map, anchored, seconds)))
+        bool closes = gr_grip_closes(&clip->grip, map, anchored, seconds);
+        if (input->cue == GR_CUE_GRAB || (closes && hold->options.detect_grab))
             grab(hold, input->hand);
     } else if (input->cue == GR_CUE_RELEASE ||
                (detects_release && gr_grip_opens(&clip->grip, map, anchored, seconds))) {
@@ -153,30 +152,11 @@ static void complete_occlusion(gr_image *occlusion, const gr_image *object)
         seen[i] = seen[i] == GR_HAND ? GR_HAND : pixels[i] >> 24 >= COVERED;
 }
 
-/* The hand's blurred edge must stay out of the backdrop too. */
-static int remember_backdrop(gr_image *backdrop, const gr_image *frame, const gr_image *hand,
-                             gr_error *err)
-{
-    gr_image near;
-    if (gr_image_copy(&near, hand, err) < 0)
-        return -1;
-    int status =
-        gr_mask_dilate(&near, GR_MIN(GR_MAX(frame->width, frame->height) / 80, 127) * 2 + 1, err);
-    const uint8_t *at = near.pixels, *end = at + gr_image_area(&near);
-    while (status == 0 && at < end && (at = memchr(at, 0, (size_t)(end - at)))) {
-        const uint8_t *stop = memchr(at, 255, (size_t)(end - at));
-        size_t first = (size_t)(at - near.pixels), count = (size_t)((stop ? stop : end) - at);
-        memcpy(backdrop->pixels + 3 * first, frame->pixels + 3 * first, 3 * count);
-        at += count;
-    }
-    gr_image_free(&near);
-    return status;
-}
-
-static int update_screens(gr_hold *hold, const gr_image *frame, const gr_image *hand, gr_error *err)
+static int update_screens(gr_hold *hold, const gr_image *frame, const gr_image *hand,
+                          const gr_hold_input *input, gr_error *err)
 {
     clip_state *clip = &hold->clip;
-    if (remember_backdrop(&clip->backdrop, frame, hand, err) < 0)
+    if (gr_backdrop_update(&clip->backdrop, frame, hand, input, !clip->started, err) < 0)
         return -1;
     for (int i = 0; i < clip->state.event_count; i++) {
         gr_event event = clip->state.events[i];
@@ -212,7 +192,6 @@ static int run_frame(gr_hold *hold, gr_sample *sample, const gr_hold_input *inpu
         (!hold->predictor && read_truth(found, sample, err) < 0))
         return -1;
     float seconds = clip->started ? (float)GR_CLAMP(input->time - clip->time, 0, 3600) : 0;
-    clip->started = true;
     clip->time = input->time;
     gr_gadget_advance(&clip->state, hold->gadget, seconds);
     follow_hand(hold, input->hand);
@@ -229,8 +208,9 @@ static int run_frame(gr_hold *hold, gr_sample *sample, const gr_hold_input *inpu
     if (gr_contact_measure(&hold->contact, &view, err) < 0)
         return -1;
     react(hold, input, seconds);
-    if (hold->gadget->has_screen && update_screens(hold, image, &found->hand, err) < 0)
+    if (hold->gadget->has_screen && update_screens(hold, image, &found->hand, input, err) < 0)
         return -1;
+    clip->started = true;
     return gr_sample_set_drawing(sample, drawn, err);
 }
 

@@ -19,16 +19,22 @@ static inline bool gather(float *evidence, bool present, float seconds, float ne
 
 typedef struct {
     float evidence;
-    bool must_open;  /* after a cued release, the same closed hand is no new grab */
-    float held_area; /* what the hand covered at the grab */
-    /* Where the hand last came to rest. */
+    bool must_open; /* after a cued release, the same closed hand is no new grab */
+    /* Where the hand last came to rest, or grabbed. */
     gr_vec3 centre;
     float overlap;
+    /* Areas of its outline: the last, and the largest about where it is now. */
+    float last_hand, widest;
+    gr_vec3 widest_at;
+    /* While it holds: the area of the fingers at the grab, and an outline that counts as open. */
+    float held_fingers, open_hand;
 } grip_state;
 
 /* Whether a hand has closed round the object and come to rest. */
 bool gr_grip_closes(grip_state *grip, const contact_map *map, bool anchored, float seconds);
-/* Whether the hand has uncovered it in this frame, and whether it has done so for long enough. */
+/* Call it at a grab, whether that was detected or cued. */
+void gr_grip_take(grip_state *grip, const contact_map *map);
+/* Whether the hand has let go in this frame, and whether it has done so for long enough. */
 bool gr_grip_is_loose(const grip_state *grip, const contact_map *map, bool anchored);
 bool gr_grip_opens(grip_state *grip, const contact_map *map, bool anchored, float seconds);
 

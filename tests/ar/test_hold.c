@@ -19,8 +19,8 @@ typedef struct {
     gr_gadget *gadget;
     gr_hold *hold;
     gr_camera camera;
-    gr_pose waiting, moved; /* `moved` is where the hand has taken that frame */
-    bool palm, untracked;
+    gr_pose waiting, moved;       /* `moved` is where the hand has taken that frame */
+    bool palm, spread, untracked; /* `spread` is straight fingers, behind the object */
     finger fingers[2];
     float noise; /* the share of 4x4 blocks, and of whole frames, whose front is wrong */
     gr_rng rng;
@@ -109,6 +109,8 @@ static void step(scene *s, gr_cue cue)
     gr_image image = blank(3, s->frame % 256), hand = blank(1, 0), mask = blank(1, 0);
     if (s->palm)
         paint(&hand, s, (finger){{0.01f, -0.02f, 0}, {0.05f, -0.12f, 0}}, 0.04f, 255);
+    if (s->spread)
+        paint(&hand, s, (finger){{-0.06f, -0.03f, 0}, {-0.075f, 0.02f, 0}}, 0.02f, 255);
     for (int i = 0; i < 2; i++)
         if (gr_distance(s->fingers[i].from, s->fingers[i].to) > 0) {
             paint(&hand, s, s->fingers[i], FINGER_RADIUS, 255);
@@ -123,7 +125,8 @@ static void step(scene *s, gr_cue cue)
     OK(gr_sample_set(s->sample, "mask", &mask, &err));
     gr_pose marker =
         gr_pose_chain(s->moved, gr_pose_of(gr_v3(0.05f, -0.12f, 0.02f), gr_v3(20, -30, 40)));
-    gr_hold_input input = {s->camera, (double)s->frame++ / FPS, s->untracked ? NULL : &marker, cue};
+    gr_hold_input input = {s->camera, (double)s->frame++ / FPS, s->untracked ? NULL : &marker, cue,
+                           0};
     OK(gr_hold_frame(s->hold, s->sample, &input, &err));
     log_events(s);
 }
@@ -137,7 +140,14 @@ static void stay(scene *s, int frames)
 static void close_hand(scene *s)
 {
     s->palm = true;
+    s->spread = false;
     s->fingers[0] = (finger){{-0.06f, -0.06f, 0}, {-0.015f, -0.058f, 0}};
+}
+
+static void open_hand(scene *s)
+{
+    s->palm = s->spread = true;
+    s->fingers[0] = (finger){0};
 }
 
 static scene *holding(const char *name)
@@ -215,7 +225,7 @@ static void the_object_waits_follows_and_stays(void **state)
     stay(s, 2);
     assert_object_at(s, far);
     s->untracked = false;
-    s->fingers[0] = (finger){0};
+    open_hand(s);
     stay(s, 8);
     assert_string_equal(s->log, "grab release ");
     s->moved = s->waiting;
@@ -239,6 +249,22 @@ static void a_hand_only_behind_or_only_before_is_no_grab(void **state)
     finish(s);
 }
 
+static void curling_round_the_edges_holds_with_nothing_in_front(void **state)
+{
+    (void)state;
+    scene *s = start("phone", true);
+    open_hand(s);
+    stay(s, 12);
+    assert_string_equal(s->log, "");
+    s->spread = false;
+    stay(s, 30);
+    assert_string_equal(s->log, "grab ");
+    s->palm = false; /* the hand has left the picture */
+    stay(s, 8);
+    assert_string_equal(s->log, "grab release ");
+    finish(s);
+}
+
 static void a_cued_release_needs_the_hand_to_open(void **state)
 {
     (void)state;
@@ -248,7 +274,7 @@ static void a_cued_release_needs_the_hand_to_open(void **state)
     step(s, GR_CUE_RELEASE);
     stay(s, 12);
     assert_string_equal(s->log, "grab release ");
-    s->fingers[0] = (finger){0};
+    open_hand(s);
     stay(s, 1);
     close_hand(s);
     stay(s, 8);
@@ -370,7 +396,7 @@ static void noisy_masks_give_the_same_events(void **state)
         stay(s, 20);
         touch(s, control(s, "power")->from, 1, 15);
         let_up(s);
-        s->fingers[0] = (finger){0};
+        open_hand(s);
         stay(s, 15);
         assert_string_equal(s->log, "grab press:power lift:power release ");
         finish(s);
@@ -382,6 +408,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_object_waits_follows_and_stays),
         cmocka_unit_test(a_hand_only_behind_or_only_before_is_no_grab),
+        cmocka_unit_test(curling_round_the_edges_holds_with_nothing_in_front),
         cmocka_unit_test(a_cued_release_needs_the_hand_to_open),
         cmocka_unit_test(a_finger_that_rests_on_a_button_has_not_pressed_it),
         cmocka_unit_test(a_button_on_the_far_side_cannot_be_pressed),

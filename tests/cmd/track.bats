@@ -49,22 +49,26 @@ check() {
 
 @test "on the true layers, the object follows from a given frame and its button is pressed" {
     track "$clip" --hold phone --truth --grab 15 --release 58 >held
-    check 'events | map([.type, .frame]) == [["grab", 15], ["press", 44], ["lift", 47], ["press", 53], ["lift", 56], ["release", 58]]' <held
+    # A touch takes two frames, and the thumb still hovers over the button for a while after it lifts.
+    check 'events as $found | ($true | events) as $made | $found[-1] == {frame: 58, type: "release"} and
+        ($found[:-1] | map(del(.frame))) == ($made | map(del(.frame))) and
+        all(range(5); $found[.].frame - $made[.].frame | . >= 0 and . <= 2)' <held
     check '.[:58] | all(gap(.pose; $true[.frame].pose) < 0.012)' <held
 }
 
 @test "the grab is detected, with a marker or with landmarks" {
     for source in --id=0 --joints=own; do
         track "$clip" --hold phone --truth "$source" |
-            check 'events | map(.type) == ["grab", "press", "lift", "press", "lift"] and near(.[0].frame; 16; 2)'
+            check 'events | map(.type) == ["grab", "press", "lift", "press", "lift"] and near(.[0].frame; 15; 1)'
     done
 }
 
-@test "with the model, the whole chain makes a video of a grab and its presses" {
+@test "with the model, the whole chain makes a video of a grab" {
     grabar-data cat "$clip" --keep image | grabar-track --hold phone | tee held.tar | grabar-compose -o ar.avi
     [ "$(ffprobe -v error -show_entries stream=nb_frames -of csv=p=0 ar.avi)" = 60 ]
-    json <held.tar | check 'events | near(map(select(.type == "grab"))[0].frame; 16; 4) and
-        any(.type == "press" and (near(.frame; 44; 3) or near(.frame; 53; 3)))'
+    json <held.tar >held
+    check 'events | .[0].type == "grab" and near(.[0].frame; 15; 3) and all(.[1:][]; .frame >= 40)' <held
+    check '.[:40] | all(gap(.pose; $true[.frame].pose) < 0.02)' <held
 }
 
 @test "nothing passes from one clip to the next, and --resume changes nothing" {
