@@ -94,7 +94,45 @@ and *pose* as in *grabar-synth*(1).
 
 # ACCURACY
 
-FIGURES
+Against the exact truth of 200 synthetic tuples, from
+*build/tests/label/test_joints 200*. The noise has a deviation of 2 mm each way
+across the picture and 8 mm in depth, and the side is not given.
+
+[[ *Joints*
+:[ *Hand*
+:[ *Object*
+:] *Labelled*
+:] *ODSC*
+:] *Hand IoU*
+|  exact
+:  given
+:  given
+:  200
+:  0.992
+:  1
+|  noisy
+:  given
+:  given
+:  200
+:  0.936
+:  1
+|  noisy
+:  photo
+:  given
+:  200
+:  0.922
+:  0.965
+|  noisy
+:  photo
+:  placed
+:  184
+:  0.913
+:  0.965
+
+The synthetic hand is the one that is fitted, so real hands will score lower.
+MediaPipe's own errors are larger than that noise. On 160 other synthetic tuples it
+gave a usable hand in 108, and their labels round the given object had an ODSC of
+0.62, where a hand that is always in front has 0.42.
 
 # SEE ALSO
 

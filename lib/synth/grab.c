@@ -25,14 +25,14 @@ struct gr_grab_scene {
     gr_gadget *phone;
     grab_script script;
     hand_look look;
-    gr_mesh wristband;
-    gr_pose marker; /* in the hand's frame */
+    wristband wrist;
     gr_image backdrop;
 };
 
 typedef struct {
     const gr_grab_scene *scene;
     grab_moment now;
+    gr_pose marker; /* in the camera's space */
 } frame_job;
 
 /* 60 degrees across a frame of 4:3; any other shape shows more than that one does. */
@@ -52,7 +52,7 @@ static int prepare(gr_grab_scene *scene, const gr_synth *synth, gr_error *err)
     scene->look = (hand_look){gr_random_skin_look(&rng), {.back = grey(1)}, .softness = 0.4f};
     if (!(scene->phone = gr_gadget_load("phone", 0, err)) ||
         gr_grab_script_make(&scene->script, scene->phone, err) < 0 ||
-        gr_wristband_make(&scene->wristband, &scene->marker, &scene->script.open, err) < 0 ||
+        gr_wristband_make(&scene->wrist, &scene->script.open, err) < 0 ||
         gr_image_new(&scene->backdrop, options->width, options->height, 3, err) < 0)
         return -1;
     return synth->photos ? gr_photos_draw(synth->photos, &scene->backdrop, &rng, err)
@@ -76,7 +76,8 @@ void gr_grab_scene_free(gr_grab_scene *scene)
     if (!scene)
         return;
     gr_gadget_free(scene->phone);
-    gr_mesh_free(&scene->wristband);
+    gr_mesh_free(&scene->wrist.band);
+    gr_mesh_free(&scene->wrist.ink);
     gr_image_free(&scene->backdrop);
     free(scene);
 }
@@ -101,12 +102,25 @@ static int wear(gr_mesh *hand, const gr_mesh *band, const gr_pose *view, gr_erro
     return 0;
 }
 
-/* A steady camera: the same slight blur in every frame, and fresh noise. */
-static int film(gr_image *image, gr_synth_worker *worker, const gr_image *backdrop, gr_error *err)
+/* Drawn alone, as only a mesh's outline is antialiased and a tracker needs exact edges. It borrows
+ * the object's mesh and frame. */
+static int print_marker(gr_image *image, gr_synth_worker *worker, const frame_job *job,
+                        gr_error *err)
 {
-    memcpy(image->pixels, backdrop->pixels, gr_image_bytes(image));
+    if (gr_mesh_place(&worker->scene.object, &job->scene->wrist.ink, &job->marker, err) < 0 ||
+        gr_raster_draw_lit(worker->raster, &worker->object_frame, &job->scene->camera,
+                           &worker->scene.object, NULL, &DESK_LAMP, err) < 0)
+        return -1;
+    gr_draw_image(image, &worker->object_frame.color, 0, 0);
+    return 0;
+}
+
+/* A steady camera: the same slight blur in every frame, and fresh noise. */
+static int film(gr_image *image, gr_synth_worker *worker, const frame_job *job, gr_error *err)
+{
+    memcpy(image->pixels, job->scene->backdrop.pixels, gr_image_bytes(image));
     gr_draw_image(image, &worker->hand_frame.color, 0, 0);
-    if (gr_image_blur(image, 0.55f, err) < 0)
+    if (print_marker(image, worker, job, err) < 0 || gr_image_blur(image, 0.55f, err) < 0)
         return -1;
     for (int y = 0; y < image->height; y++) {
         const int8_t *noise =
@@ -145,10 +159,9 @@ static int paint_frame(gr_synth_worker *worker, tuple *out, const void *context,
     worker->scene.lighting = DESK_LAMP;
     worker->scene.object_pose = job->now.phone_pose;
     if (gr_worker_pose_hand(worker, view, 0, err) < 0 ||
-        wear(&worker->scene.hand, &scene->wristband, view, err) < 0 ||
+        wear(&worker->scene.hand, &scene->wrist.band, view, err) < 0 ||
         gr_worker_draw_hand(worker, view, &scene->look, err) < 0 ||
-        film(&out->image, worker, &scene->backdrop, err) < 0 ||
-        draw_phone(&worker->object_frame, job, err) < 0)
+        film(&out->image, worker, job, err) < 0 || draw_phone(&worker->object_frame, job, err) < 0)
         return -1;
     gr_label_frames(&out->hand, &out->mask, &worker->hand_frame, &worker->object_frame,
                     worker->scene.skin_triangles);
@@ -157,13 +170,13 @@ static int paint_frame(gr_synth_worker *worker, tuple *out, const void *context,
 
 static int describe_marker(gr_sample *sample, const frame_job *job, gr_error *err)
 {
-    gr_pose pose = gr_pose_chain(job->now.hand_pose, job->scene->marker);
+
     gr_marker marker = {.id = WRIST_MARKER_ID};
     for (int i = 0; i < 4; i++)
         gr_camera_pixel(&job->scene->camera,
-                        gr_pose_point(&pose, gr_marker_corner(WRIST_MARKER_SIZE, i)),
+                        gr_pose_point(&job->marker, gr_marker_corner(WRIST_MARKER_SIZE, i)),
                         &marker.corners[i]);
-    if (gr_sample_set_pose(sample, "marker_pose", &pose, err) < 0)
+    if (gr_sample_set_pose(sample, "marker_pose", &job->marker, err) < 0)
         return -1;
     return gr_sample_set_markers(sample, &marker, 1, err);
 }
@@ -171,7 +184,8 @@ static int describe_marker(gr_sample *sample, const frame_job *job, gr_error *er
 int gr_grab_scene_frame(const gr_grab_scene *scene, gr_synth_worker *worker, int frame,
                         gr_sample *sample, gr_error *err)
 {
-    const frame_job job = {scene, gr_grab_moment(&scene->script, scene->phone, frame, scene->fps)};
+    frame_job job = {scene, .now = gr_grab_moment(&scene->script, scene->phone, frame, scene->fps)};
+    job.marker = gr_pose_chain(job.now.hand_pose, scene->wrist.marker);
     const gr_pose fixed = gr_pose_at(gr_v3(0, 0, 0));
     worker->rng = gr_rng_make(worker->synth->options.seed, (uint64_t)frame);
     if (gr_worker_fill_sample(worker, paint_frame, &job, sample, err) < 0 ||

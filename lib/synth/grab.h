@@ -28,8 +28,13 @@ grab_moment gr_grab_moment(const grab_script *script, const gr_gadget *phone, in
 #define WRIST_MARKER_SIZE 0.05f
 enum { WRIST_MARKER_ID = 0 };
 
-/* A band with a marker on a card, and that marker's pose, both in the hand's frame. */
-int gr_wristband_make(gr_mesh *mesh, gr_pose *marker, const hand_skeleton *hand, gr_error *err);
+typedef struct {
+    gr_mesh band;   /* with its white card, in the hand's frame */
+    gr_mesh ink;    /* the black cells, in the marker's frame */
+    gr_pose marker; /* in the hand's frame */
+} wristband;
+
+int gr_wristband_make(wristband *out, const hand_skeleton *hand, gr_error *err);
 /* Fills an RGB picture of the camera's size with a desk and the things on it, out of focus. */
 int gr_draw_desk(gr_image *canvas, const gr_camera *camera, const gr_lighting *lighting,
                  gr_error *err);

@@ -9,41 +9,44 @@ static solid_paint matt(float red, float green, float blue)
     return (solid_paint){{red, green, blue}, 0.1f, false};
 }
 
-/* Cells with corners of their own, so that the edges are exact at any distance. */
-static int add_cells(gr_mesh *mesh, const gr_image *cells, const gr_pose *marker, float cell,
-                     gr_error *err)
+static int add_black_cells(gr_mesh *mesh, const gr_image *cells, gr_error *err)
 {
     if (gr_mesh_reserve(mesh, 4 * gr_image_area(cells), 8 * gr_image_area(cells), err) < 0)
         return -1;
-    float half = (float)cells->width / 2;
+    float half = (float)cells->width / 2, cell = WRIST_MARKER_SIZE / (float)cells->width;
     for (int row = 0; row < cells->height; row++)
         for (int column = 0; column < cells->width; column++) {
+            if (*gr_image_at(cells, column, row))
+                continue;
             for (int corner = 0; corner < 4; corner++) {
                 int x = column + corner % 2, y = row + 1 - corner / 2;
                 gr_vec3 point = {((float)x - half) * cell, (half - (float)y) * cell, 0};
                 mesh->vertices[mesh->vertex_count++] =
-                    (gr_vertex){gr_pose_point(marker, point), marker->z,
-                                .color = grey(*gr_image_at(cells, column, row) ? 0.95f : 0.1f)};
+                    (gr_vertex){point, {0, 0, 1}, .color = grey(0.1f)};
             }
             gr_mesh_join_sheet(mesh, 2, 2);
         }
     return 0;
 }
 
-int gr_wristband_make(gr_mesh *mesh, gr_pose *marker, const hand_skeleton *hand, gr_error *err)
+int gr_wristband_make(wristband *out, const hand_skeleton *hand, gr_error *err)
 {
-    const float back = 0.052f, depth = 0.0275f;
+    const float back = 0.052f, depth = 0.0275f, card = 0.625f * WRIST_MARKER_SIZE,
+                half_thick = 0.001f;
     const gr_pose *arm = &hand->bones[FOREARM].frame;
-    *marker = gr_pose_aim(gr_pose_point(arm, gr_v3(0, back, depth + 0.003f)), gr_scale(arm->y, -1),
-                          arm->z);
+    out->marker = gr_pose_aim(gr_pose_point(arm, gr_v3(0, back, depth + 2 * half_thick)),
+                              gr_scale(arm->y, -1), arm->z);
     solid band = {0};
     gr_solid_box(&band, gr_pose_chain(*arm, gr_pose_at(gr_v3(0, back, 0))),
                  gr_v3(0.034f, 0.011f, depth), depth, matt(0.14f, 0.16f, 0.2f));
+    gr_solid_box(&band,
+                 gr_pose_aim(gr_along(out->marker.origin, arm->z, -half_thick), arm->z, arm->y),
+                 gr_v3(card, half_thick, card), 0.003f, matt(0.95f, 0.95f, 0.95f));
     gr_image cells;
-    if (gr_solid_mesh(mesh, &band, err) < 0 ||
-        gr_marker_draw(&cells, WRIST_DICTIONARY, WRIST_MARKER_ID, 1, 1, err) < 0)
+    if (gr_solid_mesh(&out->band, &band, err) < 0 ||
+        gr_marker_draw(&cells, WRIST_DICTIONARY, WRIST_MARKER_ID, 1, 0, err) < 0)
         return -1;
-    int status = add_cells(mesh, &cells, marker, WRIST_MARKER_SIZE / (float)(cells.width - 2), err);
+    int status = add_black_cells(&out->ink, &cells, err);
     gr_image_free(&cells);
     return status;
 }

@@ -50,7 +50,7 @@ open_hand() {
     grabar-label photos --joints own --seed 2 -o other
     diff -r one same
     grabar-data check one
-    key=synth-1-0000000
+    key=synth-1-0000001
     cmp {photos,one}/$key.hand.png
     run -1 cmp {one,other}/$key.object.png
 }

@@ -200,7 +200,9 @@ static void gives_the_palms_pose_for_either_hand(void **state)
         assert_true(gr_length(gr_pose_turn_between(found, truth)) < 2e-3f);
         hand = as_seen(hand, &camera, truth.origin);
         found = gr_palm_pose(&hand, &camera);
-        assert_true(gr_distance(found.origin, truth.origin) < 0.1f * truth.origin.z);
+        /* This hand is about a tenth larger than the usual one, and so seems that much nearer. */
+        assert_true(gr_distance(gr_unit(found.origin), gr_unit(truth.origin)) < 0.01f);
+        assert_float_equal(found.origin.z / truth.origin.z, 0.92f, 0.06f);
         assert_true(gr_length(gr_pose_turn_between(found, truth)) < 0.15f);
     }
 }
