@@ -22,8 +22,10 @@ base  assets         errors, memory, files, threads, vectors | built-in files
 image  geom          codecs, filters, drawing | vectors, poses, cameras
 sample  nn  render   datasets, streams | nets, kernels, ONNX | meshes, raster
 train                optimisers, the loop, checkpoints
+joints               hand landmarks: files, and the pose of a palm
 hand                 GrabAR: nets, losses, inference, scores, compositing
 synth                the procedural hand, objects and grasps
+label                tuples from landmarks, depth and annotations
 ar                   following a pose through clips, and the grab loop
 ```
 

@@ -30,9 +30,9 @@ the numbers. Lines that start with a word or # are passed over.
 
 # JSON
 
-A file holds one record, one on each line, or an array of them. A point is
-[_x_, _y_, _z_] or {"x", "y", "z"}. Of a list of hands the first is taken, and an
-empty list or null means that none was seen.
+A file holds one record, one on each line, or an array of them. A point is an
+array of three numbers, or an object with *x*, *y* and *z*. Of a list of hands the
+first is taken, and an empty list or null means that none was seen.
 
 *joints*
 	Points in the camera's space, as in a text file. *grabar-synth* writes these.
@@ -132,7 +132,7 @@ across the picture and 8 mm in depth, and the side is not given.
 The synthetic hand is the one that is fitted, so real hands will score lower.
 MediaPipe's own errors are larger than that noise. On 160 other synthetic tuples it
 gave a usable hand in 108, and their labels round the given object had an ODSC of
-0.62, where a hand that is always in front has 0.42.
+0.61, where a hand that is always in front has 0.42.
 
 # SEE ALSO
 

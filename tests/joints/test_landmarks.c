@@ -170,7 +170,9 @@ static void refuses_what_is_no_hand(void **state)
 static gr_landmarks as_seen(gr_landmarks hand, const gr_camera *camera, gr_vec3 centre)
 {
     hand.measured = false;
-    float distance = gr_length(centre);
+    float distance = 0;
+    for (int i = 0; i < GR_HAND_JOINTS; i++)
+        distance += gr_length(hand.space[i]) / GR_HAND_JOINTS;
     for (int i = 0; i < GR_HAND_JOINTS; i++) {
         gr_vec3 at = gr_camera_project(camera, hand.space[i]);
         float depth = gr_length(hand.space[i]) - distance;
@@ -202,7 +204,7 @@ static void gives_the_palms_pose_for_either_hand(void **state)
         found = gr_palm_pose(&hand, &camera);
         /* This hand is about a tenth larger than the usual one, and so seems that much nearer. */
         assert_true(gr_distance(gr_unit(found.origin), gr_unit(truth.origin)) < 0.01f);
-        assert_float_equal(found.origin.z / truth.origin.z, 0.92f, 0.06f);
+        assert_float_equal(found.origin.z / truth.origin.z, 0.92f, 0.02f);
         assert_true(gr_length(gr_pose_turn_between(found, truth)) < 0.15f);
     }
 }
