@@ -15,6 +15,7 @@ FLAGS = [
     "--remote-debugging-pipe",
     "--no-sandbox",  # it has none as root, or in most containers
     "--disable-gpu",
+    "--log-level=3",
     "--disable-background-networking",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--window-size=1280,800",

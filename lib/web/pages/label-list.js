@@ -12,7 +12,7 @@ export class SampleList {
         this.drawn = "";
         this.scroller = find("list", HTMLElement);
         this.scroller.onscroll = () => this.draw();
-        new ResizeObserver(() => this.draw()).observe(this.scroller);
+        new ResizeObserver(() => requestAnimationFrame(() => this.draw())).observe(this.scroller);
     }
 
     /** @param {number} index */

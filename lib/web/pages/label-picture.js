@@ -41,6 +41,8 @@ export class Picture {
         this.result = result;
         this.canvas.width = result.width = sheet.width;
         this.canvas.height = result.height = sheet.height;
+        /** A plain white object is painted blue, as grabar-compose does. */
+        this.silhouette = sheet.object.every((level, i) => level === 255 || i % 4 === 3 || !sheet.object[i | 3]);
         this.drawnLook = "";
         /** @type {Map<string, {marked: Path2D, limit: Path2D}>} */
         this.outlines = new Map();
@@ -49,14 +51,14 @@ export class Picture {
 
     /** @param {Box} box @param {Look} look */
     compose(box, look) {
-        const { sheet } = this, { photo, object, marks, probability } = sheet;
+        const { sheet, silhouette } = this, { photo, object, marks, probability } = sheet;
         const shown = new ImageData(box.right - box.left, box.bottom - box.top);
         const result = new ImageData(shown.width, shown.height);
         const shownData = shown.data, resultData = result.data;
         for (let y = box.top, out = 0; y < box.bottom; y++) {
             for (let pixel = y * sheet.width + box.left, x = box.left; x < box.right; x++, pixel++, out += 4) {
                 const seen = sheet.showsHand(pixel), alpha = object.length ? object[4 * pixel + 3] / 255 : 0;
-                let ghost = alpha * look.opacity, tint = BLACK, share = 0;
+                let ghost = alpha * look.opacity, tint = BLACK, share = 0.2;
                 if (look.bit === HAND) {
                     ghost *= 0.4;
                     tint = ORANGE;
@@ -64,9 +66,7 @@ export class Picture {
                 } else if (sheet.overlaps(pixel)) {
                     ghost *= seen ? 0.15 : 1;
                     tint = seen ? ORANGE : BLUE;
-                    share = 0.22;
-                } else {
-                    share = 0.22;
+                    share = seen ? 0.2 : 0.08;
                 }
                 const doubt = look.doubt && probability.length ? Math.abs(probability[pixel] / 255 - Number(seen)) : 0;
                 if (doubt > 0.12) {
@@ -74,11 +74,13 @@ export class Picture {
                     share = Math.min(1.6 * doubt, 0.8);
                 }
                 if (look.photo) ghost = share = 0;
+                // Lit by the photo, the object does not wash out the fingers' edges.
+                const light = 0.3 + (photo[3 * pixel] + photo[3 * pixel + 1]) / 380;
                 for (let c = 0; c < 3; c++) {
-                    const below = photo[3 * pixel + c], step = alpha ? object[4 * pixel + c] - below : 0;
-                    const mixed = below + ghost * step;
+                    const below = photo[3 * pixel + c], above = alpha && !silhouette ? object[4 * pixel + c] : BLUE[c];
+                    const mixed = below + ghost * (light * above - below);
                     shownData[out + c] = mixed + share * (tint[c] - mixed);
-                    resultData[out + c] = seen ? below : below + alpha * step;
+                    resultData[out + c] = seen ? below : below + alpha * (above - below);
                 }
                 shownData[out + 3] = resultData[out + 3] = 255;
             }

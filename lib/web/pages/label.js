@@ -18,7 +18,7 @@ const HINTS = {
 const STARTS = { label: "Its own label", pred: "Its prediction, not yet saved", model: "The model's prediction, not yet saved" };
 
 /** @type {import("./label-tools.js").Settings} */
-const settings = { tool: "brush", bit: FRONT, on: true, size: 0, reach: 20 };
+const settings = { tool: "brush", bit: FRONT, on: true, size: 0, reach: 16 };
 const view = { opacity: 0.5, photo: false, doubt: false, panning: false };
 /** @type {Desk | null} */
 let desk = null;
