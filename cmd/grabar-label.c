@@ -304,7 +304,8 @@ static bool is_one_folder(const gr_cli *cli, const gr_io *io)
 {
     struct stat status;
     return cli->operand_count == 1 && !gr_has_layers(&io->input) && !io->input.clip &&
-           !io->input.fps && !io->output.path && !io->output.keep && !io->output.resume &&
+           !io->input.live && !io->input.fps && !io->output.path && !io->output.keep &&
+           !io->output.resume &&
            (stat(cli->operands[0], &status) == 0
                 ? S_ISDIR(status.st_mode)
                 : !strchr(cli->operands[0], '=') && strcmp(cli->operands[0], "-") != 0);

@@ -19,14 +19,16 @@ grabar-architecture - how the source is laid out, and how a net is run
 
 ```
 base  assets         errors, memory, files, threads, vectors | built-in files
+parse                JSON and XML files too large for one tree
 image  geom          codecs, filters, drawing | vectors, poses, cameras
 sample  nn  render   datasets, streams | nets, kernels, ONNX | meshes, raster
 train                optimisers, the loop, checkpoints
 joints               hand landmarks: files, and the pose of a palm
 hand                 GrabAR: nets, losses, inference, scores, compositing
 synth                the procedural hand, objects and grasps
-label                tuples from landmarks, depth and annotations
+label                labels from landmarks, depth, annotations and the editor
 ar                   following a pose through clips, and the grab loop
+web                  the local server, and its pages, which are compiled in
 ```
 
 *models/*
@@ -41,8 +43,9 @@ ar                   following a pose through clips, and the grab loop
 	make and measure the built-in model.
 
 *tests/*
-	Unit tests that mirror *lib/*, command tests in *cmd/*, and comparisons with
-	PyTorch and ONNX Runtime in *parity/*. They make their own data. *.ci/run*
+	Unit tests that mirror *lib/*, command tests in *cmd/*, comparisons with
+	PyTorch and other peers in *parity/*, and the pages in headless Chromium in
+	*browser/*. They make their own data. *.ci/run*
 	adds the linters, the sanitizers and other instruction sets.
 
 # NETS

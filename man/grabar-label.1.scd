@@ -130,8 +130,8 @@ under no shape are 0, or what *--labels \_background\_=*_ID_ says.
 LabelMe
 	Polygons, rectangles, oriented rectangles, circles, lines, line strips, points
 	and masks. The pixels are those of LabelMe's exports with Pillow 13: lines are
-	10 pixels wide and points 11. Pillow 11.1 and older differ by a few pixels at
-	some corners.
+	10 pixels wide and points 11. Older versions of Pillow differ by a few pixels
+	at some corners.
 
 COCO
 	Polygons, and RLE both plain and compressed, with the pixels of pycocotools. As

@@ -81,6 +81,9 @@ sets a field; the other fields then keep their values.
 *markers*, *tracking*, *tracked_pose*, *held*, *controls*, *events*
 	See *grabar-track*(1) and *grabar-object*(5).
 
+*label*, *photo*
+	How its label was made, and from which photo; see *grabar-label*(1).
+
 *video*
 	The full path of the video that the frame came from, for its sound.
 

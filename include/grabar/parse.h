@@ -3,7 +3,7 @@
 #ifndef GRABAR_PARSE_H
 #define GRABAR_PARSE_H
 
-#include <grabar/base.h>
+#include <grabar/file.h>
 
 #include <cjson/cJSON.h>
 
@@ -14,6 +14,8 @@ typedef struct {
 
 /* The array or object that fills these bytes, which need no NUL. It is checked as it is walked. */
 int gr_json_document(gr_json *out, const void *data, size_t size, gr_error *err);
+/* The same for a file of at most `limit` bytes. Unmap *file afterwards, even after a failure. */
+int gr_json_map(gr_json *out, gr_mapping *file, const char *path, size_t limit, gr_error *err);
 
 static inline bool gr_json_is_array(gr_json value)
 {
@@ -31,7 +33,7 @@ typedef struct {
     gr_json key, value; /* the current one */
 } gr_json_walk;
 
-/* Gives 1, 0 at the end, or -1. */
+/* Gives 1, 0 at the end, or -1. Some other character always follows a value that it gives. */
 int gr_json_next(gr_json_walk *walk, gr_error *err);
 /* Finds an object's members in one pass. `keys` ends with NULL, and `found` has a value for each.
  */

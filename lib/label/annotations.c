@@ -73,9 +73,7 @@ static int add_if_labelme(gr_annotations *set, const char *path, const char *nam
 {
     gr_mapping file;
     gr_json json;
-    if (gr_file_map(&file, path, GR_MAX_ANNOTATION_BYTES, err) < 0)
-        return -1;
-    int rc = gr_json_document(&json, file.data, file.size, err) < 0
+    int rc = gr_json_map(&json, &file, path, GR_MAX_ANNOTATION_BYTES, err) < 0
                  ? -1
                  : gr_labelme_add(set, path, name, json, err);
     gr_file_unmap(&file);

@@ -18,9 +18,13 @@ typedef struct {
 
 static id_entry id_of(gr_json value)
 {
-    size_t quoted = value.start && *value.start == '"';
-    return (id_entry){value.start ? value.start + quoted : "",
-                      (size_t)(value.end - value.start) - 2 * quoted, 0};
+    if (!value.start)
+        return (id_entry){"", 0, 0};
+    size_t length = (size_t)(value.end - value.start);
+    if (*value.start == '"')
+        return (id_entry){value.start + 1, length - 2, 0};
+    bool has_point = length > 2 && !memcmp(value.end - 2, ".0", 2); /* as data frames write them */
+    return (id_entry){value.start, length - (has_point ? 2 : 0), 0};
 }
 
 static int by_id(const void *first, const void *second)
@@ -30,7 +34,7 @@ static int by_id(const void *first, const void *second)
                                   : memcmp(a->text, b->text, a->length);
 }
 
-/* -1 unless it is a whole number. Something other than a digit always follows an id. */
+/* -1 unless it is a whole number. */
 static int64_t id_number(id_entry id)
 {
     char *end;

@@ -31,9 +31,7 @@ static int read_members(cJSON **trees, const char *path, const char *const *keys
 {
     gr_mapping file;
     gr_json json;
-    if (gr_file_map(&file, path, GR_MAX_ANNOTATION_BYTES, err) < 0)
-        return -1;
-    int rc = gr_json_document(&json, file.data, file.size, err) < 0
+    int rc = gr_json_map(&json, &file, path, GR_MAX_ANNOTATION_BYTES, err) < 0
                  ? -1
                  : parse_members(trees, json, keys, err);
     gr_file_unmap(&file);

@@ -14,7 +14,7 @@ int gr_numbers_add(gr_numbers *numbers, double value, gr_error *err)
 int gr_numbers_from_json(gr_numbers *numbers, const cJSON *array, gr_error *err)
 {
     if (!cJSON_IsArray(array))
-        return gr_fail(err, "a list of numbers is missing, or holds something else");
+        return gr_fail(err, "its points or counts are missing, or are not all numbers");
     for (const cJSON *item = array->child; item; item = item->next)
         if ((cJSON_IsNumber(item) ? gr_numbers_add(numbers, item->valuedouble, err)
                                   : gr_numbers_from_json(numbers, item, err)) < 0)

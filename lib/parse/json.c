@@ -39,6 +39,13 @@ int gr_json_document(gr_json *out, const void *data, size_t size, gr_error *err)
     return 0;
 }
 
+int gr_json_map(gr_json *out, gr_mapping *file, const char *path, size_t limit, gr_error *err)
+{
+    if (gr_file_map(file, path, limit, err) < 0)
+        return -1;
+    return gr_json_document(out, file->data, file->size, err);
+}
+
 /* These two give the place after what begins at `at`, or NULL if it does not end. */
 static const char *skip_string(const char *at, const char *end)
 {
@@ -98,7 +105,7 @@ int gr_json_next(gr_json_walk *walk, gr_error *err)
         at = skip_space(colon + 1, end);
     }
     walk->value = (gr_json){over.document, at, skip_value(at, end)};
-    return walk->value.end ? 1 : malformed(over, at, err);
+    return walk->value.end && walk->value.end < end ? 1 : malformed(over, at, err);
 }
 
 int gr_json_members(gr_json *found, gr_json object, const char *const *keys, gr_error *err)

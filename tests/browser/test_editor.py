@@ -16,6 +16,7 @@ from PIL import Image
 from benchmarks.form import BUILD
 from browser.chromium import PATIENCE, Page
 
+LABEL = str(BUILD / "bin" / "grabar-label")
 WIDTH, HEIGHT = 160, 120
 Y, X = np.mgrid[:HEIGHT, :WIDTH] + 0.5
 # Two slanted fingers of different tones, across an upright object.
@@ -23,7 +24,7 @@ UPPER = (abs(Y - 40 - X / 8) < 10) & (X < 130)
 LOWER = (abs(Y - 60 - X / 8) <= 10) & (X < 130) & ~UPPER
 HAND = UPPER | LOWER
 OBJECT = (abs(X - 80) < 30) & (abs(Y - 60) < 50)
-ODD_KEY = "<b>\"it's\" 手 & co"
+ODD_KEY = '<b>"it\'s" 手 & co'
 
 Mask = NDArray[np.bool_]
 Locate = Callable[[float, float], tuple[float, float]]
@@ -68,8 +69,8 @@ def page(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Page]:
 
 @contextmanager
 def editor(folder: Path, *options: str, status: int = 0) -> Iterator[str]:
-    command = [BUILD / "bin" / "grabar-label", "--edit", folder, "-j1", *options]
-    with subprocess.Popen(map(str, command), stdout=subprocess.PIPE, text=True) as process:
+    command = [LABEL, "--edit", str(folder), "-j1", *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             assert process.stdout
             yield process.stdout.readline().strip()
@@ -223,7 +224,7 @@ def test_only_its_own_page_is_answered(folder: Path) -> None:
         for path in ("a.image.png", "samples/4", "samples/-1", "samples/", "samples/0/x"):
             assert ask(url, path)[0] == 404
         assert put(url, 0, HAND[1:]) == 409
-        taken = [BUILD / "bin" / "grabar-label", "--edit", folder, "--port", str(parts.port)]
+        taken = [LABEL, "--edit", str(folder), "--port", str(parts.port)]
         assert b"in use" in subprocess.run(taken, capture_output=True, timeout=PATIENCE).stderr
     assert contents(folder) == before
 

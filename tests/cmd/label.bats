@@ -36,8 +36,8 @@ labelme() {
 
 # coco ANNOTATION: a dataset of the one picture.
 coco() {
-    echo '{"images": [{"id": 4, "file_name": "C:\\set\\a.jpg", "width": 40, "height": 8}],
-        "categories": [{"id": 0, "name": "hand"}, {"id": 5, "name": "cup, blue"}],
+    printf '%s\n' '{"images": [{"id": 4, "file_name": "C:\\set\\a.jpg", "width": 40, "height": 8}],
+        "categories": [{"id": 0, "name": "hand"}, {"id": 5.0, "name": "cup, blue"}],
         "annotations": ['"$1"']}' >coco.json
 }
 

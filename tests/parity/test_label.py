@@ -22,7 +22,7 @@ Points = list[tuple[float, float]]
 
 
 def random_points(rng: np.random.Generator, count: int) -> Points:
-    """Some lie outside the picture. Whole and half pixels make ties, and flat and repeated sides."""
+    """Some lie outside the picture. Coarse grids make ties, and flat and repeated sides."""
     points = rng.uniform(-0.2, 1.2, (count, 2)) * [WIDTH, HEIGHT]
     grid = rng.choice([1e-3, 0.1, 0.5, 1, 8])
     return [(x, y) for x, y in (np.round(points / grid) * grid).tolist()]
@@ -32,7 +32,7 @@ def random_mask(rng: np.random.Generator, width: int, height: int) -> Mask:
     """Blocks with holes, in runs long and short."""
     block = rng.integers(1, 30)
     blocks = rng.random((height, width)) < rng.random()
-    return blocks[np.arange(height) // block][:, np.arange(width) // block]
+    return np.asarray(blocks[np.arange(height) // block][:, np.arange(width) // block], bool)
 
 
 def runs_of(pixels: Mask) -> list[int]:
@@ -71,9 +71,10 @@ def pillow_mask(kind: str, points: Points) -> Mask:
     ("kind", "count"),
     [
         *[("polygon", count) for count in (3, 6, 25)],
-        *dict(oriented_rectangle=4, rectangle=2, circle=2, line=2, linestrip=5).items(),
+        *[(kind, 2) for kind in ("rectangle", "circle", "line", "mask")],
+        ("oriented_rectangle", 4),
+        ("linestrip", 5),
         ("point", 1),
-        ("mask", 2),
     ],
 )
 def test_labelme(tmp_path: Path, kind: str, count: int) -> None:

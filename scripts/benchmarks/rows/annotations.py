@@ -21,7 +21,8 @@ def make_set(folder: Path, count: int) -> Path:
     cv2.imwrite(str(blank := folder / "blank.jpg"), np.zeros((SIZE.height, SIZE.width), np.uint8))
     angles = np.linspace(0, 2 * np.pi, CORNERS, endpoint=False)
     circle = np.stack([np.cos(angles), np.sin(angles)], 1)
-    images, annotations = [], []
+    images = []
+    annotations: list[object] = []
     for image in range(count):
         (photos / f"{image}.jpg").hardlink_to(blank)
         images.append({"id": image, "file_name": f"{image}.jpg", **SIZE._asdict()})
@@ -41,7 +42,9 @@ def importers(folder: Path, threads: int) -> dict[str, Command]:
     coco, ours, theirs = folder / "coco.json", folder / "ours", folder / "theirs"
     options = ["--as", "classes", "--keep", "classes", "--force", "-qj", str(threads)]
     return {
-        OURS: Command(grabar("label", folder / "photos", "--annotations", coco, *options, "-o", ours)),
+        OURS: Command(
+            grabar("label", folder / "photos", "--annotations", coco, *options, "-o", ours)
+        ),
         "pycocotools": Command(python("annotations", coco, theirs, threads)),
     }
 
