@@ -1,4 +1,4 @@
-#include "cli/cli.h"
+#include "cli/meshes.h"
 
 #include <grabar/grab_scene.h>
 
@@ -8,11 +8,9 @@
 
 typedef struct {
     gr_synth_options options;
-    gr_strings mesh_paths;
-    float mesh_size;
+    gr_mesh_options meshes;
     const char *joints_path;
     gr_joints *joints;
-    gr_synth_mesh *meshes;
     gr_synth *synth;
     const char *scene_name;
     char clip[32];
@@ -27,22 +25,6 @@ static void list_objects(void)
     bool is_default;
     for (int i = 0; (name = gr_synth_family(i, &is_default)); i++)
         printf("%s%s\n", name, is_default ? "" : " (only when named)");
-}
-
-/* Scans are often all called textured.obj, so a mesh is named by its whole path. */
-static int load_meshes(synth_run *run, gr_error *err)
-{
-    run->meshes = gr_alloc((size_t)run->mesh_paths.count + 1, sizeof *run->meshes, err);
-    if (!run->meshes)
-        return -1;
-    run->options.meshes = run->meshes;
-    for (int i = 0; i < run->mesh_paths.count; i++) {
-        run->meshes[i].name = run->mesh_paths.items[i];
-        if (gr_prop_load(&run->meshes[i].prop, run->mesh_paths.items[i], run->mesh_size, err) < 0)
-            return -1;
-        run->options.mesh_count++;
-    }
-    return 0;
 }
 
 static int begin(gr_job *job, int64_t count, gr_error *err)
@@ -83,7 +65,11 @@ static int prepare(synth_run *run, int count, gr_error *err)
     if (run->joints_path &&
         !(run->options.joints = run->joints = gr_joints_open(run->joints_path, err)))
         return -1;
-    if (load_meshes(run, err) < 0 || !(run->synth = gr_synth_new(&run->options, err)))
+    if (gr_load_meshes(&run->meshes, err) < 0)
+        return -1;
+    run->options.meshes = run->meshes.items;
+    run->options.mesh_count = run->meshes.count;
+    if (!(run->synth = gr_synth_new(&run->options, err)))
         return -1;
     snprintf(run->clip, sizeof run->clip, "grab-%" PRIu64, run->options.seed);
     return run->scene_name && !(run->scene = gr_grab_scene_new(run->synth, count, err)) ? -1 : 0;
@@ -103,9 +89,7 @@ static int synthesise(gr_cli *cli, const gr_io *io, synth_run *run, int count, g
     free(run->workers);
     gr_grab_scene_free(run->scene);
     gr_synth_free(run->synth);
-    for (int i = 0; i < run->options.mesh_count; i++)
-        gr_prop_free(&run->meshes[i].prop);
-    free(run->meshes);
+    gr_free_meshes(&run->meshes);
     gr_joints_free(run->joints);
     return status;
 }
@@ -135,10 +119,7 @@ int main(int argc, char **argv)
         GR_TEXT(0, "objects", &run.options.objects, "the procedural objects to hold",
                 .value = "NAME,..."),
         GR_FLAG(0, "list-objects", &list, "print their names"),
-        GR_LIST(0, "mesh", &run.mesh_paths, "hold this OBJ, STL, PLY or glTF mesh",
-                .value = "FILE"),
-        GR_FLOAT(0, "mesh-size", &run.mesh_size, "each mesh's longest side", .value = "METRES",
-                 .min = 0.01, .max = 2),
+        GR_MESH_OPTIONS(&run.meshes),
         GR_PATH(0, "joints", &run.joints_path, "pose the hand from these landmarks"),
         GR_TEXT(0, "scene", &run.scene_name, "make a clip instead: 180 frames of 640x480",
                 .choices = GR_CHOICES("grab")),
@@ -156,7 +137,7 @@ int main(int argc, char **argv)
         list_objects();
         return gr_finish(&cli, 0, &err);
     }
-    if (run.scene_name && (run.options.objects || run.mesh_paths.count || run.joints_path))
+    if (run.scene_name && (run.options.objects || run.meshes.paths.count || run.joints_path))
         return gr_misuse(
             &cli, "--scene has its own hand and object: it takes no --objects, --mesh or --joints");
     count = run.scene_name && !has_count ? 30 * GR_GRAB_SECONDS : count;
@@ -167,7 +148,7 @@ int main(int argc, char **argv)
                          GR_SYNTH_MIN_SIDE, GR_SYNTH_MAX_SIDE);
     if (run.options.objects && gr_synth_check_objects(run.options.objects, &err) < 0)
         return gr_misuse(&cli, "%s; --list-objects names them", err.message);
-    if (run.mesh_size > 0 && !run.mesh_paths.count)
+    if (run.meshes.size > 0 && !run.meshes.paths.count)
         return gr_misuse(&cli, "--mesh-size needs --mesh");
     return gr_finish(&cli, synthesise(&cli, &io, &run, count, &err), &err);
 }

@@ -65,7 +65,8 @@ that stem: the one that *frame* gives, or else its place from 0. A file given al
 need not have the clip's name, and if it has one record, with no *key* or *frame*,
 that serves every sample. Two records for one picture are an error.
 
-A file may have 1 GiB. Each record takes 600 bytes of memory.
+A file may have 1 GiB. Each record takes 600 bytes of memory, and labelling a photo
+about 55 bytes for each pixel.
 
 # LABELS
 

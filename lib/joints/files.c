@@ -218,7 +218,9 @@ int gr_joints_at(const gr_joints *joints, size_t index, gr_landmarks *out, const
 static const entry *entry_named(const gr_joints *joints, const char *name)
 {
     const entry wanted = {.name = (char *)name};
-    return name ? bsearch(&wanted, joints->entries, joints->count, sizeof wanted, by_name) : NULL;
+    if (!name || !joints->entries)
+        return NULL;
+    return bsearch(&wanted, joints->entries, joints->count, sizeof wanted, by_name);
 }
 
 static const entry *entry_for(const gr_joints *joints, const char *key, const cJSON *json)

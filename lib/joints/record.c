@@ -60,13 +60,20 @@ static int read_hand(gr_vec3 points[GR_HAND_JOINTS], const cJSON *field, gr_erro
     return 1;
 }
 
-/* The first "left" or "right" in it, however deep. */
+static gr_side side_named(const char *text)
+{
+    char word[8] = "";
+    sscanf(text, " %7[A-Za-z]", word);
+    if (!strcasecmp(word, "left") || !strcasecmp(word, "l"))
+        return GR_SIDE_LEFT;
+    return !strcasecmp(word, "right") || !strcasecmp(word, "r") ? GR_SIDE_RIGHT : GR_SIDE_UNKNOWN;
+}
+
+/* The first that is named in it, however deep. */
 static gr_side side_in(const cJSON *item)
 {
     if (cJSON_IsString(item))
-        return !strcasecmp(item->valuestring, "left")    ? GR_SIDE_LEFT
-               : !strcasecmp(item->valuestring, "right") ? GR_SIDE_RIGHT
-                                                         : GR_SIDE_UNKNOWN;
+        return side_named(item->valuestring);
     gr_side side = GR_SIDE_UNKNOWN;
     for (item = item ? item->child : NULL; item && !side; item = item->next)
         side = side_in(item);
@@ -125,6 +132,9 @@ static int read_camera(gr_calibration *out, const cJSON *record, gr_error *err)
 int gr_landmarks_from_json(gr_landmarks *out, const cJSON *record, gr_error *err)
 {
     *out = (gr_landmarks){.side = read_side(record)};
+    const char *side = cJSON_GetStringValue(FIELD(record, "side", "handedness"));
+    if (!out->side && side && *side && strcasecmp(side, "unknown") != 0)
+        return gr_fail(err, "the side '%.40s' is not left, right or unknown", side);
     const cJSON *image =
         FIELD(record, "hand_landmarks", "landmarks", "multi_hand_landmarks", "multiHandLandmarks");
     const cJSON *space = FIELD(record, "hand_world_landmarks", "worldLandmarks", "world_landmarks",

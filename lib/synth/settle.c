@@ -125,10 +125,14 @@ typedef struct {
 static contacts push_out(hand_grasp *grasp, const ball_set *set, float share)
 {
     contacts near = {.least = INFINITY};
+    for (int owner = 0; owner <= ARM; owner++) {
+        near.balls[owner] = set->balls;
+        near.gaps[owner] = INFINITY;
+    }
     for (const ball *each = set->balls; each < set->balls + set->count; each++) {
         float gap = gap_to(grasp, each);
         near.least = GR_MIN(near.least, gap);
-        if (!near.balls[each->owner] || gap < near.gaps[each->owner]) {
+        if (gap < near.gaps[each->owner]) {
             near.balls[each->owner] = each;
             near.gaps[each->owner] = gap;
         }

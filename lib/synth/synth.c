@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_GRASPS = 2000, GRASPS_PER_SHAPE = 4, MOST_POSES = 200, PRINT_SIDE = 80 };
+enum { MOST_GRASPS = 2000, GRASPS_PER_SHAPE = 4, MOST_POSES = 2000, PRINT_SIDE = 80 };
 
 /* The least overlap of hand and object, as a share of the square on the frame's shorter side. */
 #define LEAST_OVERLAP 0.002f
@@ -267,7 +267,8 @@ static int take_pose(gr_synth_worker *worker, size_t index, gr_error *err)
 static int draw_captured_grasp(gr_synth_worker *worker, uint64_t index, tuple *out, gr_error *err)
 {
     size_t count = gr_joints_count(worker->synth->options.joints);
-    for (int i = 0; i < MOST_POSES; i++) {
+    int tries = (int)GR_MIN(50 * count, (size_t)MOST_POSES);
+    for (int i = 0; i < tries; i++) {
         int status = take_pose(worker, i ? gr_rng_below(&worker->rng, count) : index % count, err);
         const catalogue_entry *entry =
             status > 0 ? gr_worker_fill_hand(worker, (hold_rules){.sink = 0.003f}) : NULL;
@@ -276,8 +277,7 @@ static int draw_captured_grasp(gr_synth_worker *worker, uint64_t index, tuple *o
         if (status)
             return status;
     }
-    return gr_fail(err, "of %d poses taken from the landmarks, none could hold an object",
-                   MOST_POSES);
+    return gr_fail(err, "of %d poses taken from the landmarks, none could hold an object", tries);
 }
 
 /* Clutter is drawn small and enlarged, which puts it out of focus by a varying amount. */

@@ -97,7 +97,7 @@ static void reads_each_of_mediapipes_spellings(void **state)
 {
     (void)state;
     static const char *const forms[] = {
-        "{'hand_landmarks':[@],'hand_world_landmarks':[@],'side':'left'}",
+        "{'hand_landmarks':[@],'hand_world_landmarks':[@],'side':' Left '}",
         "{'handedness':[[{'index':1,'display_name':'','category_name':'Left'}],[{'category_name':'"
         "Right'}]],'hand_landmarks':[[^],[]],'hand_world_landmarks':[[^],[]]}",
         "[{'landmarks':[[^]],'worldLandmarks':[[^]],'handednesses':[[{'categoryName':'Left'}]]}]",
@@ -152,6 +152,7 @@ static void refuses_what_is_no_hand(void **state)
         {"{'joints':[@,[1,2,3]]}", "21 points, not 22"},
         {"{'joints':[@]", "not JSON"},
         {"[{'joints':[@]},{'joints':[@]}", "is missing at byte"},
+        {"{'joints':[@],'side':'links'}", "'links' is not left"},
         {"{'points':[@]}", "no field 'joints'"},
         {"{'key':'a','joints':[@]}{'key':'a','joints':[@]}", "'a' twice"}};
     for (size_t i = 0; i < GR_COUNT(cases); i++) {
