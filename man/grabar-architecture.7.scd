@@ -22,7 +22,7 @@ base  assets         errors, memory, files, threads, vectors | built-in files
 parse                JSON and XML files too large for one tree
 image  geom          codecs, filters, drawing | vectors, poses, cameras
 sample  nn  render   datasets, streams | nets, kernels, ONNX | meshes, raster
-train                optimisers, the loop, checkpoints
+train  marker        optimisers, the loop, checkpoints | ArUco, pose tracking
 joints               hand landmarks: files, and the pose of a palm
 hand                 GrabAR: nets, losses, inference, scores, compositing
 synth                the procedural hand, objects and grasps

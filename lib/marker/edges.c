@@ -9,15 +9,17 @@ enum { FEW_CROSSINGS = 6, MOST_CROSSINGS = 32, CROSSINGS_FOR_A_BEND = 24, LEAST_
  */
 static float find_rise(const uint8_t *pixels, ptrdiff_t step, int count, float blackness)
 {
-    int lowest = pixels[0] << 16, foot = 0, best = 0;
+    /* A level and a place in one number need no branches. Counting places down makes the shortest
+     * of equal rises win. */
+    enum { PLACES = 0xffff };
+    int lowest = pixels[0] << 16 | PLACES, foot = 0, best = 0;
     for (int i = 1; i < count; i++) {
-        /* A level and a place in one number need no branches. */
-        int value = pixels[i * step] << 16, rise = (value - (lowest & ~0xffff)) | i;
+        int value = pixels[i * step] << 16 | (PLACES - i), rise = value - (lowest & ~PLACES);
         foot = rise > best ? lowest : foot;
         best = GR_MAX(best, rise);
-        lowest = GR_MIN(lowest, value | i);
+        lowest = GR_MIN(lowest, value);
     }
-    int contrast = best >> 16, first = foot & 0xffff, last = best & 0xffff;
+    int contrast = best >> 16, first = ~foot & PLACES, last = ~best & PLACES;
     if (contrast < LEAST_CONTRAST)
         return -1;
     /* Blur lifts the foot where the border is thin, but the edge is still halfway from black. */
@@ -38,7 +40,7 @@ typedef struct {
 
 /* Gives the offsets at both ends and the scatter. Stray crossings lose their weight, and a clear
  * bend, from the lens or the paper, is followed. */
-static float fit_crossings(const crossings *c, float ends[2])
+static float fit_crossings(const crossings *c, float least_bend, float ends[2])
 {
     float weights[MOST_CROSSINGS], misses[MOST_CROSSINGS], scatter = 0;
     for (int i = 0; i < c->count; i++)
@@ -55,7 +57,7 @@ static float fit_crossings(const crossings *c, float ends[2])
         double fit[3] = {v, vs, vs2};
         if (c->count < CROSSINGS_FOR_A_BEND ||
             !gr_solve_symmetric((double[]){n, s, s2, s, s2, s3, s2, s3, s4}, fit, 3, 1) ||
-            fabs(fit[2]) < 0.15 + 3 * scatter) {
+            fabs(fit[2]) < least_bend + 3 * scatter) {
             fit[1] = (n * vs - s * v) / (n * s2 - s * s);
             fit[0] = (v - fit[1] * s) / n;
             fit[2] = 0;
@@ -123,8 +125,10 @@ static bool fit_side(gr_vec2 line[2], const gr_quad *quad, int side, const gr_im
         c.places[c.count] = 2 * share - 1;
         c.offsets[c.count++] = (float)from + (float)outwards * rise - y;
     }
-    float ends[2];
-    if (c.count < 3 || 3 * c.count < 2 * tries || !(fit_crossings(&c, ends) < 0.25f + 0.12f * cell))
+    /* Along a row of pixels, one stair of a sharp edge looks like a bend. */
+    float ends[2], least_bend = 0.15f + 1.2f / (1 + (b.y - a.y) * (b.y - a.y));
+    if (c.count < 3 || 3 * c.count < 2 * tries ||
+        !(fit_crossings(&c, least_bend, ends) < 0.25f + 0.12f * cell))
         return false;
     line[0] = swap_if(steep, (gr_vec2){a.x, a.y + ends[0]});
     line[1] = swap_if(steep, (gr_vec2){b.x, b.y + ends[1]});

@@ -40,6 +40,19 @@ static void poses_chain_and_invert(void **state)
     }
 }
 
+static void the_turn_between_poses_is_found_at_any_angle(void **state)
+{
+    (void)state;
+    gr_rng rng = gr_rng_make(2, 0);
+    for (int i = 0; i <= 100; i++) {
+        gr_pose from = random_pose(&rng);
+        gr_vec3 axis = gr_random_direction(&rng);
+        float angle = 3.1415f * (float)i / 100;
+        gr_vec3 turn = gr_pose_turn_between(from, gr_pose_turn(from, axis, angle));
+        assert_near(turn, gr_scale(axis, angle));
+    }
+}
+
 static void aiming_survives_a_useless_hint(void **state)
 {
     (void)state;
@@ -65,6 +78,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(turns_are_right_handed),
         cmocka_unit_test(poses_chain_and_invert),
+        cmocka_unit_test(the_turn_between_poses_is_found_at_any_angle),
         cmocka_unit_test(aiming_survives_a_useless_hint),
         cmocka_unit_test(the_field_of_view_spans_the_frame),
     };

@@ -14,6 +14,7 @@ typedef struct {
     bool halting; /* it rests between moves */
     float noise;  /* of each corner's x and y, in pixels */
     int dropout;  /* frames unseen in every second */
+    float bias;   /* noise that stays the same through a clip, as from bent paper */
 } path;
 
 typedef struct {
@@ -51,16 +52,22 @@ static inline gr_pose pose_on(const path *p, const path_luck *luck, float time)
     return gr_pose_turn(pose, turn, gr_length(turn));
 }
 
+static inline void shake(gr_marker *marker, float noise, gr_rng *rng)
+{
+    for (int i = 0; i < 4; i++) {
+        marker->corners[i].x += noise * gr_rng_normal(rng);
+        marker->corners[i].y += noise * gr_rng_normal(rng);
+    }
+}
+
 static inline gr_marker see_marker(const gr_camera *camera, const gr_pose *pose, float noise,
                                    gr_rng *rng)
 {
     gr_marker marker = {0};
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < 4; i++)
         gr_camera_pixel(camera, gr_pose_point(pose, gr_marker_corner(MARKER_SIZE, i)),
                         &marker.corners[i]);
-        marker.corners[i].x += noise * gr_rng_normal(rng);
-        marker.corners[i].y += noise * gr_rng_normal(rng);
-    }
+    shake(&marker, noise, rng);
     return marker;
 }
 
@@ -118,6 +125,8 @@ static inline int follow_path(tally *tracked, tally *single, const path *p, int 
             gr_pose want = pose_on(p, &luck, time), before = pose_on(p, &luck, time - 0.01f),
                     got = want;
             gr_marker marker = see_marker(&camera, &want, p->noise, &rng);
+            gr_rng same = gr_rng_make(~seed, (uint64_t)clip);
+            shake(&marker, p->bias, &same);
             bool seen = frame % 30 < 30 - p->dropout;
             lost += gr_track_marker(tracker, time, seen ? &marker : NULL, MARKER_SIZE, &camera,
                                     &got) == GR_TRACK_LOST;

@@ -19,10 +19,13 @@ from benchmarks.worker import serve
 def all_settings() -> Iterator[dict[str, Any]]:
     yield {}
     sizes: list[dict[str, Any]] = [{"minMarkerPerimeterRate": rate} for rate in (0.03, 0.08)]
-    for side, ratio in itertools.product((8, 16, 32), (0, 0.005, 0.01, 0.02, 0.04)):
+    for side, ratio in itertools.product((16, 32), (0, 0.01, 0.02, 0.03)):
         shrinking = {"minSideLengthCanonicalImg": side, "minMarkerLengthRatioOriginalImg": ratio}
         sizes.append({"useAruco3Detection": True, **shrinking})
-    for window, size in itertools.product((3, 7, 13, 23), sizes):
+    for cell in (4, 8, 12):  # small markers need finer sampling
+        sizes.append({"perspectiveRemovePixelPerCell": cell, "cornerRefinementMethod": 1})
+        sizes.append({"perspectiveRemovePixelPerCell": cell, "errorCorrectionRate": 1})
+    for window, size in itertools.product((3, 5, 7, 13, 23), sizes):
         yield {"adaptiveThreshWinSizeMin": window, "adaptiveThreshWinSizeMax": window, **size}
 
 
