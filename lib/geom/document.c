@@ -1,8 +1,7 @@
 #include "document.h"
 
 #include <ctype.h>
-#include <expat.h>
-#include <grabar/file.h>
+#include <grabar/parse.h>
 #include <stdlib.h>
 #include <string.h>
 #include <yaml.h>
@@ -13,7 +12,7 @@ enum { MAX_DEPTH = 32, MAX_BARE_NUMBERS = 64 };
 typedef struct {
     cJSON *open[MAX_DEPTH]; /* the first holds the documents */
     int depth;
-    gr_bytes text; /* YAML's waiting key, or XML's characters */
+    gr_bytes key; /* in YAML, the one that waits for its value */
     bool failed;
     gr_error *err;
 } builder;
@@ -33,31 +32,26 @@ static void add_node(builder *b, const char *key, cJSON *node)
     }
 }
 
-static void add_text(builder *b, const char *text, size_t size)
-{
-    b->failed = b->failed || gr_bytes_append(&b->text, text, size, b->err) < 0;
-}
-
 static cJSON *finish(builder *b)
 {
     cJSON *tree = b->failed ? NULL : cJSON_DetachItemFromArray(b->open[0], 0);
     if (!tree && !b->failed)
         gr_error_set(b->err, "it is empty");
     cJSON_Delete(b->open[0]);
-    gr_bytes_free(&b->text);
+    gr_bytes_free(&b->key);
     return tree;
 }
 
 static void add_yaml(builder *b, const yaml_event_t *event)
 {
-    const char *key = b->text.size ? (const char *)b->text.data : NULL;
+    const char *key = b->key.size ? (const char *)b->key.data : NULL;
     const char *scalar = event->type == YAML_SCALAR_EVENT ? (char *)event->data.scalar.value : "*";
-    b->text.size = 0;
+    b->key.size = 0;
     switch (event->type) {
     case YAML_SCALAR_EVENT:
     case YAML_ALIAS_EVENT:
         if (!key && cJSON_IsObject(b->open[b->depth]))
-            add_text(b, scalar, strlen(scalar) + 1);
+            b->failed = gr_bytes_append(&b->key, scalar, strlen(scalar) + 1, b->err) < 0;
         else
             add_node(b, key, cJSON_CreateString(scalar));
         break;
@@ -104,51 +98,36 @@ static cJSON *parse_yaml(char *text, gr_error *err)
     return finish(&b);
 }
 
-static void open_element(void *context, const char *name, const char **attributes)
+static int open_element(void *context, const char *name, const char **attributes, int depth,
+                        gr_error *err)
 {
-    (void)attributes;
+    (void)attributes, (void)depth, (void)err;
     builder *b = context;
-    b->text.size = 0;
-    if (!b->failed)
-        add_node(b, name, cJSON_CreateObject());
-}
-
-static void add_characters(void *context, const char *text, int size)
-{
-    add_text(context, text, (size_t)size);
+    add_node(b, name, cJSON_CreateObject());
+    return b->failed ? -1 : 0;
 }
 
 /* An element with no others in it turns out to be a string. */
-static void close_element(void *context, const char *name)
+static int close_element(void *context, const char *name, const char *text, int depth,
+                         gr_error *err)
 {
-    (void)name;
+    (void)name, (void)depth;
     builder *b = context;
-    add_text(b, "", 1);
-    if (b->failed)
-        return;
     cJSON *node = b->open[b->depth--];
     if (node->child)
-        return;
+        return 0;
     node->type = cJSON_String;
-    node->valuestring = gr_format(b->err, "%s", (const char *)b->text.data);
-    b->failed = !node->valuestring;
+    return (node->valuestring = gr_format(err, "%s", text)) ? 0 : -1;
 }
 
 static cJSON *parse_xml(const char *text, gr_error *err)
 {
     builder b = {.open = {cJSON_CreateObject()}, .err = err};
-    XML_Parser parser = XML_ParserCreate("UTF-8");
-    if (!parser) {
-        b.failed = gr_fail(err, "out of memory");
-        return finish(&b);
-    }
-    XML_SetUserData(parser, &b);
-    XML_SetElementHandler(parser, open_element, close_element);
-    XML_SetCharacterDataHandler(parser, add_characters);
-    if (!XML_Parse(parser, text, (int)strlen(text), true) && !b.failed)
-        b.failed = gr_fail(err, "line %lu is not XML: %s", XML_GetCurrentLineNumber(parser),
-                           XML_ErrorString(XML_GetErrorCode(parser)));
-    XML_ParserFree(parser);
+    /* The encoding that it declares is no longer the one it has. */
+    const char *end = strncmp(text, "<?xml", 5) ? NULL : strstr(text, "?>");
+    text = end ? end + 2 : text;
+    gr_xml_handler handler = {&b, open_element, close_element};
+    b.failed = gr_xml_read(text, strlen(text), &handler, err) < 0;
     return finish(&b);
 }
 

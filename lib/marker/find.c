@@ -9,7 +9,8 @@ enum { LEAST_SIDE = 8, LEAST_LEVEL_SIDE = 20, NOISE_GRID = 24, MOST_NOISE = 24 }
 struct gr_marker_finder {
     gr_codebook book;
     gr_pyramid pyramid;
-    gr_bytes pixels, words;
+    gr_bit_plane unclaimed; /* at half size, set where no marker has been found */
+    gr_bytes pixels, words, claims;
     gr_marker *markers;
     size_t count, capacity;
 };
@@ -28,6 +29,7 @@ void gr_marker_finder_free(gr_marker_finder *finder)
         return;
     gr_bytes_free(&finder->pixels);
     gr_bytes_free(&finder->words);
+    gr_bytes_free(&finder->claims);
 
     free(finder->markers);
     free(finder);
@@ -37,6 +39,18 @@ static void *reuse(gr_bytes *buffer, size_t size, gr_error *err)
 {
     buffer->size = 0;
     return gr_bytes_extend(buffer, size, err);
+}
+
+/* Makes `count` planes in a row, with every byte `fill`, and `extra` bytes after them. */
+static int make_planes(gr_bit_plane *first, gr_bytes *buffer, int width, int height, size_t count,
+                       int fill, size_t extra, gr_error *err)
+{
+    *first = (gr_bit_plane){NULL, width, height, 32 - __builtin_clz((unsigned)width + 64)};
+    size_t bytes = count * gr_plane_words(first) * sizeof(uint64_t);
+    if (!(first->words = reuse(buffer, bytes + extra, err)))
+        return -1;
+    memset(first->words, fill, bytes);
+    return 0;
 }
 
 static int build_pyramid(gr_marker_finder *f, const gr_image *image, gr_error *err)
@@ -89,11 +103,20 @@ static gr_quad rescale(const gr_vec2 corners[4], float before, float scale, floa
     return quad;
 }
 
+/* The far side of a narrow quiet zone is an outline too, and leads to the same marker. */
+static bool is_unclaimed(const gr_bit_plane *plane, const gr_quad *quad)
+{
+    const gr_vec2 *c = quad->corners;
+    int x = GR_CLAMP((int)((c[0].x + c[2].x + 1) / 4), 0, plane->width - 1);
+    int y = GR_CLAMP((int)((c[0].y + c[2].y + 1) / 4), 0, plane->height - 1);
+    return gr_plane_row(plane, y)[x / 64] >> x % 64 & 1;
+}
+
 static bool identify(gr_marker *out, const gr_marker_finder *f, gr_quad quad)
 {
     const gr_image *grey = &f->pyramid.levels[0];
     int cells = f->book.dictionary.side + 2;
-    if (!gr_fit_edges(&quad, grey, cells, GR_FIT_QUICKLY, 1))
+    if (!is_unclaimed(&f->unclaimed, &quad) || !gr_fit_edges(&quad, grey, cells, GR_FIT_QUICKLY, 1))
         return false;
     float blackness;
     int code = gr_read_marker(&f->book, &f->pyramid, &quad, &blackness);
@@ -115,21 +138,19 @@ static void erase(const gr_bit_plane *plane, const gr_marker *marker, int level)
 static int search_level(gr_marker_finder *f, int level, float noise, gr_error *err)
 {
     const gr_image *grey = &f->pyramid.levels[level];
-    int shift = 32 - __builtin_clz((unsigned)grey->width + 64);
-    size_t size = (size_t)(grey->height + 3) << (shift - 6), bytes = 2 * size * sizeof(uint64_t);
-    uint64_t *words = reuse(&f->words, bytes + GR_DARK_SCRATCH(grey->width), err);
-    if (!words)
+    gr_bit_plane plane;
+    if (make_planes(&plane, &f->words, grey->width, grey->height, 2, 0,
+                    GR_DARK_SCRATCH(grey->width), err) < 0)
         return -1;
-    memset(words, 0, bytes);
-    gr_bit_plane plane = {words, grey->width, grey->height, shift};
-    int margin = (int)(3 + 1.5f * noise);
-    GR_FOR_ISA(gr_mark_dark, f->book.isa)(&plane, grey, margin, (uint8_t *)words + bytes);
+    uint64_t *visited = plane.words + gr_plane_words(&plane);
+    uint8_t *scratch = (uint8_t *)(visited + gr_plane_words(&plane));
+    GR_FOR_ISA(gr_mark_dark, f->book.isa)(&plane, grey, (int)(3 + 1.5f * noise), scratch);
     for (size_t i = 0; i < f->count; i++)
         erase(&plane, &f->markers[i], level);
 
     /* What is small here is plainer on a larger level. */
     float least = (float)(f->book.dictionary.side + 2) * (level ? 1.3f : 0.9f);
-    gr_outliner outliner = {plane, words + size, 0};
+    gr_outliner outliner = {plane, visited, 0};
     for (gr_quad quad; gr_next_quad(&outliner, least, &quad);) {
         gr_marker marker;
         if (!identify(&marker, f, rescale(quad.corners, 0, (float)(1 << level), -0.5f)))
@@ -138,6 +159,7 @@ static int search_level(gr_marker_finder *f, int level, float noise, gr_error *e
             return -1;
         f->markers[f->count++] = marker;
         erase(&plane, &marker, level);
+        erase(&f->unclaimed, &marker, 1);
     }
     return 0;
 }
@@ -156,24 +178,6 @@ static int compare_markers(const void *first, const void *second)
     return (double_area(a) < double_area(b)) - (double_area(a) > double_area(b));
 }
 
-/* The far side of a narrow quiet zone is an outline too, and leads to the same marker. */
-static void drop_repeats(gr_marker_finder *f)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < f->count; i++) {
-        const gr_marker *marker = &f->markers[i];
-        float near = sqrtf(double_area(marker)) / 4;
-        bool repeat = false;
-        for (size_t j = kept; j-- && f->markers[j].id == marker->id &&
-                              double_area(&f->markers[j]) < 2 * double_area(marker);)
-            repeat |= fabsf(f->markers[j].corners[0].x - marker->corners[0].x) < near &&
-                      fabsf(f->markers[j].corners[0].y - marker->corners[0].y) < near;
-        if (!repeat)
-            f->markers[kept++] = *marker;
-    }
-    f->count = kept;
-}
-
 int gr_find_markers(gr_marker_finder *finder, const gr_image *image, const gr_marker **markers,
                     gr_error *err)
 {
@@ -181,7 +185,9 @@ int gr_find_markers(gr_marker_finder *finder, const gr_image *image, const gr_ma
     *markers = NULL;
     if (GR_MIN(image->width, image->height) < LEAST_SIDE)
         return 0;
-    if (build_pyramid(finder, image, err) < 0)
+    if (build_pyramid(finder, image, err) < 0 ||
+        make_planes(&finder->unclaimed, &finder->claims, image->width / 2, image->height / 2, 1,
+                    255, 0, err) < 0)
         return -1;
     float noise = estimate_noise(&finder->pyramid.levels[0]);
     for (int level = finder->pyramid.count - 1; level >= 0; level--)
@@ -189,7 +195,7 @@ int gr_find_markers(gr_marker_finder *finder, const gr_image *image, const gr_ma
             return -1;
     if (finder->count)
         qsort(finder->markers, finder->count, sizeof *finder->markers, compare_markers);
-    drop_repeats(finder);
+
     *markers = finder->markers;
     return (int)finder->count;
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum { RIGHT, DOWN, LEFT, UP, SADDLE };
-enum { MOST_STEPS = 192, MOST_POINTS = 96, MOST_SLENDER = 10 };
+enum { MOST_STEPS = 2048, MOST_POINTS = 96, MOST_SLENDER = 10 };
 
 /* The clockwise way on from a vertex, by which of its pixels are dark, from the top left in bit 0.
  */

@@ -45,12 +45,12 @@ typedef struct {
     float cell; /* its least size in the full picture */
 } view;
 
-static bool open_view(view *v, const gr_pyramid *pyramid, const gr_quad *quad, int cells)
+static bool open_view(view *v, const gr_image *pyramid, int depth, const gr_quad *quad, int cells)
 {
     /* A smaller level has averaged the noise away. */
     float cell = GR_MIN(gr_quad_depth(quad, 0), gr_quad_depth(quad, 1)) / (float)cells;
     int level = 0;
-    while (level + 1 < pyramid->count && cell >= (float)(7 << level))
+    while (level + 1 < depth && cell >= (float)(7 << level))
         level++;
     double scale = 1.0 / (1 << level), shift = (scale - 1) / 2, pitch = 1.0 / cells;
     gr_homography map, to_square = {{pitch, 0, pitch / 2, 0, pitch, pitch / 2, 0, 0, 1}};
@@ -59,7 +59,7 @@ static bool open_view(view *v, const gr_pyramid *pyramid, const gr_quad *quad, i
         return false;
     map = gr_homography_chain(&map, &to_square);
     map = gr_homography_chain(&to_level, &map);
-    *v = (view){.grey = &pyramid->levels[level], .cells = cells, .cell = cell};
+    *v = (view){.grey = &pyramid[level], .cells = cells, .cell = cell};
     for (int i = 0; i < 9; i++)
         v->m[i] = (float)map.m[i];
     return true;
@@ -88,13 +88,12 @@ typedef struct {
 } levels;
 
 /* False unless the border is darker than the quiet zone nearly all the way round. */
-static bool read_border(levels *l, const view *v)
+static bool read_border(levels *l, const view *v, float outside)
 {
-    const float outside = 0.95f;
     int last = v->cells - 1, faults = 0;
     for (int side = 0; side < 4; side++) {
         int edge = side < 2 ? 0 : last;
-        float beyond = side < 2 ? -outside : (float)last + outside;
+        float beyond = side < 2 ? -0.5f - outside : (float)last + 0.5f + outside;
         for (int i = 1; i < last; i++) {
             int column = side % 2 ? edge : i, row = side % 2 ? i : edge;
             float black = look(v, (float)column, (float)row);
@@ -219,8 +218,13 @@ int gr_read_marker(const gr_codebook *book, const gr_pyramid *pyramid, const gr_
     static const reading READINGS[] = {{0.5f, 0.3f}, {0.5f, 0.65f}, {0.22f, 0.1f}, {0.8f, 0.5f}};
     int last = book->dictionary.side + 1;
     view v;
-    levels l;
-    if (!open_view(&v, pyramid, quad, last + 1) || !read_border(&l, &v))
+    levels l = {0};
+    if (!open_view(&v, pyramid->levels, pyramid->count, quad, last + 1))
+        return -1;
+    /* A large marker may have a quiet zone of only a few pixels. */
+    if (!read_border(&l, &v, 0.45f) &&
+        !(v.cell > 6 && open_view(&v, pyramid->levels, 1, quad, last + 1) &&
+          read_border(&l, &v, 1.5f / v.cell)))
         return -1;
     spread(l.black, last);
     spread(l.white, last);

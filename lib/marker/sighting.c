@@ -146,7 +146,9 @@ bool gr_sighting_poses(gr_marker_fit fits[2], const gr_sighting *sighting)
     float square = (xx + yy + hypotf(xx - yy, 2 * xy)) / 2;
     x.z = sqrtf(GR_MAX(square - xx, 0));
     y.z = copysignf(sqrtf(GR_MAX(square - yy, 0)), -xy);
-    for (int i = 0; i < 2; i++, x.z = -x.z, y.z = -y.z) {
+    for (int i = 0; i < 2; i++) {
+        x.z = -x.z;
+        y.z = -y.z;
         gr_pose guess = gr_pose_aim(gr_v3(0, 0, 1 / sqrtf(square)), y, gr_cross(x, y));
         fits[i].pose = gr_pose_chain(sighting->view, guess);
         fits[i].error = (float)sqrt(gr_sighting_refine(sighting, &fits[i].pose, NULL).cost / 4);

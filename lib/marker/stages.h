@@ -42,6 +42,11 @@ typedef struct {
     int width, height, shift;
 } gr_bit_plane;
 
+static inline size_t gr_plane_words(const gr_bit_plane *plane)
+{
+    return (size_t)(plane->height + 3) << (plane->shift - 6);
+}
+
 static inline uint64_t *gr_plane_row(const gr_bit_plane *plane, int y)
 {
     return plane->words + ((size_t)(y + 1) << (plane->shift - 6)) + 1;
@@ -66,8 +71,8 @@ typedef struct {
 } gr_outliner;
 
 /* The next outline whose hull is about a quadrilateral, at least `least` across. Here the corner of
- * the top left pixel is (0, 0). Long outlines are left to a smaller level. The plane may be erased
- * between calls. */
+ * the top left pixel is (0, 0). Very long outlines are left to a smaller level. The plane may be
+ * erased between calls. */
 bool gr_next_quad(gr_outliner *outliner, float least, gr_quad *out);
 /* Clears a quadrilateral and the pixels that touch it. */
 void gr_plane_erase(const gr_bit_plane *plane, const gr_quad *quad);

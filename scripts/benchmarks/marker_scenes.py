@@ -46,7 +46,11 @@ def clutter(random: np.random.Generator, width: int, height: int) -> Array:
     shading = random.uniform(50, 210, (height // 90 + 2, width // 90 + 2, 3)).astype(np.uint8)
     picture = cv2.resize(shading, (width, height), interpolation=cv2.INTER_CUBIC)
     for _ in range(int((width * height) ** 0.5 / 6)):
-        x, y, size = int(random.integers(width)), int(random.integers(height)), random.uniform(8, 90)
+        x, y, size = (
+            int(random.integers(width)),
+            int(random.integers(height)),
+            random.uniform(8, 90),
+        )
         colour = (random.uniform(10, 230) + random.uniform(-20, 20, 3)).tolist()
         box = ((x, y), (size, size * random.uniform(0.4, 1.5)), random.uniform(0, 90))
         points, pen = cv2.boxPoints(box).astype(np.int32), int(random.integers(1, 6))
@@ -134,7 +138,9 @@ def corner_errors(truth: Sequence[Marker], found: Sequence[Marker]) -> list[floa
 
 def count_found(truth: Sequence[Sequence[Marker]], found: Sequence[Sequence[Marker]]) -> int:
     """Over several pictures; corners may be 3 pixels out."""
-    return sum(error < 3 for t, f in zip(truth, found, strict=True) for error in corner_errors(t, f))
+    return sum(
+        error < 3 for t, f in zip(truth, found, strict=True) for error in corner_errors(t, f)
+    )
 
 
 def opencv_markers(detector: cv2.aruco.ArucoDetector, picture: Any) -> list[Marker]:  # noqa: ANN401

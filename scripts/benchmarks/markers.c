@@ -32,7 +32,7 @@ static void find_all(void *context)
 int main(int argc, char **argv)
 {
     gr_error err = {"usage: markers DICTIONARY PICTURE..."};
-    gr_dictionary dictionary;
+    gr_dictionary dictionary = {0};
     require(argc > 2 && gr_dictionary_parse(&dictionary, argv[1], &err) == 0, &err);
     album a = {gr_marker_finder_new(dictionary, &err),
                gr_alloc((size_t)argc, sizeof *a.pictures, &err), argc - 2, false};

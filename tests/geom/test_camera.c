@@ -175,7 +175,7 @@ static void doubtful_calibrations_are_refused_with_the_cause(void **state)
         {"K: [" K "]\nimage_width: 640", "no size"},
         {"left:\n  K: [" K "]\nright:\n  K: [" K "]", "2 cameras"},
         {"K: [" K, "not YAML"},
-        {"<a><K>1</a>", "not XML"},
+        {"<a><K>1</a>", "mismatched tag"},
         {"{\"fx\": 600", "not JSON"},
         {"{\"fx\": 600}", "'cy'"},
         {"a: [[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[", "nested"},

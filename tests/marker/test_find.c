@@ -171,6 +171,28 @@ static void sides_are_followed_straight_or_bent(void **state)
     gr_marker_finder_free(finder);
 }
 
+static void a_large_marker_needs_little_margin(void **state)
+{
+    (void)state;
+    const gr_dictionary dictionary = {6, 250};
+    gr_image face, picture;
+    assert_int_equal(gr_marker_draw(&face, dictionary, 3, 75, 0, &err), 0);
+    for (int i = 0; i < 6; i++) {
+        int margin = 3 + 7 * (i / 2), black = i % 2 * 40, size = face.width + 2 * (margin + black);
+        assert_int_equal(gr_image_new(&picture, size, size, 1, &err), 0);
+        memset(picture.pixels, 0, gr_image_area(&picture));
+        for (int y = black; y < size - black; y++)
+            memset(gr_image_at(&picture, black, y), 255, (size_t)(size - 2 * black));
+        for (int y = 0; y < face.height; y++)
+            memcpy(gr_image_at(&picture, black + margin, black + margin + y),
+                   gr_image_at(&face, 0, y), (size_t)face.width);
+        if (count_markers(dictionary, &picture) != 1)
+            fail_msg("missed with %d white pixels, and %d black beyond", margin, black);
+        gr_image_free(&picture);
+    }
+    gr_image_free(&face);
+}
+
 static void dictionaries_are_named_as_in_opencv(void **state)
 {
     (void)state;
@@ -235,6 +257,7 @@ int main(void)
         cmocka_unit_test(clutter_and_other_dictionaries_hold_no_markers),
         cmocka_unit_test(a_few_wrong_cells_are_corrected),
         cmocka_unit_test(sides_are_followed_straight_or_bent),
+        cmocka_unit_test(a_large_marker_needs_little_margin),
         cmocka_unit_test(dictionaries_are_named_as_in_opencv),
         cmocka_unit_test(every_instruction_set_marks_the_same_pixels),
     };

@@ -93,7 +93,9 @@ def test_poses_match_solvepnp_through_a_saved_lens(extension: str, tmp_path: Pat
 
     fields = track(tmp_path / "view.png", "--camera", camera, "--dictionary", "6x6_250")
     solve: Any = cv2.fisheye.solvePnP if fisheye else cv2.solvePnP
-    _, their_turn, their_place = solve(SQUARE[None], markers_in(fields)[0].corners[None], MATRIX, lens)
+    _, their_turn, their_place = solve(
+        SQUARE[None], markers_in(fields)[0].corners[None], MATRIX, lens
+    )
     pose = np.array(fields["pose"])
     np.testing.assert_allclose(pose[:3, :3], cv2.Rodrigues(their_turn)[0], atol=5e-4)
     np.testing.assert_allclose(pose[:3, 3], their_place.ravel(), atol=3e-5)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import cv2
+import numpy as np
 
 from benchmarks.marker_scenes import count_found, dictionary_named, opencv_markers, read_markers
 from benchmarks.worker import serve
@@ -32,7 +33,7 @@ def all_settings() -> Iterator[dict[str, Any]]:
 def main() -> None:
     name, threads, truth_file, *files = sys.argv[1:]
     cv2.setNumThreads(int(threads))
-    pictures = [cv2.imread(file) for file in files]
+    pictures = [np.asarray(cv2.imread(file)) for file in files]
     truth = read_markers(Path(truth_file).read_text(), [Path(file).stem for file in files])
 
     def detector(settings: dict[str, Any]) -> cv2.aruco.ArucoDetector:
