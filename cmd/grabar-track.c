@@ -43,7 +43,7 @@ typedef struct {
     gr_hold *hold;
 
     int64_t last_frame;
-    bool sighted, posed, grabbed, shown;
+    bool followed, sighted, posed, grabbed, shown;
 } tracking;
 
 static int begin_holding(tracking *run, gr_job *job, gr_error *err)
@@ -99,6 +99,7 @@ static int follow_into(const gr_item *item, const char *field, gr_followed *out,
     bool held = run->hold && gr_hold_state(run->hold)->held;
     if (gr_follow(run->follower, item->sample, sight, field, held, out, err) < 0)
         return -1;
+    run->followed = true;
     run->sighted |= sight->has_palm || sight->marker_count;
     run->posed |= sight->has_camera;
     return 0;
@@ -152,6 +153,8 @@ static int hold(const gr_item *item, gr_error *err)
 static int end(gr_job *job, gr_error *err)
 {
     const tracking *run = job->context;
+    if (!run->followed)
+        return 0;
     if (run->hold && !run->shown)
         return gr_fail(err, "no frame sees '%s': check --at and --mesh-size, which are in metres",
                        run->object.gadget->name);

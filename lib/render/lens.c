@@ -25,20 +25,18 @@ typedef struct {
 static const extent NOTHING = {{INFINITY, INFINITY, 0}, {-INFINITY, -INFINITY, 0}};
 static const extent WHOLE_FACE = {{-1, -1, 0}, {1, 1, 0}};
 
-typedef struct {
-    extent reach;     /* of the camera's rays */
-    gr_camera camera; /* it has no width if nothing is drawn */
-    gr_frame frame;
-} face;
-
 struct gr_lens {
     gr_raster *raster;
     gr_mesh turned;
-    face faces[FACES];
+    /* The face that is being drawn. Its camera has no width if nothing shows there. */
+    int face;
+    gr_camera pinhole;
+    gr_frame drawn;
     /* The directions of every `step`th pixel of `camera`; the others lie between them. */
     gr_camera camera;
     gr_vec3 *rays;
     int step, columns, rows;
+    extent reaches[FACES];
 };
 
 gr_lens *gr_lens_new(gr_error *err)
@@ -56,8 +54,7 @@ void gr_lens_free(gr_lens *lens)
 {
     if (!lens)
         return;
-    for (int i = 0; i < FACES; i++)
-        gr_frame_free(&lens->faces[i].frame);
+    gr_frame_free(&lens->drawn);
     gr_raster_free(lens->raster);
     gr_mesh_free(&lens->turned);
     free(lens->rays);
@@ -103,7 +100,7 @@ static int find_rays(gr_lens *lens, const gr_camera *camera, gr_error *err)
     if (!ray)
         return -1;
     for (int i = 0; i < FACES; i++)
-        lens->faces[i].reach = NOTHING;
+        lens->reaches[i] = NOTHING;
     for (int row = 0; row < lens->rows; row++)
         for (int column = 0; column < lens->columns; column++, ray++) {
             *ray = gr_camera_direction(camera, (float)(column * step), (float)(row * step));
@@ -112,7 +109,7 @@ static int find_rays(gr_lens *lens, const gr_camera *camera, gr_error *err)
             for (int i = 0; i < FACES; i++) {
                 gr_vec3 inner = gr_pose_inner(&FACE_POSES[i], *ray);
                 if (i == own || inner.z > 0.9f * GR_MAX(fabsf(inner.x), fabsf(inner.y)))
-                    include(&lens->faces[i].reach, inner);
+                    include(&lens->reaches[i], inner);
             }
         }
     return 0;
@@ -134,42 +131,42 @@ static extent box_on_face(const gr_pose *pose, gr_vec3 low, gr_vec3 high)
 static int draw_face(gr_lens *lens, int index, extent covered, const gr_mesh *mesh,
                      const gr_image *textures, gr_lighting lighting, gr_error *err)
 {
-    face *f = &lens->faces[index];
-    extent e = overlap(overlap(covered, f->reach), WHOLE_FACE);
-    f->camera = (gr_camera){0};
-    gr_frame_free(&f->frame);
+    lens->face = index;
+    extent e = overlap(overlap(covered, lens->reaches[index]), WHOLE_FACE);
+    lens->pinhole = (gr_camera){0};
+    gr_frame_free(&lens->drawn);
     if (!(e.low.x <= e.high.x && e.low.y <= e.high.y))
         return 0;
     float focal = GR_MIN(DENSITY * GR_MAX(lens->camera.fx, lens->camera.fy), MOST_FOCAL);
     /* Whole pixels, so that the crop does not shift the samples from frame to frame. */
     float cx = BORDER - floorf(e.low.x * focal), cy = BORDER - floorf(e.low.y * focal);
-    f->camera = (gr_camera){.width = (int)(e.high.x * focal + cx) + BORDER + 1,
-                            .height = (int)(e.high.y * focal + cy) + BORDER + 1,
-                            .fx = focal,
-                            .fy = focal,
-                            .cx = cx,
-                            .cy = cy};
+    lens->pinhole = (gr_camera){.width = (int)(e.high.x * focal + cx) + BORDER + 1,
+                                .height = (int)(e.high.y * focal + cy) + BORDER + 1,
+                                .fx = focal,
+                                .fy = focal,
+                                .cx = cx,
+                                .cy = cy};
     gr_pose inverse = gr_pose_inverse(FACE_POSES[index]);
     lighting = gr_lighting_seen_by(lighting, &inverse);
-    if (gr_frame_new(&f->frame, f->camera.width, f->camera.height, err) < 0 ||
+    if (gr_frame_new(&lens->drawn, lens->pinhole.width, lens->pinhole.height, err) < 0 ||
         (index && gr_mesh_place(&lens->turned, mesh, &inverse, err) < 0))
         return -1;
-    return gr_raster_draw_lit(lens->raster, &f->frame, &f->camera, index ? &lens->turned : mesh,
-                              textures, &lighting, err);
+    return gr_raster_draw_lit(lens->raster, &lens->drawn, &lens->pinhole,
+                              index ? &lens->turned : mesh, textures, &lighting, err);
 }
 
 /* Bilinear, with colours weighted by their alpha. */
 static void look_up(const gr_lens *lens, gr_frame *out, size_t pixel, gr_vec3 ray)
 {
-    int index = face_towards(ray);
-    const face *f = &lens->faces[index];
-    gr_vec3 at = gr_camera_project(&f->camera, gr_pose_inner(&FACE_POSES[index], ray));
-    if (!(at.x >= 0 && at.y >= 0 && at.x < (float)f->camera.width - 1 &&
-          at.y < (float)f->camera.height - 1))
+    if (face_towards(ray) != lens->face)
         return;
-    size_t width = (size_t)f->camera.width, first = (size_t)at.y * width + (size_t)at.x;
+    gr_vec3 at = gr_camera_project(&lens->pinhole, gr_pose_inner(&FACE_POSES[lens->face], ray));
+    if (!(at.x >= 0 && at.y >= 0 && at.x < (float)lens->pinhole.width - 1 &&
+          at.y < (float)lens->pinhole.height - 1))
+        return;
+    size_t width = (size_t)lens->pinhole.width, first = (size_t)at.y * width + (size_t)at.x;
     const size_t taps[] = {first, first + 1, first + width, first + width + 1};
-    const uint8_t *colors = f->frame.color.pixels;
+    const uint8_t *colors = lens->drawn.color.pixels;
     if (!(colors[4 * taps[0] + 3] | colors[4 * taps[1] + 3] | colors[4 * taps[2] + 3] |
           colors[4 * taps[3] + 3]))
         return;
@@ -186,7 +183,7 @@ static void look_up(const gr_lens *lens, gr_frame *out, size_t pixel, gr_vec3 ra
     }
     if (alpha < 1)
         return;
-    const float *depths = f->frame.depth.values;
+    const float *depths = lens->drawn.depth.values;
     float nearness = 0, sum = 0;
     for (int i = 0; i < 4; i++) {
         float depth = depths[taps[i]], chosen = depths[taps[best]];
@@ -200,7 +197,7 @@ static void look_up(const gr_lens *lens, gr_frame *out, size_t pixel, gr_vec3 ra
         (gr_color){(uint8_t)color.x, (uint8_t)color.y, (uint8_t)color.z, (uint8_t)(alpha + 0.5f)};
     float measure = lens->camera.model == GR_EQUIRECTANGULAR ? gr_length(ray) : GR_MAX(ray.z, 0);
     out->depth.values[pixel] = sum / nearness * measure / at.z;
-    out->triangles[pixel] = f->frame.triangles[taps[best]];
+    out->triangles[pixel] = lens->drawn.triangles[taps[best]];
 }
 
 static void fill_cell(const gr_lens *lens, gr_frame *frame, int column, int row)
@@ -217,17 +214,20 @@ static void fill_cell(const gr_lens *lens, gr_frame *frame, int column, int row)
     }
 }
 
-/* Only the cells that look towards the ball round the box. */
+/* Only the cells that look towards both the face and the ball round the box. */
 static void fill_frame(const gr_lens *lens, gr_frame *frame, gr_vec3 low, gr_vec3 high)
 {
     gr_vec3 centre = gr_mix(low, high, 0.5f), towards = gr_unit(centre);
     float sine = gr_distance(high, centre) / (gr_length(centre) + 1e-9f);
     float slack = 3 * (float)lens->step / GR_MIN(lens->camera.fx, lens->camera.fy);
     float least = sine < 1 && slack < 1 ? cosf(asinf(sine) + slack) : -2;
+    float corner = cosf(GR_MIN(atanf(sqrtf(2)) + slack, GR_PI));
     for (int row = 0; row < lens->rows - 1; row++)
-        for (int column = 0; column < lens->columns - 1; column++)
-            if (gr_dot(lens->rays[(size_t)row * lens->columns + column], towards) >= least)
+        for (int column = 0; column < lens->columns - 1; column++) {
+            gr_vec3 ray = lens->rays[(size_t)row * lens->columns + column];
+            if (gr_dot(ray, towards) >= least && gr_dot(ray, FACE_POSES[lens->face].z) >= corner)
                 fill_cell(lens, frame, column, row);
+        }
 }
 
 int gr_lens_draw(gr_lens *lens, gr_frame *frame, const gr_camera *camera, const gr_mesh *mesh,
@@ -239,11 +239,13 @@ int gr_lens_draw(gr_lens *lens, gr_frame *frame, const gr_camera *camera, const 
         return -1;
     gr_vec3 low, high;
     gr_mesh_bounds(mesh, &low, &high);
-    for (int i = 0; i < FACES; i++)
+    gr_frame_clear(frame);
+    for (int i = 0; i < FACES; i++) {
         if (draw_face(lens, i, box_on_face(&FACE_POSES[i], low, high), mesh, textures, *lighting,
                       err) < 0)
             return -1;
-    gr_frame_clear(frame);
-    fill_frame(lens, frame, low, high);
+        if (lens->pinhole.width)
+            fill_frame(lens, frame, low, high);
+    }
     return 0;
 }

@@ -140,6 +140,14 @@ static int add_pieces(gr_raster *raster, drawing *d, uint32_t triangle, gr_error
     return 0;
 }
 
+/* A bit for each side of the view that a point lies beyond. */
+static inline unsigned sides_missed(const gr_camera *c, gr_vec3 p)
+{
+    float x = c->fx * p.x + (c->cx + 1) * p.z, y = c->fy * p.y + (c->cy + 1) * p.z;
+    return (unsigned)((x < 0) | (x > (float)(c->width + 1) * p.z) << 1 | (y < 0) << 2 |
+                      (y > (float)(c->height + 1) * p.z) << 3 | (p.z < NEAREST_Z) << 4);
+}
+
 /* A corner with no nearness keeps its triangle from being drawn whole. */
 static int cut_triangles(gr_raster *raster, drawing *d, gr_error *err)
 {
@@ -149,10 +157,10 @@ static int cut_triangles(gr_raster *raster, drawing *d, gr_error *err)
         const gr_vec3 *corners = raster->corners.items;
         if (corners[at[0]].z > 0 && corners[at[1]].z > 0 && corners[at[2]].z > 0)
             continue;
-        bool ahead = false;
+        unsigned missed = ~0U;
         for (int k = 0; k < 3; k++)
-            ahead |= mesh->vertices[at[k]].position.z > NEAREST_Z;
-        if (ahead && add_pieces(raster, d, i, err) < 0)
+            missed &= sides_missed(d->camera, mesh->vertices[at[k]].position);
+        if (!missed && add_pieces(raster, d, i, err) < 0)
             return -1;
     }
     if (d->face_count > mesh->triangle_count)

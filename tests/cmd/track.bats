@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016 # the $ are jq's
 
 bats_require_minimum_version 1.5.0
 
