@@ -84,8 +84,8 @@ Each label is recorded in the sample's JSON, under *label*:
 
 *--annotations* _PATH_
 	A LabelMe, COCO or CVAT file, or a folder of LabelMe files or of painted masks.
-	They pair with samples by the picture's name, without its extension and with
-	as many of its folders as tell it from the others. The sizes must agree.
+	They pair with samples by the picture's name, without its extension; one path
+	must end with the whole of the other. The sizes must agree.
 
 	With no input, and no pipe on standard input, LabelMe's files give the photos
 	too.

@@ -50,6 +50,15 @@ static bool is_xml(const char *path)
     return gr_has_extension(path, "xml");
 }
 
+static int read_json(gr_annotations *set, gr_error *err)
+{
+    gr_json json;
+    if (gr_json_document(&json, set->file.data, set->file.size, err) < 0)
+        return -1;
+    int rc = gr_labelme_add(set, set->path, NULL, json, err);
+    return rc == 0 ? gr_coco_read(set, json, err) : rc;
+}
+
 static int read_file(gr_annotations *set, const char *path, gr_error *err)
 {
     if (!(set->path = gr_format(err, "%s", path)))
@@ -58,14 +67,9 @@ static int read_file(gr_annotations *set, const char *path, gr_error *err)
         return gr_painted_add(set, path, gr_base_name(path), err);
     if (gr_file_map(&set->file, path, GR_MAX_ANNOTATION_BYTES, err) < 0)
         return -1;
-    gr_json json;
     int rc = gr_has_extension(path, "zip") ? gr_fail(err, "unpack it, and name the file in it")
              : is_xml(path)                ? gr_cvat_read(set, err)
-             : gr_json_document(&json, set->file.data, set->file.size, err) < 0
-                 ? -1
-                 : gr_labelme_add(set, path, NULL, json, err);
-    if (rc == 0 && !set->format)
-        rc = gr_coco_read(set, json, err);
+                                           : read_json(set, err);
     return rc < 0 ? gr_wrap(err, "cannot read '%s'", path) : 0;
 }
 
@@ -231,16 +235,14 @@ const char *gr_annotations_key(const gr_annotations *annotations, size_t index)
     return annotations->pages[index].key;
 }
 
-/* How well two paths with one last part agree: by the parts that they end with, and best if equal.
+/* 0 unless one path ends with the whole of the other; more the longer that is, and most if equal.
  */
 static size_t agreement(const char *a, const char *b)
 {
-    if (!strcmp(a, b))
-        return SIZE_MAX;
-    size_t i = strlen(a), j = strlen(b), parts = 1;
-    for (; i && j && a[i - 1] == b[j - 1]; i--, j--)
-        parts += a[i - 1] == '/';
-    return parts + ((!i || a[i - 1] == '/') && (!j || b[j - 1] == '/'));
+    if (strlen(a) < strlen(b))
+        return agreement(b, a);
+    const char *tail = a + strlen(a) - strlen(b);
+    return strcmp(tail, b) != 0 ? 0 : tail == a ? SIZE_MAX : tail[-1] == '/' ? strlen(b) + 1 : 0;
 }
 
 /* Gives 1, 0 if there is none, or -1. */
@@ -258,9 +260,13 @@ static int find_page(gr_page **out, const gr_annotations *set, const gr_page *wa
     for (; low < set->page_count && !compare_pages(set->sorted[low], wanted); low++) {
         gr_page *page = set->sorted[low];
         size_t score = wanted->key ? agreement(page->key, wanted->key) : 1;
-        rival = score == best ? page : score > best ? NULL : rival;
-        if (score > best)
-            *out = page, best = score;
+        if (score > best) {
+            *out = page;
+            best = score;
+            rival = NULL;
+        } else if (best && score == best) {
+            rival = page;
+        }
     }
     if (rival)
         return gr_fail(err, "'%s' describes both '%s' and '%s', and either may be this sample",

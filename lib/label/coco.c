@@ -99,8 +99,9 @@ static int add_image(reading *r, gr_json image, gr_error *err)
     gr_json found[MEMBERS];
     cJSON *name =
         gr_json_members(found, image, keys, err) < 0 ? NULL : gr_json_parse(found[NAME], err);
-    gr_page *page = cJSON_IsString(name) ? gr_add_page(r->set, name->valuestring, err) : NULL;
-    if (name && !cJSON_IsString(name))
+    const char *text = cJSON_GetStringValue(name);
+    gr_page *page = text ? gr_add_page(r->set, text, err) : NULL;
+    if (name && !text)
         gr_error_set(err, "it has no file_name");
     cJSON_Delete(name);
     if (!page)

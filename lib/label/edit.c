@@ -74,7 +74,7 @@ static int make_marks(gr_edit_sheet *sheet, const gr_prediction *predicted, gr_e
     /* Outside the object, a true mask says all there is to say of the hand. */
     bool traced = !given && sheet->object && gr_sample_has(sample, "mask");
     for (size_t i = 0; i < gr_image_area(hand); i++) {
-        bool shows = sheet->object && mask->pixels[i] == GR_HAND;
+        bool shows = mask->pixels && mask->pixels[i] == GR_HAND;
         bool covered = sheet->object && gr_object_covers(sheet->object, i);
         bool is_hand = (hand->pixels[i] && (covered || !traced)) || (shows && !given);
         sheet->marks.pixels[i] =

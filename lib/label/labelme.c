@@ -192,13 +192,15 @@ int gr_labelme_add(gr_annotations *set, const char *path, const char *name, gr_j
     enum { SHAPE_LIST, WIDTH, HEIGHT, PHOTO, MEMBERS };
     static const char *const keys[] = {"shapes", "imageWidth", "imageHeight", "imagePath", NULL};
     cJSON *trees[MEMBERS] = {0};
-    int rc = gr_json_is_object(json) ? parse_members(trees, json, keys, err) : 0;
+    if (!gr_json_is_object(json))
+        return 0;
+    int rc = parse_members(trees, json, keys, err);
     if (rc == 0 && cJSON_IsArray(trees[SHAPE_LIST])) {
         gr_page *page = gr_add_page(set, name ? name : photo_name(trees[PHOTO], path), err);
         rc = page && (page->path = gr_format(err, "%s", path)) ? 1 : -1;
         if (rc > 0) {
-            page->width = trees[WIDTH]->valueint;
-            page->height = trees[HEIGHT]->valueint;
+            page->width = trees[WIDTH] ? trees[WIDTH]->valueint : 0;
+            page->height = trees[HEIGHT] ? trees[HEIGHT]->valueint : 0;
             set->format = &LABELME;
             rc = add_labels(&set->legend.found, trees[SHAPE_LIST], err) < 0 ? -1 : 1;
         }

@@ -85,7 +85,7 @@ static const char *skip_value(const char *at, const char *end)
 int gr_json_next(gr_json_walk *walk, gr_error *err)
 {
     gr_json over = walk->over;
-    bool object = gr_json_is_object(over), first = !walk->value.start;
+    bool object = gr_json_is_object(over), first = !walk->value.end;
     if (!object && !gr_json_is_array(over))
         return gr_fail(err, "a JSON array or object is missing");
     const char *end = over.end, *at = skip_space(first ? over.start + 1 : walk->value.end, end);
@@ -104,8 +104,11 @@ int gr_json_next(gr_json_walk *walk, gr_error *err)
         walk->key = (gr_json){over.document, at, after};
         at = skip_space(colon + 1, end);
     }
-    walk->value = (gr_json){over.document, at, skip_value(at, end)};
-    return walk->value.end && walk->value.end < end ? 1 : malformed(over, at, err);
+    const char *after = skip_value(at, end);
+    if (!after || after == end)
+        return malformed(over, at, err);
+    walk->value = (gr_json){over.document, at, after};
+    return 1;
 }
 
 int gr_json_members(gr_json *found, gr_json object, const char *const *keys, gr_error *err)

@@ -54,11 +54,11 @@ static int send_sample(gr_editor *editor, size_t index, gr_response *response, g
                      gr_respond_json(response, describe(&sheet), err) < 0
                  ? -1
                  : gr_bytes_append(&response->body, "\n", 1, err);
-    const gr_image *planes[] = {sheet.frame, sheet.object, &sheet.marks, &sheet.probability};
-    for (size_t i = 0; rc == 0 && i < GR_COUNT(planes); i++)
-        if (planes[i])
-            rc =
-                gr_bytes_append(&response->body, planes[i]->pixels, gr_image_bytes(planes[i]), err);
+    const gr_image planes[] = {sheet.frame ? *sheet.frame : (gr_image){0},
+                               sheet.object ? *sheet.object : (gr_image){0}, sheet.marks,
+                               sheet.probability};
+    for (const gr_image *plane = planes; rc == 0 && plane < planes + GR_COUNT(planes); plane++)
+        rc = gr_bytes_append(&response->body, plane->pixels, gr_image_bytes(plane), err);
     response->type = "application/octet-stream";
     gr_edit_sheet_free(&sheet);
     return rc;

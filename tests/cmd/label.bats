@@ -142,6 +142,8 @@ refused() {
     strips set/y/a.image.tga 9 9 9 9 9
     label set --annotations twice
     [ "$(values y/a.hand)" = "0 255 0 0 0" ]
+    mv set/y set/z
+    refused "has nothing for a sample" set --annotations twice
 }
 
 @test "COCO keeps its own ids, and its faults are named" {

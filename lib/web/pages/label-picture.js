@@ -62,7 +62,7 @@ export class Picture {
                 if (look.bit === HAND) {
                     ghost *= 0.4;
                     tint = ORANGE;
-                    share = marks[pixel] & HAND ? 0.25 : 0;
+                    share = marks[pixel] & HAND ? 0.16 : 0;
                 } else if (sheet.overlaps(pixel)) {
                     ghost *= seen ? 0.15 : 1;
                     tint = seen ? ORANGE : BLUE;

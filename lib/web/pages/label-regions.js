@@ -48,9 +48,10 @@ export class EdgeFill {
     /** @param {Sheet} sheet */
     constructor(sheet) {
         this.sheet = sheet;
-        this.side = Math.max(sheet.width, sheet.height);
-        /** The edges of a large photo are wider. */
-        this.span = Math.max(1, Math.round(this.side / 640));
+        const side = Math.max(sheet.width, sheet.height);
+        /** The edges of a large photo are wider, and it is crossed in longer steps. */
+        this.span = Math.max(1, Math.round(side / 640));
+        this.budget = 2 * side / this.span;
         this.strengths = new Int16Array(sheet.marks.length).fill(-1);
         /** The number of the last pass that reached each pixel, which saves clearing. */
         this.reached = new Uint32Array(sheet.marks.length);
@@ -78,55 +79,85 @@ export class EdgeFill {
         return this.strengths[pixel];
     }
 
-    /** @param {number} pixel @param {number} count 4 or 8 @param {(next: number, diagonal: boolean) => void} visit */
-    around(pixel, count, visit) {
+    /**
+     * @param {number} pixel
+     * @param {number} count 4 or 8
+     * @param {number} step
+     * @param {(next: number, diagonal: boolean) => void} visit
+     */
+    around(pixel, count, step, visit) {
         const { width, height } = this.sheet, x = pixel % width, y = (pixel - x) / width;
         for (let i = 0; i < count; i++) {
-            const u = x + NEIGHBOURS[i][0], v = y + NEIGHBOURS[i][1];
+            const u = x + step * NEIGHBOURS[i][0], v = y + step * NEIGHBOURS[i][1];
             if (u >= 0 && v >= 0 && u < width && v < height) visit(v * width + u, i >= 4);
         }
     }
 
     /**
-     * Dijkstra's search, with a bucket for each cost.
+     * Dijkstra's search, with a bucket for each cost. It gives one pixel for each step.
      * @param {number} seed
      * @param {number} bit
      * @param {number} tolerance
      */
     spread(seed, bit, tolerance) {
-        const budget = 2 * this.side, edge = budget / (2 * this.span), pass = ++this.pass;
+        const { budget } = this, pass = ++this.pass;
         /** @type {number[][]} */
         const buckets = [[seed]];
-        const region = [];
+        const found = [];
         for (let cost = 0; cost < buckets.length; cost++) {
             for (const pixel of buckets[cost] || []) {
                 if (this.reached[pixel] === pass) continue;
                 this.reached[pixel] = pass;
-                region.push(pixel);
-                this.around(pixel, 8, (next, diagonal) => {
+                found.push(pixel);
+                this.around(pixel, 8, this.span, (next, diagonal) => {
                     if (this.reached[next] === pass || !this.sheet.allows(next, bit)) return;
-                    const step = 5 + edge * (this.strength(next) / tolerance) ** 4;
+                    const step = 5 + budget / 2 * (this.strength(next) / tolerance) ** 4;
                     const total = cost + Math.round(diagonal ? 1.4 * step : step);
                     if (total <= budget) (buckets[total] = buckets[total] || []).push(next);
                 });
             }
         }
-        return region;
+        return found;
+    }
+
+    /**
+     * The square that each step stands for, and those of the squares that lie on the outside.
+     * @param {number[]} steps
+     * @param {number} bit
+     */
+    squares(steps, bit) {
+        const { sheet, span, pass } = this, region = [], rim = [];
+        for (const centre of steps) {
+            let neighbours = 0;
+            this.around(centre, 4, span, (next) => {
+                if (this.reached[next] === pass) neighbours++;
+            });
+            const left = centre % sheet.width - (span >> 1), top = Math.floor(centre / sheet.width) - (span >> 1);
+            for (let y = Math.max(top, 0); y < Math.min(top + span, sheet.height); y++) {
+                for (let x = Math.max(left, 0); x < Math.min(left + span, sheet.width); x++) {
+                    const pixel = y * sheet.width + x;
+                    this.reached[pixel] = pass;
+                    if (sheet.allows(pixel, bit)) region.push(pixel);
+                    if (neighbours < 4) rim.push(pixel);
+                }
+            }
+        }
+        return { region, rim };
     }
 
     /** @param {number} seed @param {number} bit @param {number} tolerance the strength of an edge that stops it */
     region(seed, bit, tolerance) {
         if (!this.sheet.allows(seed, bit)) return [];
-        const region = this.spread(seed, bit, tolerance), inside = this.pass;
+        const { region, rim } = this.squares(this.spread(seed, bit, tolerance), bit), inside = this.pass;
         const open = ++this.pass, outside = ++this.pass, depth = 2 + 2 * this.span;
         // A band round the region is opened, and its outer ring stands for all that lies beyond.
-        let ring = region;
+        let ring = rim;
         for (let step = 0; step <= depth; step++) {
             const inner = ring, state = step < depth ? open : outside;
             /** @type {number[]} */
             const outer = ring = [];
             for (const pixel of inner) {
-                this.around(pixel, 4, (next) => {
+                this.around(pixel, 4, 1, (next) => {
                     if (this.reached[next] >= inside) return;
                     this.reached[next] = state;
                     outer.push(next);
@@ -135,10 +166,10 @@ export class EdgeFill {
         }
         /** @type {number[][]} */
         const levels = Array.from({ length: 256 }, () => []);
-        for (const pixel of ring.concat(region)) levels[this.strength(pixel)].push(pixel);
+        for (const pixel of ring.concat(rim)) levels[this.strength(pixel)].push(pixel);
         levels.forEach((queue, level) => {
             for (const pixel of queue) {
-                this.around(pixel, 4, (next) => {
+                this.around(pixel, 4, 1, (next) => {
                     if (this.reached[next] !== open) return;
                     this.reached[next] = this.reached[pixel];
                     levels[Math.max(level, this.strength(next))].push(next);

@@ -115,10 +115,11 @@ export class Tools {
             Object.assign(preview, { about, box });
             if (!region.length) return;
             const patch = new ImageData(box.right - box.left, box.bottom - box.top);
-            const tint = [...color.map((level) => (level + 255) / 2), 150];
+            const [tint] = new Uint32Array(Uint8Array.of(...color.map((level) => (level + 255) / 2), 130).buffer);
+            const words = new Uint32Array(patch.data.buffer);
             for (const pixel of region) {
                 const x = pixel % sheet.width - box.left, y = Math.floor(pixel / sheet.width) - box.top;
-                patch.data.set(tint, 4 * (y * patch.width + x));
+                words[y * patch.width + x] = tint;
             }
             Object.assign(preview.canvas, { width: patch.width, height: patch.height });
             contextOf(preview.canvas).putImageData(patch, 0, 0);

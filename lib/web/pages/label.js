@@ -242,7 +242,7 @@ function notice() {
         return ["The hand and the object do not overlap. If the hand was missed, press H and paint it.", ""];
     }
     const finished = store.samples.every(({ status }) => status === "saved" || status === "locked");
-    return [finished && index + 1 === store.samples.length ? "That was the last one. Press Ctrl-C in the terminal to finish." : "", ""];
+    return [finished && index + 1 === store.samples.length ? "Every sample has a label. Press Ctrl-C in the terminal to finish." : "", ""];
 }
 
 /** @returns {[text: string, style: string]} */
