@@ -25,7 +25,7 @@ already there, or because the source has nothing for any sample.
 Each label is recorded in the sample's JSON, under *label*:
 
 [[ *source*
-:[ *joints*, *depth*, *labelme*, *coco*, *cvat*, *painted* or *editor*
+:< *joints*, *depth*, *labelme*, *coco*, *cvat*, *painted* or *editor*
 |  *hand*, *object*
 :  where those layers came from, such as *given*, *drawn* or *predicted*
 |  *method*, *layer*
@@ -104,7 +104,7 @@ A label that is one of these meanings needs no *--labels*. Later shapes cover ea
 ones.
 
 [[ *hand*
-:[ the hand, where it is seen
+:< the hand, where it is seen
 |  *object*
 :  the object, where it is seen; a hand drawn earlier is behind it there
 |  *hidden*
@@ -182,7 +182,7 @@ a mode of its own, which is all there is for a sample with no object. *?* lists 
 key; these are the main ones:
 
 [[ *B*, *P*, *F*
-:[ brush; polygon; a fill that stops at the photo's edges
+:< brush; polygon; a fill that stops at the photo's edges
 |  *1*, *2*, right button
 :  paint the hand, the object, or the other of the two
 |  *[*, *]*
