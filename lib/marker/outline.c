@@ -2,6 +2,8 @@
  * right of it. */
 #include "stages.h"
 
+#include "base/vec.h"
+
 #include <string.h>
 
 enum { RIGHT, DOWN, LEFT, UP, SADDLE };
@@ -51,7 +53,7 @@ static size_t walk(uint32_t path[][2], const gr_outliner *o, const compass *c, u
     uint32_t at[2] = {first, first};
     size_t length = 0, headings[2] = {0, ANTICLOCKWISE};
     do {
-#pragma GCC unroll 2
+        UNROLL
 
         for (int i = 0; i < 2; i++) {
             uint32_t vertex = path[length][i] = at[i] + back;
@@ -65,30 +67,38 @@ static size_t walk(uint32_t path[][2], const gr_outliner *o, const compass *c, u
     return at[0] == at[1] ? length + 1 : 0;
 }
 
-/* The point that lies furthest to the left of the line from a to b, and gr_turn's measure of it. */
-static float furthest(gr_vec2 *out, const gr_vec2 *points, int count, gr_vec2 a, gr_vec2 b)
+/* The last vector is filled up with repeats. */
+typedef struct {
+    float x[MOST_POINTS], y[MOST_POINTS];
+    int count;
+} cloud;
+
+/* The point that is furthest from `from`: in any direction, or along `slope`. */
+INLINE gr_vec2 greatest(const cloud *points, gr_vec2 from, bool any, gr_vec2 slope)
 {
-    int best = 0;
-    float most = 0;
-    for (int i = 0; i < count; i++) {
-        float turn = gr_turn(b, a, points[i]);
-        best = turn > most ? i : best;
-        most = turn > most ? turn : most;
+    enum { INDEX = 127 }; /* rides in the last bits of each value */
+    vf best = vf_splat(-INFINITY);
+    for (int i = 0; i < points->count; i += LANES) {
+        vf x = vf_load(points->x + i) - from.x, y = vf_load(points->y + i) - from.y;
+        vf value = any ? x * x + y * y : x * slope.x + y * slope.y;
+        best = vf_max(best, (vf)(((vi)(value + 0.5f) & ~INDEX) | (vi_lanes() + i)));
     }
-    *out = points[best];
-    return most;
+    for (int lane = 1; lane < LANES; lane++)
+        best[0] = GR_MAX(best[0], best[lane]);
+    int index = ((vi)best)[0] & INDEX;
+    return (gr_vec2){points->x[index], points->y[index]};
 }
 
-static gr_vec2 remotest(const gr_vec2 *points, int count, gr_vec2 from)
+/* The point that lies furthest to the left of the line from a to b, and gr_turn's measure of it. */
+static float furthest(gr_vec2 *out, const cloud *points, gr_vec2 a, gr_vec2 b)
 {
-    int best = 0;
-    float most = 0;
-    for (int i = 0; i < count; i++) {
-        float dx = points[i].x - from.x, dy = points[i].y - from.y, square = dx * dx + dy * dy;
-        best = square > most ? i : best;
-        most = square > most ? square : most;
-    }
-    return points[best];
+    *out = greatest(points, a, false, (gr_vec2){b.y - a.y, a.x - b.x});
+    return gr_turn(b, a, *out);
+}
+
+static gr_vec2 remotest(const cloud *points, gr_vec2 from)
+{
+    return greatest(points, from, true, from);
 }
 
 bool gr_quad_is_plausible(const gr_quad *quad, float least)
@@ -105,11 +115,12 @@ bool gr_quad_is_plausible(const gr_quad *quad, float least)
 }
 
 /* The hull alone counts, so a border may be broken. */
-static bool span_hull(gr_quad *out, const gr_vec2 *points, int count, float least)
+static bool span_hull(gr_quad *out, const cloud *points, float least)
 {
-    gr_vec2 a = remotest(points, count, points[0]), b = remotest(points, count, a), left, right;
-    float to_left = furthest(&left, points, count, a, b);
-    float to_right = furthest(&right, points, count, b, a);
+    gr_vec2 a = remotest(points, (gr_vec2){points->x[0], points->y[0]}), b = remotest(points, a),
+            left, right;
+    float to_left = furthest(&left, points, a, b);
+    float to_right = furthest(&right, points, b, a);
     if (to_left + to_right < least * gr_span(a, b))
         return false;
     if (to_left < to_right)
@@ -119,14 +130,14 @@ static bool span_hull(gr_quad *out, const gr_vec2 *points, int count, float leas
     /* In a steep view the longest chord may be a side, and the last corner by the second. */
     gr_vec2 *c = out->corners, beyond;
     float gain = GR_MIN(to_left, to_right);
-    if (furthest(&beyond, points, count, c[0], c[1]) > gain)
+    if (furthest(&beyond, points, c[0], c[1]) > gain)
         *out = (gr_quad){{c[0], beyond, c[1], c[2]}};
-    else if (furthest(&beyond, points, count, c[1], c[2]) > gain)
+    else if (furthest(&beyond, points, c[1], c[2]) > gain)
         *out = (gr_quad){{c[0], c[1], beyond, c[2]}};
     if (!gr_quad_is_plausible(out, least))
         return false;
     for (int i = 0; i < 4; i++) {
-        float bulge = furthest(&beyond, points, count, c[i], c[(i + 1) % 4]);
+        float bulge = furthest(&beyond, points, c[i], c[(i + 1) % 4]);
         if (bulge > (1 + 0.12f * gr_quad_depth(out, i)) * gr_span(c[i], c[(i + 1) % 4]))
             return false;
     }
@@ -135,14 +146,16 @@ static bool span_hull(gr_quad *out, const gr_vec2 *points, int count, float leas
 
 static bool path_is_quad(gr_quad *out, uint32_t path[][2], size_t length, int shift, float least)
 {
-    gr_vec2 points[MOST_POINTS];
-    int count = 0;
-    for (size_t step = 0, stride = GR_DIV_UP(2 * length, MOST_POINTS); step < length;
-         step += stride)
-        for (int i = 0; i < 2; i++)
-            points[count++] = (gr_vec2){(float)((int)(path[step][i] & ((1U << shift) - 1)) - 64),
-                                        (float)((int)(path[step][i] >> shift) - 1)};
-    return count && span_hull(out, points, count, least);
+    cloud points;
+    size_t stride = GR_DIV_UP(2 * length, MOST_POINTS), count = 0;
+    for (size_t step = 0; step < length || count % LANES || !count; step += stride)
+        for (int i = 0; i < 2; i++, count++) {
+            uint32_t vertex = path[GR_MIN(step, length - 1)][i];
+            points.x[count] = (float)((int)(vertex & ((1U << shift) - 1)) - 64);
+            points.y[count] = (float)((int)(vertex >> shift) - 1);
+        }
+    points.count = (int)count;
+    return span_hull(out, &points, least);
 }
 
 bool gr_next_quad(gr_outliner *o, float least, gr_quad *out)
@@ -159,7 +172,7 @@ bool gr_next_quad(gr_outliner *o, float least, gr_quad *out)
         while ((tops &= ~o->visited[i])) {
             uint32_t path[MOST_STEPS + 1][2];
             size_t length = walk(path, o, &c, (uint32_t)(64 * i) + (uint32_t)__builtin_ctzll(tops));
-            if ((float)length >= 2.5f * least &&
+            if (length && (float)length >= 2.5f * least &&
                 path_is_quad(out, path, length, o->plane.shift, least)) {
                 o->word = i;
                 return true;

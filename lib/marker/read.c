@@ -233,7 +233,7 @@ int gr_read_marker(const gr_codebook *book, const gr_pyramid *pyramid, const gr_
             l.seen[row][column] = look(&v, (float)column, (float)row);
     uint64_t tried = 0;
     for (size_t i = 0; i < GR_COUNT(READINGS); i++) {
-        grid thresholds;
+        grid thresholds = {{0}};
         uint64_t bits = read_bits(thresholds, &l, last, READINGS[i]);
         if (!bits || bits == tried)
             continue;
