@@ -188,8 +188,7 @@ static int run_frame(gr_hold *hold, gr_sample *sample, const gr_hold_input *inpu
     clip_state *clip = &hold->clip;
     const gr_image *image = gr_sample_rgb(sample, "image", err), *foreground;
     if (!image ||
-        gr_image_expect(image, "image", input->camera.width, input->camera.height, 3, err) < 0 ||
-        (!hold->predictor && read_truth(found, sample, err) < 0))
+        gr_image_expect(image, "image", input->camera.width, input->camera.height, 3, err) < 0)
         return -1;
     float seconds = clip->started ? (float)GR_CLAMP(input->time - clip->time, 0, 3600) : 0;
     clip->time = input->time;
@@ -198,7 +197,8 @@ static int run_frame(gr_hold *hold, gr_sample *sample, const gr_hold_input *inpu
 
     const gr_frame *drawn = draw(hold, &input->camera, image, err);
     if (!drawn || gr_painter_foreground(hold->painter, &foreground, err) < 0 ||
-        (hold->predictor && gr_predict(hold->predictor, image, foreground, NULL, found, err) < 0) ||
+        (hold->predictor ? gr_predict(hold->predictor, image, foreground, NULL, found, err)
+                         : read_truth(found, sample, err)) < 0 ||
         gr_sample_set_pose(sample, "pose", &clip->pose, err) < 0)
         return -1;
     complete_occlusion(&found->occlusion, &drawn->color);

@@ -158,7 +158,7 @@ static int check_cube(const gr_frame *frame, const gr_camera *camera, const gr_p
             float hit = hit_cube(pose, 0.5f, ray_of(camera, x, y)), low = hit, high = hit;
             /* Towards a pole a pixel is narrower, and the blur is not. */
             double wide =
-                camera->model == GR_EQUIRECTANGULAR ? 1 / cos((y - camera->cy) / camera->fy) : 1;
+                camera->model == GR_EQUIRECTANGULAR ? 1 / cosf((y - camera->cy) / camera->fy) : 1;
             for (int i = 0; i < 8; i++) {
                 float near = hit_cube(pose, 0.5f,
                                       ray_of(camera, x + 1.4 * wide * cos(i * M_PI / 4),
