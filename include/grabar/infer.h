@@ -14,6 +14,9 @@ typedef struct {
 
 #define GR_PREDICT_DEFAULTS ((gr_predict_options){.median = 7, .closing = 3})
 
+/* Applies the two filters to a one-channel mask, in place. */
+int gr_clean_mask(gr_image *mask, gr_predict_options options, gr_error *err);
+
 /* One channel each, at the frame's size. */
 typedef struct {
     gr_image hand;        /* 0 or 255 */

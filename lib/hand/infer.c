@@ -47,11 +47,11 @@ static int filter_side(int side, const gr_image *frame)
     return side <= 1 ? 1 : GR_MIN((int)(scaled / 2) * 2 + 1, 255);
 }
 
-static int clean(const gr_predictor *p, gr_image *mask, gr_error *err)
+int gr_clean_mask(gr_image *mask, gr_predict_options options, gr_error *err)
 {
-    if (gr_mask_median(mask, filter_side(p->options.median, mask), err) < 0)
+    if (gr_mask_median(mask, filter_side(options.median, mask), err) < 0)
         return -1;
-    return gr_mask_close(mask, filter_side(p->options.closing, mask), err);
+    return gr_mask_close(mask, filter_side(options.closing, mask), err);
 }
 
 static int fill_probability(gr_prediction *out, const gr_image *alpha, gr_error *err)
@@ -80,7 +80,7 @@ static int decide_occlusion(const gr_predictor *p, gr_prediction *out, const gr_
     size_t area = gr_image_area(alpha);
     for (size_t i = 0; i < area; i++)
         seen[i] = hand[i] & (seen[i] | ~coverage[i]) & GR_LIKELY;
-    if (clean(p, &out->occlusion, err) < 0)
+    if (gr_clean_mask(&out->occlusion, p->options, err) < 0)
         return -1;
     for (size_t i = 0; i < area; i++) {
         uint8_t hand_shows = hand[i] & (seen[i] | ~coverage[i]),
@@ -101,7 +101,7 @@ static int predict(gr_predictor *p, const gr_image *frame, const gr_image *alpha
     if (p->options.probability && fill_probability(out, alpha, err) < 0)
         return -1;
     gr_image_threshold(&out->hand, &out->hand, GR_LIKELY);
-    if (!hand && clean(p, &out->hand, err) < 0)
+    if (!hand && gr_clean_mask(&out->hand, p->options, err) < 0)
         return -1;
     return alpha->pixels ? decide_occlusion(p, out, alpha, err) : 0;
 }

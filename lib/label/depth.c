@@ -1,15 +1,6 @@
 /* The depth-sensor baselines of GrabAR's section 7.2: DS, and DSP with the net's own filters. */
 #include "tuple.h"
 
-#include <math.h>
-
-/* The filters' sides are given for a frame of 320x320, as in gr_predict_options. */
-static int scaled_side(int side, const gr_image *frame)
-{
-    double scaled = side * sqrt((double)gr_image_area(frame)) / 320;
-    return GR_MIN((int)(scaled / 2) * 2 + 1, 255);
-}
-
 static int find_seen(gr_image *seen, gr_sample *sample, const gr_image *hand, bool filtered,
                      gr_error *err)
 {
@@ -22,11 +13,7 @@ static int find_seen(gr_image *seen, gr_sample *sample, const gr_image *hand, bo
         bool nearer = scene->values[i] > 0 && scene->values[i] < surface->values[i];
         seen->pixels[i] = hand->pixels[i] && (nearer || !gr_object_covers(object, i));
     }
-    if (!filtered)
-        return 0;
-    if (gr_mask_median(seen, scaled_side(GR_PREDICT_DEFAULTS.median, seen), err) < 0)
-        return -1;
-    return gr_mask_close(seen, scaled_side(GR_PREDICT_DEFAULTS.closing, seen), err);
+    return filtered ? gr_clean_mask(seen, GR_PREDICT_DEFAULTS, err) : 0;
 }
 
 static int set_label(gr_sample *sample, gr_image *hand, const char *hand_source, bool filtered,
