@@ -71,16 +71,32 @@ static int fill_probability(gr_prediction *out, const gr_image *alpha, gr_error 
     return 0;
 }
 
-/* Turns the odds of front into classes. Outside the object there is nothing to decide. */
+/* Outside the overlap there is nothing to decide, and the hand there must not creep over the
+ * object's rim. So that lies in a chequer, which leaves the median to the overlap's own pixels. */
+static void prepare_vote(gr_image *front, const gr_image *hand, const gr_image *alpha)
+{
+    for (int y = 0, width = front->width; y < front->height; y++) {
+        const uint8_t *restrict in_hand = gr_image_at(hand, 0, y), *restrict coverage =
+                                                                       gr_image_at(alpha, 0, y);
+        uint8_t *restrict row = gr_image_at(front, 0, y);
+        for (int x = 0; x < width; x++)
+            row[x] = in_hand[x] & coverage[x] & GR_LIKELY ? row[x] & GR_LIKELY : (x ^ y) & 1;
+    }
+}
+
+/* Turns the odds of front into classes. */
 static int decide_occlusion(const gr_predictor *p, gr_prediction *out, const gr_image *alpha,
                             gr_error *err)
 {
     const uint8_t *restrict hand = out->hand.pixels, *restrict coverage = alpha->pixels;
     uint8_t *seen = out->occlusion.pixels;
     size_t area = gr_image_area(alpha);
+    prepare_vote(&out->occlusion, &out->hand, alpha);
+    if (gr_mask_median(&out->occlusion, filter_side(p->options.median, alpha), err) < 0)
+        return -1;
     for (size_t i = 0; i < area; i++)
-        seen[i] = hand[i] & (seen[i] | ~coverage[i]) & GR_LIKELY;
-    if (gr_clean_mask(&out->occlusion, p->options, err) < 0)
+        seen[i] &= hand[i] & coverage[i] & GR_LIKELY;
+    if (gr_mask_close(&out->occlusion, filter_side(p->options.closing, alpha), err) < 0)
         return -1;
     for (size_t i = 0; i < area; i++) {
         uint8_t hand_shows = hand[i] & (seen[i] | ~coverage[i]),

@@ -76,9 +76,10 @@ def show(picture: MatLike, window: MatLike, size: int, beyond: int | None) -> Ma
     return cv2.warpAffine(picture, window, (size, size), None, flags, border, (beyond or 0,) * 3)
 
 
-def clean(mask: Mask) -> Mask:
+def clean(mask: Mask, within: Mask | None = None) -> Mask:
     median, closing = (int(side * math.sqrt(mask.size) / 640) * 2 + 1 for side in (7, 3))
     smooth = cv2.medianBlur(mask.astype(np.uint8), median)
+    smooth = smooth if within is None else smooth & within
     return cv2.morphologyEx(smooth, cv2.MORPH_CLOSE, np.ones((closing, closing), np.uint8)) > 0
 
 
@@ -112,7 +113,8 @@ def main() -> None:
         front_margin += cv2.warpAffine(front_view + 1 / 16, window, (width, height))
 
     hand = clean(hand_margin >= 0)
-    front = clean(hand & ((front_margin >= 0) | ~covered))
+    chequer = np.not_equal.outer(np.arange(height) % 2, np.arange(width) % 2)
+    front = clean(np.where(hand & covered, front_margin >= 0, chequer), hand & covered)
     classes = np.where(hand & (front | ~covered), 2, covered).astype(np.uint8)
     sys.stdout.buffer.write(cv2.imencode(".png", classes)[1].tobytes())
 
