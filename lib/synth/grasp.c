@@ -19,7 +19,7 @@ static const struct {
     [GRIP_POWER] = {"power", 0.072f, 0.102f, -0.05f, 0.4f},
     [GRIP_HANDLE] = {"handle", 0.072f, 0.098f, 0.25f, 0.8f},
     [GRIP_TRIGGER] = {"trigger", 0.078f, 0.094f, 0.05f, 0.35f},
-    [GRIP_FLAT] = {"flat", 0.068f, 0.100f, 0.15f, 1.0f},
+    [GRIP_FLAT] = {"flat", 0.068f, 0.120f, 0.15f, 1.0f},
     [GRIP_PINCH] = {"pinch", 0.092f, 0.114f, -0.25f, 0.3f},
 };
 
@@ -140,9 +140,13 @@ static gr_vec3 thumb_target(const hand_grasp *grasp, gr_rng *rng)
     if (kind == GRIP_PINCH) {
         inner = jitter3(rng, 0.006f);
         round = jitter(rng, 0.3f);
+    } else if (kind == GRIP_FLAT && gr_rng_chance(rng, 0.45f)) { /* tapping anywhere on its face */
+        inner.x = between(rng, -0.025f, 0.04f);
+        inner.y = jitter(rng, 0.02f);
+        round = GR_PI / 2;
     } else if (kind == GRIP_FLAT) {
         inner.x += 0.015f;
-        round = gr_rng_chance(rng, 0.5f) ? between(rng, 0, 0.3f) : between(rng, 0.5f, 1.6f);
+        round = gr_rng_chance(rng, 0.6f) ? between(rng, 0, 0.3f) : between(rng, 0.5f, 1.6f);
     } else if (gr_rng_chance(rng, kind == GRIP_HANDLE ? 0.6f : 0.2f)) {
         inner.x = between(rng, 0.04f, 0.07f);
         round = between(rng, -0.2f, 0.9f);
@@ -207,6 +211,13 @@ static float web_clearance(const hand_grasp *grasp)
     return least;
 }
 
+/* A flat thing is held with the thumb at its edge or on its face. */
+static bool traps_thumb(const hand_grasp *grasp)
+{
+    gr_vec3 tip = bone_point(&grasp->hand.bones[bone_of(THUMB, LINKS - 1)], 1);
+    return grasp->object->grip.kind == GRIP_FLAT && gr_pose_inner(&grasp->grip, tip).z < -0.003f;
+}
+
 static bool is_sound(const hand_grasp *grasp, int least_touching)
 {
     int touching = 0;
@@ -247,5 +258,5 @@ bool gr_grasp_try(hand_grasp *grasp, const solid *object, gr_rng *rng)
         return false;
     close_fingers(grasp, rng);
     place_thumb(grasp, rng);
-    return is_sound(grasp, gr_rng_chance(rng, 0.5f) ? 1 : 2);
+    return !traps_thumb(grasp) && is_sound(grasp, gr_rng_chance(rng, 0.5f) ? 1 : 2);
 }
