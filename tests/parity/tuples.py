@@ -16,5 +16,7 @@ def write_tuples(path: Path, count: int, width: int, height: int) -> None:
     hand, thing = np.hypot(x - across, y - down) < 0.3
     seen = hand & (~thing | (np.sin(30 * y + 9 * x) > 0))
     image = random.integers(0, 128, (count, height, width, 3)) + hand[..., None] * [127, 80, 40]
-    truth = IN_HAND * hand + IN_OBJECT * thing + HAND_SEEN * seen + PART_UNIT * hand * (14.9 * x // 1)
+    truth = (
+        IN_HAND * hand + IN_OBJECT * thing + HAND_SEEN * seen + PART_UNIT * hand * (14.9 * x // 1)
+    )
     save_file({"image": image.astype(np.float32), "truth": truth.astype(np.float32)}, path)
