@@ -1,5 +1,7 @@
 #include "layers.h"
 
+#include <grabar/space.h>
+
 /* Alpha is 128 or more. */
 static int covers(uint32_t pixel)
 {
@@ -50,69 +52,29 @@ int gr_set_frame_parts(gr_sample *sample, const gr_image *hand, const gr_frame *
 int gr_set_frame_depth(gr_sample *sample, const char *layer, const gr_frame *frame, gr_error *err)
 {
     gr_map depth;
-    if (gr_map_new(&depth, frame->depth.width, frame->depth.height, err) < 0)
-        return -1;
-    const uint32_t *pixels = (const uint32_t *)frame->color.pixels;
-    size_t area = gr_image_area(&frame->color);
-    for (size_t i = 0; i < area; i++)
-        depth.values[i] = covers(pixels[i]) ? frame->depth.values[i] : 0;
-    return gr_sample_set_depth(sample, layer, &depth, err);
+    return gr_frame_covered_depth(&depth, frame, err) < 0
+               ? -1
+               : gr_sample_set_depth(sample, layer, &depth, err);
 }
 
-/* Six decimals are as many as the floats hold, and print shortly. */
-static double rounded(float value)
+static int set_joints(gr_sample *sample, const gr_vec3 joints[GR_HAND_JOINTS], gr_error *err)
 {
-    return round((double)value * 1e6) / 1e6;
-}
-
-static bool add_row(cJSON *rows, const float *values, int count)
-{
-    double numbers[4];
-    for (int i = 0; i < count; i++)
-        numbers[i] = rounded(values[i]);
-    return rows && cJSON_AddItemToArray(rows, cJSON_CreateDoubleArray(numbers, count));
-}
-
-static bool add_camera(cJSON *json, const gr_camera *camera)
-{
-    cJSON *fields = cJSON_AddObjectToObject(json, "camera");
-    return cJSON_AddNumberToObject(fields, "width", camera->width) &&
-           cJSON_AddNumberToObject(fields, "height", camera->height) &&
-           cJSON_AddNumberToObject(fields, "fx", rounded(camera->fx)) &&
-           cJSON_AddNumberToObject(fields, "fy", rounded(camera->fy)) &&
-           cJSON_AddNumberToObject(fields, "cx", camera->cx) &&
-           cJSON_AddNumberToObject(fields, "cy", camera->cy);
-}
-
-static bool add_pose(cJSON *json, const gr_pose *pose)
-{
-    cJSON *rows = cJSON_AddArrayToObject(json, "pose");
-    return add_row(rows, (float[]){pose->x.x, pose->y.x, pose->z.x, pose->origin.x}, 4) &&
-           add_row(rows, (float[]){pose->x.y, pose->y.y, pose->z.y, pose->origin.y}, 4) &&
-           add_row(rows, (float[]){pose->x.z, pose->y.z, pose->z.z, pose->origin.z}, 4) &&
-           add_row(rows, (float[]){0, 0, 0, 1}, 4);
-}
-
-static bool add_joints(cJSON *json, const gr_vec3 joints[GR_HAND_JOINTS])
-{
-    cJSON *rows = cJSON_AddArrayToObject(json, "joints");
-    for (int i = 0; i < GR_HAND_JOINTS; i++)
-        if (!add_row(rows, (float[]){joints[i].x, joints[i].y, joints[i].z}, 3))
-            return false;
-    return true;
+    cJSON *rows = cJSON_CreateArray();
+    for (const gr_vec3 *joint = joints; joint < joints + GR_HAND_JOINTS; joint++)
+        rows = gr_json_append(rows, gr_json_floats((float[]){joint->x, joint->y, joint->z}, 3));
+    return gr_sample_set_json(sample, "joints", rows, err);
 }
 
 int gr_describe_scene(gr_sample *sample, const gr_synth_scene *scene, gr_error *err)
 {
-    cJSON *json = gr_sample_json(sample, err);
-    if (!json || gr_sample_set_text(sample, "object", scene->object_name, err) < 0 ||
+    if (gr_sample_set_text(sample, "object", scene->object_name, err) < 0 ||
         gr_sample_set_text(sample, "grasp", scene->grasp, err) < 0 ||
         gr_sample_set_text(sample, "side", scene->left ? "left" : "right", err) < 0)
         return -1;
     if (scene->posed_from && gr_sample_set_text(sample, "posed_from", scene->posed_from, err) < 0)
         return -1;
-    if (!add_camera(json, &scene->camera) || !add_pose(json, &scene->object_pose) ||
-        !add_joints(json, scene->joints))
-        return gr_fail(err, "out of memory");
-    return 0;
+    if (gr_sample_set_camera(sample, &scene->camera, err) < 0 ||
+        gr_sample_set_pose(sample, "pose", &scene->object_pose, err) < 0)
+        return -1;
+    return set_joints(sample, scene->joints, err);
 }
