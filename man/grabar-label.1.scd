@@ -17,10 +17,10 @@ Makes each sample a tuple of *image*, *object*, *hand* and *mask*, from one sour
 hand landmarks, a depth sensor, annotation files, or an editor in the browser.
 *grabar*(1) describes the input, the output and the common options.
 
-A label is never replaced without *--force*. A sample that has the layer to be made
+A label is never replaced without *--force*, though the editor may go on with its own.
+A sample that has the layer to be made
 is passed on as it is. One that the source has nothing for is skipped. Both are
-counted on standard error, and the run fails if it labels nothing because of labels
-already there, or because the source has nothing for any sample.
+counted on standard error, and a run that labels nothing fails.
 
 Each label is recorded in the sample's JSON, under *label*:
 
@@ -163,14 +163,15 @@ of a million pixels.
 	prediction. Every stroke is saved in the folder at once, and each file is replaced
 	whole. A sample that is only looked at is not written.
 
-	A label that was there at the start can be seen, but is changed only with
-	*--force*. So is a *hand*. A save is refused if another window or program has
-	changed the label since it was shown.
+	To go on another day, give the same command: the samples that are left come
+	first, and what was painted before can be painted further. A label or a *hand*
+	from another source can be seen, but is changed only with *--force*. A save is
+	refused if another window or program has changed the label since it was shown.
 
 *--order* *doubt*|*name*
 	With *doubt*, the default, the least certain samples come first. Doubt is the
 	share of the overlap that the model, or *pred-prob*, expects to be labelled
-	wrong. Finding it runs the model on every sample before the editor opens.
+	wrong. Finding it runs the model on every sample that is left, before the editor opens.
 
 *--port* _N_
 	The server's port. The default is any free one. From another machine, forward

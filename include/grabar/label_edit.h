@@ -14,7 +14,7 @@ typedef struct {
     const char *folder;
     const gr_dataset *dataset; /* of that folder alone */
     gr_label_model *model;
-    bool force;   /* the labels that it holds may be changed */
+    bool force;   /* labels from other sources may be changed */
     bool by_name; /* else the least certain come first, which runs the model on them all */
     int threads;
     gr_dataset_progress *progress;                    /* may be NULL */
@@ -30,8 +30,8 @@ void gr_editor_free(gr_editor *editor);
 
 typedef enum {
     GR_EDIT_UNLABELLED,
-    GR_EDIT_LABELLED, /* before this editor was opened, and `force` lets it be changed */
-    GR_EDIT_SAVED,    /* by this editor, or with `force` by an earlier one */
+    GR_EDIT_LABELLED, /* by another source, and `force` lets it be changed */
+    GR_EDIT_SAVED,    /* by this editor or an earlier one */
     GR_EDIT_LOCKED,
 } gr_edit_status;
 

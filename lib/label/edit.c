@@ -12,7 +12,7 @@ typedef struct {
     size_t place; /* in the dataset */
     gr_edit_status status;
     float doubt;
-    bool own_hand; /* its `hand` was first written by this editor */
+    bool own_hand; /* its `hand` was written by an editor */
     char *fault;
 } entry;
 
@@ -142,22 +142,38 @@ static const cJSON *record_by_editor(gr_sample *sample)
     return source && !strcmp(source, "editor") ? record : NULL;
 }
 
+static bool drew_hand(const cJSON *record)
+{
+    const char *hand = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(record, "hand"));
+    return hand && !strcmp(hand, "drawn");
+}
+
+/* What an earlier editor saved is work to go on with, and not another source's label. */
+static void recall(const gr_editor *editor, entry *e)
+{
+    gr_error ignored;
+    char revision[GR_REVISION_BYTES];
+    gr_sample *sample =
+        gr_edit_load(editor->options.dataset, e->place, editor->root, revision, &ignored);
+    const cJSON *record = sample ? record_by_editor(sample) : NULL;
+    e->status = record ? GR_EDIT_SAVED : editor->options.force ? GR_EDIT_LABELLED : GR_EDIT_LOCKED;
+    e->own_hand = drew_hand(record);
+    gr_sample_free(sample);
+}
+
 static void rank(void *context, int index, int thread)
 {
     (void)thread;
     const gr_editor *editor = context;
     entry *e = &editor->entries[editor->ranked + (size_t)index];
-    if (e->status == GR_EDIT_LOCKED)
+    if (e->status >= GR_EDIT_SAVED)
         return;
     gr_edit_sheet sheet;
     gr_error err;
-    if (read_sheet(&sheet, editor, e, &err) < 0 || !gr_sample_json(sheet.sample, &err)) {
+    if (read_sheet(&sheet, editor, e, &err) < 0 || !gr_sample_json(sheet.sample, &err))
         e->fault = strdup(err.message);
-    } else {
+    else
         e->doubt = doubt_of(&sheet);
-        if (e->status == GR_EDIT_LABELLED && record_by_editor(sheet.sample))
-            e->status = GR_EDIT_SAVED;
-    }
     gr_edit_sheet_free(&sheet);
 }
 
@@ -209,12 +225,10 @@ static int list(gr_editor *editor, gr_error *err)
     if (!(editor->entries = gr_alloc(count, sizeof(entry), err)))
         return -1;
     for (size_t i = 0; i < count; i++) {
-        bool labelled = gr_dataset_has(options->dataset, i,
-                                       label_layer(gr_dataset_has(options->dataset, i, "object")));
-        gr_edit_status status = !labelled        ? GR_EDIT_UNLABELLED
-                                : options->force ? GR_EDIT_LABELLED
-                                                 : GR_EDIT_LOCKED;
-        editor->entries[editor->count++] = (entry){.place = i, .status = status, .doubt = -1};
+        editor->entries[editor->count++] = (entry){.place = i, .doubt = -1};
+        if (gr_dataset_has(options->dataset, i,
+                           label_layer(gr_dataset_has(options->dataset, i, "object"))))
+            recall(editor, &editor->entries[i]);
     }
     if (options->by_name)
         return 0;
@@ -265,6 +279,14 @@ gr_edit_summary gr_editor_summary(gr_editor *editor, size_t index)
     return (gr_edit_summary){gr_dataset_key(editor->options.dataset, e.place), e.status, e.doubt};
 }
 
+static int record_edit(const gr_edit_sheet *sheet, bool drawn, gr_error *err)
+{
+    cJSON *record = gr_label_record(sheet->sample, "editor", err);
+    return gr_label_note(record, "start", sheet->start, err) < 0
+               ? -1
+               : gr_label_note(record, "hand", drawn ? "drawn" : "given", err);
+}
+
 /* The hand goes first: a crash then leaves no mask that lacks its hand. */
 static int store(gr_edit_sheet *sheet, const gr_image *hand, const gr_image *front, bool new_hand,
                  gr_error *err)
@@ -272,10 +294,10 @@ static int store(gr_edit_sheet *sheet, const gr_image *hand, const gr_image *fro
     gr_sample *sample = sheet->sample;
     char *old[] = {gr_edit_path(sample, "hand"), gr_edit_path(sample, "mask"),
                    gr_edit_path(sample, "json")};
-    bool recorded = record_by_editor(sample) && !strcmp(sheet->start, "label");
+    const cJSON *record = record_by_editor(sample);
+    bool recorded = record && !strcmp(sheet->start, "label") && (drew_hand(record) || !new_hand);
     gr_image copy;
-    bool failed = (!recorded && gr_label_note(gr_label_record(sample, "editor", err), "start",
-                                              sheet->start, err) < 0) ||
+    bool failed = (!recorded && record_edit(sheet, new_hand || drew_hand(record), err) < 0) ||
                   (new_hand && (gr_image_copy(&copy, hand, err) < 0 ||
                                 gr_sample_set(sample, "hand", &copy, err) < 0 ||
                                 gr_edit_store(sample, "hand", old[0], err) < 0)) ||

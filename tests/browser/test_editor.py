@@ -139,7 +139,7 @@ def test_tools_paint_the_overlap_and_save_each_stroke(page: Page, folder: Path) 
         assert (saved() == mask_with(stroke)).all()
         assert (read(folder / "b.hand.png") == HAND * 255).all()
         label = json.loads((folder / "b.json").read_text())["label"]
-        assert label == {"source": "editor", "start": "pred"}
+        assert label == {"source": "editor", "start": "pred", "hand": "drawn"}
 
         page.press("p")
         for corner in [(60, 0), (70, 0), (70, 119), (60, 119)]:
@@ -244,10 +244,28 @@ def test_labels_are_replaced_only_with_force(folder: Path) -> None:
     assert (read(folder / "done.mask.png") == mask_with(LOWER)).all()
     assert json.loads((folder / "done.json").read_text()) == {
         "mine": 1,
-        "label": {"source": "editor", "start": "label", "previous": {"source": "joints"}},
+        "label": {
+            "source": "editor",
+            "start": "label",
+            "hand": "given",
+            "previous": {"source": "joints"},
+        },
     }
     assert (read(folder / "a.mask.png") == mask_with(UPPER, UPPER)).all()
     assert not (folder / "a.hand.bmp").exists()
+
+
+def test_it_goes_on_with_its_own_labels(folder: Path) -> None:
+    save(folder / "a.hand.png", HAND * 255)
+    with editor(folder, "--order", "name") as url:
+        assert put(url, 1, HAND * 3) == put(url, 2, HAND * 3) == 200
+    with editor(folder) as url:
+        listed = json.loads(ask(url, "samples")[1])["samples"]
+        assert [row["status"] for row in listed] == ["unlabelled", "saved", "saved", "locked"]
+        assert put(url, 1, UPPER * 3) == 409  # its hand was given
+        assert put(url, 1, HAND + 2 * LOWER) == put(url, 2, UPPER * 3) == 200
+    assert (read(folder / "a.mask.png") == mask_with(LOWER)).all()
+    assert (read(folder / "b.mask.png") == mask_with(UPPER, UPPER)).all()
 
 
 def test_links_lead_to_no_other_file(folder: Path, tmp_path: Path) -> None:
