@@ -44,7 +44,7 @@ most of that releases it.
 |  *camera*
 :  Its screen shows what it is aimed at. The red *shutter* takes a picture with a flash, and the blue *reveal* shows greys as colours.
 |  *phone*
-:  The red slider, *fade*, goes from the real background to a virtual one, and the blue one picks a *filter*. *power* turns the screen off and on.
+:  The red slider, *fade*, goes from a virtual background to the real one, and the blue one picks a *filter*. *power* turns the screen off and on.
 |  *walkie-talkie*
 :  The red button is *power*. Scrolling along its left side changes the *channel*.
 |  *knob*
