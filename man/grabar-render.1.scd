@@ -12,7 +12,8 @@ grabar-render - draw an object into each sample
 
 Draws _OBJECT_ at each sample's *pose*, or at a fixed place, and adds the layers
 *object* and *object-depth* at the size of *image*. It sets *object*, *camera* and
-*pose* in the JSON. *grabar*(1) describes the input, the output and the common
+*pose* in the JSON, and drops a *pred* and *pred-prob*, which were of another object.
+*grabar*(1) describes the input, the output and the common
 options.
 
 _OBJECT_ is one of:

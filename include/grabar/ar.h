@@ -7,7 +7,8 @@
 #include <grabar/infer.h>
 #include <grabar/sample.h>
 
-/* Sets `object` and `object-depth`, and gives whether any of the object shows, or -1. */
+/* Sets `object` and `object-depth`, and drops what was predicted for the object before. Gives
+ * whether any of the object shows, or -1. */
 int gr_sample_set_drawing(gr_sample *sample, const gr_frame *frame, gr_error *err);
 
 typedef struct {

@@ -223,7 +223,5 @@ int gr_hold_frame(gr_hold *hold, gr_sample *sample, const gr_hold_input *input, 
                 gr_sample_set(sample, "pred", &found.occlusion, err) == 0 &&
                 gr_gadget_write(json, hold->gadget, &hold->clip.state, err) == 0;
     gr_prediction_free(&found);
-    /* grabar-compose would prefer an earlier prediction's. */
-    gr_sample_drop(sample, "pred-prob");
     return done ? 0 : -1;
 }

@@ -96,3 +96,10 @@ depth_at() {
         [ "${#lines[@]}" -eq 1 ]
     done
 }
+
+@test "the prediction for another object is not passed on" {
+    grabar-synth -n 1 --size 64 -o set
+    grabar-render can set --pred set/*.mask.png -o drawn
+    [ "$(echo drawn/*.object.png)" = drawn/synth-1-0000000.object.png ]
+    [ ! -e drawn/synth-1-0000000.pred.png ]
+}
