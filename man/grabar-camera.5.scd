@@ -90,6 +90,10 @@ size then.
 	The rows of the matrix from the object's frame to the camera's. The last may
 	be left out, and the numbers may be one flat list.
 
+*camera_pose*
+	The same, from this sample's camera to the first camera of its clip. Without
+	it, the camera is taken to stand still.
+
 *markers*
 	By rising id. The corners are those of the black square: top left, top right,
 	bottom right and bottom left of the upright marker.

@@ -78,6 +78,9 @@ sets a field; the other fields then keep their values.
 	The clip's name, the frame's number from 0, and its time in seconds. They are
 	the source's own, whatever *--frames* selects.
 
+*camera*, *pose*, *camera_pose*
+	See *grabar-camera*(5).
+
 *markers*, *tracking*, *tracked_pose*, *held*, *controls*, *events*
 	See *grabar-track*(1) and *grabar-object*(5).
 
