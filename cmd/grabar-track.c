@@ -11,9 +11,6 @@
 
 enum { MAX_CUES = 256 };
 
-/* What landmarks are taken to be seen with, when nothing says: a phone's usual lens. */
-#define USUAL_FIELD_OF_VIEW (60 * GR_PI / 180)
-
 /* What --grab or --release says. */
 typedef struct {
     bool detect, key;
@@ -88,7 +85,7 @@ static int look(const gr_item *item, gr_error *err)
     if (!run->joints)
         return gr_sight_markers(sight, run->finders[item->thread], run->id, sample, err);
     if (!known)
-        sight->camera = gr_camera_make(image->width, image->height, USUAL_FIELD_OF_VIEW);
+        sight->camera = gr_camera_make(image->width, image->height, GR_USUAL_FIELD_OF_VIEW);
     return gr_sight_palm(sight, run->joints, !known, sample, err);
 }
 
@@ -159,8 +156,9 @@ static int end(gr_job *job, gr_error *err)
         return gr_fail(err, "no frame sees '%s': check --at and --mesh-size, which are in metres",
                        run->object.gadget->name);
     if (!run->sighted && run->joints)
-        gr_note(run->cli, "'%s' has landmarks for none of the samples", run->joints_path);
-    else if (!run->sighted)
+        return gr_fail(err, "'%s' has landmarks for none of the samples; they pair by name",
+                       run->joints_path);
+    if (!run->sighted)
         gr_note(run->cli, "no marker of %dx%d_%d was found; see --dictionary and --id",
                 run->dictionary.side, run->dictionary.side, run->dictionary.count);
     else if (!run->posed)
@@ -269,7 +267,7 @@ int main(int argc, char **argv)
         GR_TEXT(0, "dictionary", &dictionary, "4x4 to 7x7, of 50, 100, 250 or 1000",
                 .value = "NAME"),
         GR_FLOAT(0, "marker-size", &run.marker_size, "the side of the black square", .min = 1e-3,
-                 .max = 100, .value = "METRES", .given = &run.has_size),
+                 .max = 2, .value = "METRES", .given = &run.has_size),
         GR_INT(0, "id", &run.id, "the marker to follow (default: the largest)", .max = 999),
         GR_INT(0, "print", &print, "write this marker to -o, to print", .max = 999, .value = "ID"),
         GR_PATH(0, "joints", &run.joints_path, "follow these hand landmarks instead of a marker"),

@@ -37,7 +37,7 @@ next. Photos are not smoothed, unless *--clip* or *--hold* makes them a clip.
 	One of OpenCV's, from *4x4_50* to *7x7_1000*. The default is *6x6_250*.
 
 *--marker-size* _METRES_
-	The side of the black square. The default is 0.05.
+	The side of the black square, up to 2. The default is 0.05.
 
 *--id* _N_
 	The marker to follow. By default it is the largest, until that is lost.
@@ -48,7 +48,8 @@ next. Photos are not smoothed, unless *--clip* or *--hold* makes them a clip.
 
 *--joints* _PATH_
 	Follow the palm of these hand landmarks, and look for no markers; see
-	*grabar-joints*(5). If no camera is known, one of 60 degrees is assumed.
+	*grabar-joints*(5). MediaPipe's need no camera: one of 60 degrees is assumed.
+	It is an error if no sample has any.
 
 *--camera* _CAMERA_, *--fov* _DEGREES_
 	The camera, if the samples have none or to replace theirs; see

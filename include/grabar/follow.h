@@ -21,7 +21,7 @@ typedef struct {
  * keeps those with this id, or all for -1. */
 int gr_sight_markers(gr_sight *sight, gr_marker_finder *finder, int id, gr_sample *sample,
                      gr_error *err);
-/* If `own_camera` is set, the landmarks' camera replaces the sight's. */
+/* If `own_camera` is set, the sight's camera is replaced as gr_landmarks_guess_camera does. */
 int gr_sight_palm(gr_sight *sight, const gr_joints *joints, bool own_camera, gr_sample *sample,
                   gr_error *err);
 

@@ -43,6 +43,10 @@ int gr_joints_at(const gr_joints *joints, size_t index, gr_landmarks *out, const
 /* Replaces *camera, the caller's best knowledge of a frame's, with the landmarks' own if they have
  * one, scaled to that frame. Fails if they were made for a frame of another shape. */
 int gr_landmarks_camera(const gr_landmarks *landmarks, gr_camera *camera, gr_error *err);
+/* For a frame whose camera is unknown: the landmarks' own, or else the usual one. Measured
+ * landmarks would show in the wrong place through a guess, so they must have their own. */
+int gr_landmarks_guess_camera(const gr_landmarks *landmarks, int width, int height, gr_camera *out,
+                              gr_error *err);
 /* The landmarks in the camera's space. */
 void gr_landmarks_locate(const gr_landmarks *landmarks, const gr_camera *camera,
                          gr_vec3 joints[GR_HAND_JOINTS]);

@@ -33,6 +33,17 @@ int gr_landmarks_camera(const gr_landmarks *landmarks, gr_camera *camera, gr_err
     return 0;
 }
 
+int gr_landmarks_guess_camera(const gr_landmarks *landmarks, int width, int height, gr_camera *out,
+                              gr_error *err)
+{
+    const gr_calibration *own = &landmarks->calibration;
+    if (landmarks->measured && !(own->camera.fx > 0 || own->field_of_view > 0))
+        return gr_fail(err,
+                       "joints in the camera's space need its calibration: give --camera or --fov");
+    *out = gr_camera_make(width, height, GR_USUAL_FIELD_OF_VIEW);
+    return gr_landmarks_camera(landmarks, out, err);
+}
+
 static gr_vec3 mean_of(const gr_vec3 *points, int count, int stride)
 {
     gr_vec3 sum = {0};

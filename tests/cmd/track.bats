@@ -89,7 +89,8 @@ check() {
 
 @test "misuse is one line" {
     for arguments in '--dictionary 8x8_50' '--id 250' '--print 1' '--grab 3' '--hold phoen' \
-        '--hold phone --grab soon' '--hold phone --release 1,,2' '--joints own --id 1'; do
+        '--hold phone --grab soon' '--hold phone --release 1,,2' '--joints own --id 1' \
+        '--marker-size 50'; do
         # shellcheck disable=SC2086
         run -2 grabar-track "$clip" $arguments -o out
         [ "${#lines[@]}" -eq 1 ]
