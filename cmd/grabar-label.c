@@ -45,33 +45,6 @@ static bool keeps_mask(const gr_item *item)
     return gr_sample_has(item->sample, "mask") && !run->io.output.force;
 }
 
-/* As the other sources do, this keeps what `label` held before. */
-static int fit_joints(const labelling *run, gr_sample *sample, gr_error *err)
-{
-    cJSON *json = gr_sample_json(sample, err);
-    if (!json)
-        return -1;
-    cJSON *previous = cJSON_Duplicate(cJSON_GetObjectItemCaseSensitive(json, "label"), true);
-    int outcome = gr_label_from_joints(run->labeller, sample, err);
-    if (outcome != LABELLED ||
-        !cJSON_AddItemToObject(cJSON_GetObjectItemCaseSensitive(json, "label"), "previous",
-                               previous))
-        cJSON_Delete(previous);
-    return outcome;
-}
-
-/* A copy finds its photo's landmarks by its `stem`, or in a video by its `frame`. */
-static int fit_copy(const labelling *run, gr_sample *copy, const char *photo, gr_error *err)
-{
-    cJSON *json = gr_sample_json(copy, err);
-    if (!json || cJSON_GetObjectItemCaseSensitive(json, "stem"))
-        return json ? fit_joints(run, copy, err) : -1;
-    int outcome =
-        gr_sample_set_text(copy, "stem", photo, err) < 0 ? -1 : fit_joints(run, copy, err);
-    cJSON_DeleteItemFromObjectCaseSensitive(json, "stem");
-    return outcome == GR_JOINTS_NO_HAND ? fit_joints(run, copy, err) : outcome;
-}
-
 static int add_tuple(const gr_item *item, int number, gr_error *err)
 {
     const labelling *run = item->context;
@@ -79,7 +52,7 @@ static int add_tuple(const gr_item *item, int number, gr_error *err)
     char key[GR_MAX_KEY + 16];
     snprintf(key, sizeof key, "%s+%d", gr_sample_key(item->sample), number);
     gr_sample *copy = gr_sample_copy(item->sample, key, err);
-    int outcome = copy ? fit_copy(run, copy, gr_sample_key(item->sample), err) : -1;
+    int outcome = copy ? gr_label_from_joints(run->labeller, copy, err) : -1;
     if (outcome == LABELLED)
         yield->more[yield->count++] = copy;
     else
@@ -94,13 +67,14 @@ static int from_joints(const gr_item *item, gr_error *err)
     if (keeps_mask(item))
         return conclude(item, KEPT);
     int wanted = gr_sample_has(sample, "object") ? 1 : run->per_photo, outcome = LABELLED;
-    /* `photo` lets grabar-data split keep the tuples of one photo together. */
+    /* By `photo`, a copy finds its landmarks, and grabar-data split keeps the copies together. */
     if (wanted > 1 && gr_sample_set_text(sample, "photo", gr_sample_key(sample), err) < 0)
         return -1;
     /* Another object may suit the pose, but none will help without a fitted hand. */
     for (int n = 1; n <= wanted && (outcome == LABELLED || outcome == GR_JOINTS_HOLDS_NOTHING);
          n++) {
-        outcome = n < wanted ? add_tuple(item, n + 1, err) : fit_joints(run, sample, err);
+        outcome = n < wanted ? add_tuple(item, n + 1, err)
+                             : gr_label_from_joints(run->labeller, sample, err);
         item->yield->skip = n < wanted || outcome != LABELLED;
     }
     return conclude(item, outcome >= 0 && item->yield->count ? LABELLED : outcome);
@@ -160,8 +134,13 @@ static int check_counts(gr_job *job, gr_error *err)
     if (counts[KEPT])
         return gr_fail(err,
                        "nothing was labelled: the samples have labels, which --force replaces");
-    if (counts[GR_JOINTS_POOR_FIT] || counts[GR_JOINTS_HOLDS_NOTHING] ||
-        !(counts[NOT_ANNOTATED] || counts[GR_JOINTS_NO_HAND]))
+    if (counts[GR_JOINTS_POOR_FIT] || counts[GR_JOINTS_HOLDS_NOTHING])
+        return gr_fail(err, "nothing was labelled: %jd %s (see --open-hands), and %jd %s",
+                       (intmax_t)counts[GR_JOINTS_HOLDS_NOTHING],
+                       gr_joint_outcome_name(GR_JOINTS_HOLDS_NOTHING),
+                       (intmax_t)counts[GR_JOINTS_POOR_FIT],
+                       gr_joint_outcome_name(GR_JOINTS_POOR_FIT));
+    if (!counts[NOT_ANNOTATED] && !counts[GR_JOINTS_NO_HAND])
         return 0;
     return gr_fail(
         err, "nothing was labelled: '%s' has nothing for a sample of the input; they pair by name",
@@ -172,7 +151,7 @@ static void report(const gr_cli *cli, const labelling *run)
 {
     const int64_t *counts = run->counts;
     if (run->tuples > counts[LABELLED])
-        gr_note(cli, "labelled %jd samples, as %jd tuples", (intmax_t)counts[LABELLED],
+        gr_note(cli, "labelled %jd, as %jd tuples", (intmax_t)counts[LABELLED],
                 (intmax_t)run->tuples);
     else if (run->as != AS_PRED)
         gr_note(cli, "labelled %jd", (intmax_t)counts[LABELLED]);

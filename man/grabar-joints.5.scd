@@ -63,10 +63,10 @@ A record belongs to the sample that its *key* names. Without one, the only recor
 of a file takes the file's stem, and each of several is a frame of the clip with
 that stem: the one that *frame* gives, or else its place from 0. A file given alone
 need not have the clip's name, and if it has one record, with no *key* or *frame*,
-that serves every sample. Two records for one picture are an error.
+that serves every sample. A sample with no record takes that of its *photo*. Two
+records for one picture are an error.
 
-A file may have 1 GiB. Each record takes 600 bytes of memory, and labelling a photo
-about 55 bytes for each pixel.
+A file may have 1 GiB. Each record takes 600 bytes of memory.
 
 # LABELS
 
@@ -83,6 +83,9 @@ about 55 bytes for each pixel.
   unless *--open-hands* lets the object rest on it.
 . Depth decides front and back, and the boundary between them moves up to 5 mm to
   the photo's edges.
+
+Where a photo's pixels are much finer than half a millimetre on the hand, the outlines
+are found at that scale and enlarged. The object is drawn at the photo's own size.
 
 A sample with *object* and *object-depth* keeps its object. A hand from MediaPipe
 has no true distance, so it is slid along the line of sight until it holds that

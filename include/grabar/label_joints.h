@@ -46,7 +46,7 @@ void gr_joint_labeller_free(gr_joint_labeller *labeller);
  * `mask`, in place of any that it had, and those of `hand`, `object` and `object-depth` that it
  * lacked. Its JSON gets `side` and `label`: {"source": "joints", "hand": "given" or "photo",
  * "object": "given" or "placed", "fit_error": metres}. A placed object adds "seed" there, and the
- * fields `object`, `grasp`, `camera` and `pose`. */
+ * fields `object`, `grasp`, `camera` and `pose`. What `label` held before is kept as "previous". */
 int gr_label_from_joints(const gr_joint_labeller *labeller, gr_sample *sample, gr_error *err);
 
 #endif

@@ -31,7 +31,9 @@ int gr_standin_draw(gr_standin *standin, gr_map *depth, gr_image *arm, gr_error 
  * 1 and its picture, which lasts until the next call, 0 if none would stay, or -1. */
 int gr_standin_hold(gr_standin *standin, bool resting, gr_rng *rng, const gr_frame **object,
                     gr_error *err);
-/* Gives a sample the last object: `object`, `object-depth`, and its fields in the JSON. */
-int gr_standin_give_object(const gr_standin *standin, gr_sample *sample, gr_error *err);
+/* Gives a sample the last object, drawn at this size: `object`, `object-depth`, and its fields in
+ * the JSON. */
+int gr_standin_give_object(const gr_standin *standin, int width, int height, gr_sample *sample,
+                           gr_error *err);
 
 #endif

@@ -226,10 +226,13 @@ static const entry *entry_named(const gr_joints *joints, const char *name)
 static const entry *entry_for(const gr_joints *joints, const char *key, const cJSON *json)
 {
     const char *stem = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(json, "stem"));
+    const char *photo = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(json, "photo"));
     double frame = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(json, "frame"));
     const entry *found = joints->for_all ? joints->entries : entry_named(joints, stem);
     if (!found)
         found = entry_named(joints, key);
+    if (!found)
+        found = entry_named(joints, photo);
     if (found || stem || !(frame >= 0 && frame <= INT32_MAX))
         return found;
     char numbered[GR_MAX_NAME];

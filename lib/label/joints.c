@@ -2,12 +2,16 @@
 #include <grabar/label_joints.h>
 
 #include "joints_edges.h"
+#include "tuple.h"
 
 #include <grabar/space.h>
 
 #include <stdlib.h>
 
-enum { MOST_OBJECTS = 8 };
+enum { MOST_OBJECTS = 8, MIDDLE_KNUCKLE = 9 };
+
+/* Millimetres on the hand across a pixel. Outlines are smoothed by more than this. */
+#define FINEST 0.5f
 
 struct gr_joint_labeller {
     gr_joint_label_options options;
@@ -19,12 +23,14 @@ typedef struct {
     const gr_joint_labeller *labeller;
     gr_sample *sample;
     gr_landmarks landmarks;
-    gr_camera camera;
+    gr_camera lens;   /* the photo's */
+    gr_camera camera; /* the same, at the size of the pictures below */
     gr_standin *standin;
     gr_standin_fit fit;
     bool has_hand, has_object;
-    const gr_image *hand; /* the sample's, or `cut` */
-    gr_image cut, mask;
+    gr_image hand, front;
+    gr_image object; /* with its depth, the sample's own */
+    gr_map object_depth;
     hand_view view;
 } photo_job;
 
@@ -65,15 +71,62 @@ void gr_joint_labeller_free(gr_joint_labeller *labeller)
 static int choose_camera(photo_job *job, int width, int height, gr_error *err)
 {
     const gr_calibration *given = job->labeller->options.camera;
-    job->camera = gr_camera_make(width, height, GR_USUAL_FIELD_OF_VIEW);
-    int found = given ? gr_calibration_fit(&job->camera, given, width, height, err) < 0 ? -1 : 1
-                      : gr_sample_camera(job->sample, width, height, &job->camera, err);
+    int found = given ? gr_calibration_fit(&job->lens, given, width, height, err) < 0 ? -1 : 1
+                      : gr_sample_camera(job->sample, width, height, &job->lens, err);
     if (found < 0)
         return -1;
-    if (!found && job->landmarks.measured && !(job->landmarks.calibration.camera.fx > 0))
-        return gr_fail(err,
-                       "joints in the camera's space need its calibration: give --camera or --fov");
-    return gr_landmarks_camera(&job->landmarks, &job->camera, err);
+    return found ? gr_landmarks_camera(&job->landmarks, &job->lens, err)
+                 : gr_landmarks_guess_camera(&job->landmarks, width, height, &job->lens, err);
+}
+
+static gr_camera working_camera(const photo_job *job)
+{
+    const gr_camera *lens = &job->lens;
+    gr_vec3 joints[GR_HAND_JOINTS];
+    gr_landmarks_locate(&job->landmarks, lens, joints);
+    float scale = 1000 * joints[MIDDLE_KNUCKLE].z / lens->fx / FINEST;
+    scale = GR_MAX(scale, (float)GR_SYNTH_MIN_SIDE / (float)GR_MIN(lens->width, lens->height));
+    return scale < 0.8f ? gr_camera_resize(lens, (int)lroundf(scale * (float)lens->width),
+                                           (int)lroundf(scale * (float)lens->height))
+                        : *lens;
+}
+
+static int shrink_layer(gr_image *out, const gr_image *layer, const photo_job *job, gr_error *err)
+{
+    if (!layer ||
+        gr_image_new(out, job->camera.width, job->camera.height, layer->channels, err) < 0)
+        return -1;
+    gr_image_resize_nearest(out, layer);
+    return 0;
+}
+
+/* Depths are picked as pixels of four bytes: a mean with the 0 for unknown would be wrong. */
+static int shrink_object(photo_job *job, gr_error *err)
+{
+    const gr_map *depth;
+    gr_map *small = &job->object_depth;
+    if (shrink_layer(&job->object, gr_sample_object(job->sample, err), job, err) < 0 ||
+        !(depth = gr_sample_depth(job->sample, "object-depth", err)) ||
+        gr_map_new(small, job->camera.width, job->camera.height, err) < 0)
+        return -1;
+    gr_image_resize_nearest(&(gr_image){small->width, small->height, 4, (uint8_t *)small->values},
+                            &(gr_image){depth->width, depth->height, 4, (uint8_t *)depth->values});
+    return 0;
+}
+
+/* Brings a mask to the photo's size, without the steps of its pixels. */
+static int enlarge(gr_image *mask, const photo_job *job, gr_error *err)
+{
+    gr_image small = *mask;
+    if (small.width == job->lens.width && small.height == job->lens.height)
+        return 0;
+    bool failed = gr_image_new(mask, job->lens.width, job->lens.height, 1, err) < 0 ||
+                  gr_image_blur(&small, 0.8f, err) < 0 ||
+                  gr_image_resize(mask, &small, NULL, err) < 0;
+    gr_image_free(&small);
+    if (!failed)
+        gr_image_threshold(mask, mask, 128);
+    return failed ? -1 : 0;
 }
 
 /* Millimetres. */
@@ -85,29 +138,29 @@ static float outline_doubt(const photo_job *job)
 static int prepare_view(photo_job *job, const gr_image *photo, gr_error *err)
 {
     hand_view *view = &job->view;
-    int width = photo->width, height = photo->height;
+    int width = job->camera.width, height = job->camera.height;
     view->millimetres = GR_MAX(1000 * job->fit.hollow.z / job->camera.fx, 0.02f);
-    if (gr_image_copy(&view->photo, photo, err) < 0 ||
+    if (gr_image_new(&view->photo, width, height, 3, err) < 0 ||
+        gr_image_resize(&view->photo, photo, NULL, err) < 0 ||
         gr_image_blur(&view->photo, GR_MAX(0.5f / view->millimetres, 0.6f), err) < 0 ||
         gr_map_new(&view->depth, width, height, err) < 0 ||
         gr_image_new(&view->arm, width, height, 1, err) < 0 ||
         gr_map_new(&view->values, width, height, err) < 0 ||
         gr_map_new(&view->costs, width, height, err) < 0)
         return -1;
-    return gr_image_new(&job->mask, width, height, 1, err);
+    return gr_image_new(&job->front, width, height, 1, err);
 }
 
 static int find_hand(photo_job *job, gr_error *err)
 {
     if (!job->has_hand) {
-        job->hand = &job->cut;
-        if (gr_image_new(&job->cut, job->mask.width, job->mask.height, 1, err) < 0)
+        if (gr_image_new(&job->hand, job->camera.width, job->camera.height, 1, err) < 0)
             return -1;
-        return gr_cut_out_hand(&job->cut, &job->view, job->standin, outline_doubt(job), err);
+        return gr_cut_out_hand(&job->hand, &job->view, job->standin, outline_doubt(job), err);
     }
-    if (!(job->hand = gr_sample_binary(job->sample, "hand", err)))
+    if (shrink_layer(&job->hand, gr_sample_binary(job->sample, "hand", err), job, err) < 0)
         return -1;
-    gr_standin_aim_arm(job->standin, job->hand);
+    gr_standin_aim_arm(job->standin, &job->hand);
     return gr_standin_draw(job->standin, &job->view.depth, &job->view.arm, err);
 }
 
@@ -115,10 +168,10 @@ static int find_hand(photo_job *job, gr_error *err)
 static bool lies_on_hand(const photo_job *job)
 {
     size_t drawn = 0, met = 0;
-    for (size_t i = 0, area = gr_image_area(job->hand); i < area; i++) {
+    for (size_t i = 0, area = gr_image_area(&job->hand); i < area; i++) {
         bool is_drawn = job->view.depth.values[i] > 0 && !job->view.arm.pixels[i];
         drawn += is_drawn;
-        met += is_drawn && job->hand->pixels[i];
+        met += is_drawn && job->hand.pixels[i];
     }
     return 5 * met > 3 * drawn;
 }
@@ -135,8 +188,8 @@ static overlap measure_overlap(const photo_job *job, const gr_image *object,
 {
     size_t all = 0, in_front = 0, close = 0, unknown = 0, covered = 0;
     for (size_t i = 0, area = gr_image_area(object); i < area; i++) {
-        covered += object->pixels[4 * i + 3] >= 128;
-        if (!job->hand->pixels[i] || object->pixels[4 * i + 3] < 128)
+        covered += gr_object_covers(object, i);
+        if (!job->hand.pixels[i] || !gr_object_covers(object, i))
             continue;
         float depth = scale * job->view.depth.values[i], lead = object_depth->values[i] - depth;
         all++;
@@ -219,11 +272,10 @@ static void slide_to_object(photo_job *job, const gr_image *object, const gr_map
 
 static int decide(photo_job *job, gr_error *err)
 {
-    const gr_image *object;
-    const gr_map *depth;
+    const gr_image *object = &job->object;
+    const gr_map *depth = &job->object_depth;
     if (job->has_object) {
-        if (!(object = gr_sample_object(job->sample, err)) ||
-            !(depth = gr_sample_depth(job->sample, "object-depth", err)))
+        if (shrink_object(job, err) < 0)
             return -1;
         if (!job->landmarks.measured)
             slide_to_object(job, object, depth);
@@ -235,21 +287,19 @@ static int decide(photo_job *job, gr_error *err)
         object = &frame->color;
         depth = &frame->depth;
     }
-    gr_decide_occlusion(&job->mask, &job->view, job->hand, object, depth, outline_doubt(job));
+    gr_decide_occlusion(&job->front, &job->view, &job->hand, object, depth, outline_doubt(job));
     return GR_JOINTS_LABELLED;
 }
 
 static int record_method(const photo_job *job, gr_error *err)
 {
-    cJSON *json = gr_sample_json(job->sample, err);
-    cJSON_DeleteItemFromObjectCaseSensitive(json, "label");
-    cJSON *label = cJSON_AddObjectToObject(json, "label");
+    cJSON *label = gr_label_record(job->sample, "joints", err);
     char seed[24];
     snprintf(seed, sizeof seed, "%ju", (uintmax_t)job->labeller->options.seed);
-    if (!cJSON_AddStringToObject(label, "source", "joints") ||
-        !cJSON_AddStringToObject(label, "hand", job->has_hand ? "given" : "photo") ||
-        !cJSON_AddStringToObject(label, "object", job->has_object ? "given" : "placed") ||
-        !cJSON_AddNumberToObject(label, "fit_error", round(job->fit.error * 1e4) / 1e4) ||
+    if (gr_label_note(label, "hand", job->has_hand ? "given" : "photo", err) < 0 ||
+        gr_label_note(label, "object", job->has_object ? "given" : "placed", err) < 0)
+        return -1;
+    if (!cJSON_AddNumberToObject(label, "fit_error", round(job->fit.error * 1e4) / 1e4) ||
         (!job->has_object && !cJSON_AddRawToObject(label, "seed", seed)))
         return gr_fail(err, "out of memory");
     return gr_sample_set_text(job->sample, "side", job->fit.left ? "left" : "right", err);
@@ -258,11 +308,17 @@ static int record_method(const photo_job *job, gr_error *err)
 static int hand_over(photo_job *job, gr_error *err)
 {
     gr_sample *sample = job->sample;
-    if (!job->has_object && (gr_standin_give_object(job->standin, sample, err) < 0 ||
-                             gr_sample_set_camera(sample, &job->camera, err) < 0))
+    const gr_camera *lens = &job->lens;
+    if (!job->has_object &&
+        (gr_standin_give_object(job->standin, lens->width, lens->height, sample, err) < 0 ||
+         gr_sample_set_camera(sample, lens, err) < 0))
         return -1;
-    if ((!job->has_hand && gr_sample_set(sample, "hand", &job->cut, err) < 0) ||
-        gr_sample_set(sample, "mask", &job->mask, err) < 0)
+    if (!job->has_hand &&
+        (enlarge(&job->hand, job, err) < 0 || gr_sample_set(sample, "hand", &job->hand, err) < 0))
+        return -1;
+    const gr_image *hand = gr_sample_binary(sample, "hand", err);
+    if (!hand || enlarge(&job->front, job, err) < 0 ||
+        gr_label_set_occlusion(sample, "mask", hand, &job->front, err) < 0)
         return -1;
     return record_method(job, err);
 }
@@ -277,9 +333,11 @@ static int label(photo_job *job, gr_error *err)
     if (found <= 0)
         return found < 0 ? -1 : GR_JOINTS_NO_HAND;
     const gr_image *photo = gr_sample_rgb(job->sample, "image", err);
-    if (!photo || choose_camera(job, photo->width, photo->height, err) < 0 ||
-        !(job->standin =
-              gr_standin_new(labeller->synth, &job->landmarks, &job->camera, &job->fit, err)))
+    if (!photo || choose_camera(job, photo->width, photo->height, err) < 0)
+        return -1;
+    job->camera = working_camera(job);
+    job->standin = gr_standin_new(labeller->synth, &job->landmarks, &job->camera, &job->fit, err);
+    if (!job->standin)
         return -1;
     if (!job->fit.sound)
         return GR_JOINTS_POOR_FIT;
@@ -289,7 +347,7 @@ static int label(photo_job *job, gr_error *err)
         return -1;
     if (!lies_on_hand(job))
         return GR_JOINTS_POOR_FIT;
-    gr_extend_depth(&job->view, job->hand);
+    gr_extend_depth(&job->view, &job->hand);
     int outcome = decide(job, err);
     return outcome == GR_JOINTS_LABELLED && hand_over(job, err) < 0 ? -1 : outcome;
 }
@@ -300,8 +358,10 @@ int gr_label_from_joints(const gr_joint_labeller *labeller, gr_sample *sample, g
                      .has_object = gr_sample_has(sample, "object")};
     int outcome = label(&job, err);
     gr_standin_free(job.standin);
-    gr_image_free(&job.cut);
-    gr_image_free(&job.mask);
+    gr_image_free(&job.hand);
+    gr_image_free(&job.front);
+    gr_image_free(&job.object);
+    gr_map_free(&job.object_depth);
     gr_image_free(&job.view.photo);
     gr_map_free(&job.view.depth);
     gr_image_free(&job.view.arm);

@@ -1,5 +1,6 @@
 /* Geodesic distances by raster scans (Toivanen, 1996), and what is decided with them. */
 #include "joints_edges.h"
+#include "tuple.h"
 
 #include <stdlib.h>
 
@@ -77,15 +78,14 @@ void gr_extend_depth(hand_view *view, const gr_image *hand)
 /* Every pixel of the overlap offers its own answer, at a price that rises within `doubt`
  * millimetres of the boundary. So the sure answers spread as far as the photo's edges let them, and
  * where there is no edge the boundary stays. */
-void gr_decide_occlusion(gr_image *mask, hand_view *view, const gr_image *hand,
+void gr_decide_occlusion(gr_image *front, hand_view *view, const gr_image *hand,
                          const gr_image *object, const gr_map *object_depth, float doubt)
 {
-    size_t area = gr_image_area(mask);
+    size_t area = gr_image_area(front);
     float *shown = view->values.values, *costs = view->costs.values;
     for (size_t i = 0; i < area; i++) {
-        bool covered = object->pixels[4 * i + 3] >= 128;
+        bool covered = gr_object_covers(object, i);
         float near = view->depth.values[i], far = object_depth->values[i];
-        mask->pixels[i] = hand->pixels[i] ? GR_HAND : covered ? GR_OBJECT : GR_BACKGROUND;
         shown[i] = !covered || !hand->pixels[i] ? 0 : near > 0 && near < far ? GR_HAND : GR_OBJECT;
     }
     gr_distance_to_change(view, doubt);
@@ -94,6 +94,8 @@ void gr_decide_occlusion(gr_image *mask, hand_view *view, const gr_image *hand,
             costs[i] = object_depth->values[i] > 0 ? 3 * (doubt - costs[i]) : FARTHEST;
     gr_spread(&view->values, &view->costs, view, EDGE_COST);
     for (size_t i = 0; i < area; i++)
-        if (shown[i] != 0)
-            mask->pixels[i] = (uint8_t)shown[i];
+        costs[i] = shown[i] != 0 ? 0 : 3.5f * view->millimetres;
+    gr_spread(&view->values, &view->costs, view, 0);
+    for (size_t i = 0; i < area; i++)
+        front->pixels[i] = shown[i] == GR_HAND ? 255 : 0;
 }

@@ -1,4 +1,4 @@
-/* Bringing the fitted hand's outlines to those of the photo. All pictures have the photo's size. */
+/* Bringing the fitted hand's outlines to those of the photo. All pictures have one size. */
 #ifndef GRABAR_LABEL_JOINTS_EDGES_H
 #define GRABAR_LABEL_JOINTS_EDGES_H
 
@@ -30,8 +30,10 @@ int gr_cut_out_hand(gr_image *hand, hand_view *view, gr_standin *standin, float 
                     gr_error *err);
 /* Gives depth to the hand's pixels that the stand-in missed, if they are near it. */
 void gr_extend_depth(hand_view *view, const gr_image *hand);
-/* Fills `mask` by depth, with the boundary between front and back moved to the photo's edges. */
-void gr_decide_occlusion(gr_image *mask, hand_view *view, const gr_image *hand,
+/* Sets `front` to 255 where the hand is before the object, with the boundary moved from where depth
+ * puts it to the photo's edges. It reaches a little past their overlap, so that it can be enlarged.
+ */
+void gr_decide_occlusion(gr_image *front, hand_view *view, const gr_image *hand,
                          const gr_image *object, const gr_map *object_depth, float doubt);
 
 #endif

@@ -166,16 +166,19 @@ int gr_standin_hold(gr_standin *standin, bool resting, gr_rng *rng, const gr_fra
     return 0;
 }
 
-int gr_standin_give_object(const gr_standin *standin, gr_sample *sample, gr_error *err)
+int gr_standin_give_object(const gr_standin *standin, int width, int height, gr_sample *sample,
+                           gr_error *err)
 {
     const gr_synth_scene *scene = &standin->worker->scene;
-    const gr_frame *frame = &standin->worker->object_frame;
-    gr_image object;
-    if (gr_image_copy(&object, &frame->color, err) < 0 ||
-        gr_sample_set(sample, "object", &object, err) < 0 ||
-        gr_set_frame_depth(sample, "object-depth", frame, err) < 0 ||
-        gr_sample_set_text(sample, "object", scene->object_name, err) < 0 ||
-        gr_sample_set_text(sample, "grasp", scene->grasp, err) < 0)
-        return -1;
-    return gr_sample_set_pose(sample, "pose", &scene->object_pose, err);
+    gr_camera camera = gr_camera_resize(&scene->camera, width, height);
+    gr_frame frame;
+    bool failed = gr_frame_new(&frame, width, height, err) < 0 ||
+                  gr_raster_draw_lit(standin->worker->raster, &frame, &camera, &scene->object,
+                                     scene->textures, &scene->lighting, err) < 0 ||
+                  gr_set_frame_depth(sample, "object-depth", &frame, err) < 0 ||
+                  gr_sample_set(sample, "object", &frame.color, err) < 0 ||
+                  gr_sample_set_text(sample, "object", scene->object_name, err) < 0 ||
+                  gr_sample_set_text(sample, "grasp", scene->grasp, err) < 0;
+    gr_frame_free(&frame);
+    return failed ? -1 : gr_sample_set_pose(sample, "pose", &scene->object_pose, err);
 }

@@ -36,11 +36,13 @@ open_hand() {
     run -1 grabar-synth -n 1 --size 32 --joints joints -o posed
     [[ $output == *"none could hold an object"* ]]
     convert -size 128x128 'xc:#d0a080' photos/open.png
-    run grabar-label photos --joints joints -o skipped
+    run -1 grabar-label photos --joints joints -o skipped
     [[ $output == *"1 holding nothing"* ]]
     [ ! -e skipped/open.mask.png ]
     grabar-label photos --joints joints --open-hands -o rested
     jq -e '.label | .source == "joints" and .hand == "photo" and .object == "placed"' rested/*.json
+    run -1 grabar-label photos --joints joints -o rested --force
+    [ -e rested/open.mask.png ]
 }
 
 @test "placed objects follow the seed, and a given hand is kept" {
@@ -59,6 +61,24 @@ open_hand() {
     grabar-synth -n 1 --size 48 --keep image,object -o photos
     run -1 grabar-label photos --joints own -o tuples
     [[ $output == *"has no 'object-depth'"* ]]
+}
+
+@test "relabelling keeps the earlier record" {
+    grabar-synth -n 1 --size 96 --objects can --depth | grabar-label --sensor raw --force |
+        grabar-label --joints own --force -o twice
+    jq -e '.label | .source == "joints" and .previous.source == "depth"' twice/*.json
+}
+
+@test "tracking refuses landmarks that it cannot place" {
+    mkdir photos joints
+    convert -size 128x128 xc:grey photos/open.png
+    open_hand | sed 1d >joints/open.txt
+    run -1 grabar-track photos --joints joints -o out.tar
+    [[ $output == *"give --camera"* ]]
+    grabar-track photos --joints joints --fov 40 -o out.tar
+    mv joints/{open,other}.txt
+    run -1 grabar-track photos --joints joints --fov 40 -o none.tar
+    [[ $output == *"none of the samples"* ]]
 }
 
 @test "the grab scene is one clip, whatever the threads" {

@@ -10,6 +10,7 @@ static int samples = 10;
 typedef struct {
     float across, along; /* the noise of the landmarks, in metres */
     bool cut_hand, place_object;
+    bool large; /* a few photos, of finer pixels than the labeller works with */
 } trial;
 
 typedef struct {
@@ -70,13 +71,14 @@ static void add_score(score *total, gr_sample *sample, const gr_image *true_hand
 
 static score run(trial how)
 {
+    int size = how.large ? 1200 : 320, count = how.large ? 2 : samples;
     studio in =
-        open_studio((gr_synth_options){.seed = 41, .width = 320, .height = 320, .depth = true});
+        open_studio((gr_synth_options){.seed = 41, .width = size, .height = size, .depth = true});
     gr_joint_labeller *labeller =
         gr_joint_labeller_new(&(gr_joint_label_options){.joints = "own"}, &err);
     assert_non_null(labeller);
     score total = {0};
-    for (int i = 0; i < samples; i++) {
+    for (int i = 0; i < count; i++) {
         const gr_synth_scene *scene = shoot(&in, (uint64_t)i);
         gr_rng rng = gr_rng_make(1, (uint64_t)i);
         gr_landmarks hand = noisy_landmarks(scene, how, &rng);
@@ -98,7 +100,7 @@ static score run(trial how)
     total.odsc /= total.labelled;
     total.hand_iou /= total.labelled;
     print_message("# %d of %d labelled, %d of the true side: ODSC %.3f, hand IoU %.3f\n",
-                  total.labelled, samples, total.right_side, total.odsc, total.hand_iou);
+                  total.labelled, count, total.right_side, total.odsc, total.hand_iou);
     assert_true(total.right_side >= 0.9 * total.labelled);
     return total;
 }
@@ -131,6 +133,15 @@ static void a_placed_object_is_labelled_as_the_true_hand_would_hide_it(void **st
     assert_true(got.labelled >= 0.6 * samples && got.odsc > 0.8);
 }
 
+static void large_photos_are_labelled_as_well(void **state)
+{
+    (void)state;
+    score got = run((trial){.large = true});
+    assert_true(got.labelled == 2 && got.odsc > 0.96 && got.hand_iou == 1);
+    got = run((trial){.cut_hand = true, .place_object = true, .large = true});
+    assert_true(got.labelled == 2 && got.odsc > 0.9 && got.hand_iou > 0.88);
+}
+
 int main(int argc, char **argv)
 {
     if (argc > 1)
@@ -140,6 +151,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(noisy_joints_give_nearly_that),
         cmocka_unit_test(the_hand_is_cut_from_the_photo),
         cmocka_unit_test(a_placed_object_is_labelled_as_the_true_hand_would_hide_it),
+        cmocka_unit_test(large_photos_are_labelled_as_well),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
