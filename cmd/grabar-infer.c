@@ -96,7 +96,7 @@ int main(int argc, char **argv)
         return cli.status;
 
     gr_error err;
-    gr_job job = {.context = &run, .begin = begin, .apply = infer};
+    gr_job job = {.context = &run, .begin = begin, .apply = infer, .needs = GR_NEEDS(IMAGE)};
     run.threads = cli.threads;
     run.model = gr_hand_model_load(run.model_name, &err);
     int rc = run.model ? gr_run_filter(&cli, &io, &job, &err) : -1;

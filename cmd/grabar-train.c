@@ -1,12 +1,12 @@
 #include "cli/cli.h"
 
+#include <grabar/assets.h>
 #include <grabar/hand_train.h>
 
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { UNSET = -1 };
@@ -21,6 +21,7 @@ typedef struct {
     gr_hand_recipe asked; /* UNSET leaves the architecture's default */
     gr_training training;
     bool half, force, resume;
+    bool real_alone;
     char *side_files[SIDE_FILES];
     gr_dataset *sets[3 + GR_COUNT(((gr_strings *)0)->items)];
     int set_count;
@@ -38,6 +39,11 @@ static void ask_to_stop(int signal_number)
 static double field(const cJSON *line, const char *name)
 {
     return cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(line, name));
+}
+
+static bool samples_came_late(const trainer *t)
+{
+    return t->real_alone && gr_tar_is_waiting();
 }
 
 static bool watch(void *context, int step, int steps, const cJSON *line)
@@ -62,7 +68,7 @@ static bool watch(void *context, int step, int steps, const cJSON *line)
         t->noted_step = step;
     }
     gr_progress_update(&t->progress, step, detail);
-    return !stop_asked;
+    return !stop_asked && !samples_came_late(t);
 }
 
 #define PREFER(asked, fallback) ((asked) == UNSET ? (fallback) : (asked))
@@ -107,15 +113,6 @@ static gr_hand_model *first_model(const trainer *t, gr_error *err)
     return model;
 }
 
-/* With --real and nothing else, standard input counts only if it is a pipe or a file. */
-static bool has_main_input(const trainer *t)
-{
-    struct stat input;
-    return !t->real.count || t->cli.operand_count || t->io.input.layers[GR_LAYER_IMAGE] ||
-           (fstat(STDIN_FILENO, &input) == 0 &&
-            (S_ISFIFO(input.st_mode) || S_ISREG(input.st_mode)));
-}
-
 static int open_named(trainer *t, const char *name, const gr_dataset **out, gr_error *err)
 {
     if (!name)
@@ -135,9 +132,13 @@ static int open_data(trainer *t, gr_hand_data *data, gr_error *err)
     if (open_named(t, t->validation, &data->validation, err) < 0 ||
         open_named(t, t->backgrounds, &data->backgrounds, err) < 0)
         return -1;
-    if (!has_main_input(t))
+    bool only_real = t->real.count && !t->cli.operand_count && !gr_has_layers(&t->io.input);
+    t->real_alone = only_real && !gr_stdin_brings_samples(&t->cli);
+    if (t->real_alone)
         return 0;
     data->data = t->sets[t->set_count++] = gr_open_input(&t->cli, &t->io, err);
+    if (!data->data && only_real)
+        gr_error_set(err, "%s (to train on --real alone, add </dev/null)", err->message);
     return data->data ? 0 : -1;
 }
 
@@ -192,8 +193,13 @@ static int train(trainer *t, gr_error *err)
     t->training.pool = model ? gr_pool_new(t->cli.threads, err) : NULL;
     bool trained = t->training.pool && open_data(t, &data, err) == 0 &&
                    gr_hand_train(model, t->init, &data, choose_recipe(t, model->design.arch),
-                                 t->training, err) == 0 &&
-                   gr_hand_model_save(model, t->output, t->half, err) == 0;
+                                 t->training, err) == 0;
+    if (samples_came_late(t)) {
+        trained = false;
+        gr_error_set(err, "samples came on standard input after training began on --real alone; "
+                          "name - as the input to wait for them, and add --force");
+    }
+    trained = trained && gr_hand_model_save(model, t->output, t->half, err) == 0;
     if (t->progress.cli)
         gr_progress_clear(&t->progress);
     if (trained)

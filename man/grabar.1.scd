@@ -99,6 +99,11 @@ error, and so are two samples with one key.
 	command needs, and standard input is left alone. Otherwise they add to the
 	samples on standard input. Name *-* to read it in any case.
 
+	Where either may be meant, as in *grabar-data cat --hand masks/*, a pipe is
+	read if it comes from another command or brings an archive within two
+	seconds. A silent one, as under *ssh*(1), or the text of a *while read* loop
+	is left alone.
+
 *--mask-values*, *--pred-values* _VALUE_=_CLASS_,...
 	What the values of a *mask* or a *pred* mean, as in *1=hand* or
 	*7=object,9=hand*. _VALUE_ is 0 to 255, or a colour, _#RRGGBB_. _CLASS_ is

@@ -243,7 +243,8 @@ struct gr_job {
     bool yields;    /* it may write more or fewer samples than it reads */
     const char *picture; /* the layer that -o FILE.png or -o FILE.mp4 gets; NULL refuses those */
     /* Layer options are the whole input if they give all of these, and else join standard input.
-     * With 0, they are whole if they give an image, or both a prediction and a truth. */
+     * With 0, they are whole if they give an image, or both a prediction and a truth, or if
+     * standard input brings no samples. */
     unsigned needs;
     /* For gr_run_source: how many samples there are before --frames and --shard, and their keys. */
     int64_t count;
@@ -270,6 +271,11 @@ gr_writer *gr_open_output(const gr_output *output, const gr_reader *source, int6
 void gr_remove_on_interrupt(const char *path);
 /* Whether any layer option was given. */
 bool gr_has_layers(const gr_input *input);
+/* Whether a tar is on standard input right now. Takes nothing from it. */
+bool gr_tar_is_waiting(void);
+/* For options that may be the whole input, or add to standard input; grabar(1) has the rule. It may
+ * wait. After false, ask gr_tar_is_waiting before the work counts as done. */
+bool gr_stdin_brings_samples(const gr_cli *cli);
 /* Whether `path` exists and is, or lies in, the input `name` or any that the options name. */
 bool gr_is_within(const char *path, const char *name);
 bool gr_is_input(const char *path, const gr_cli *cli, const gr_io *io);

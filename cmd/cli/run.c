@@ -1,7 +1,6 @@
 /* From a command's options to its reader, writer and dataset. */
 #include "flow.h"
 
-#include <fcntl.h>
 #include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -40,41 +39,6 @@ static int misused(gr_cli *cli)
     return -1;
 }
 
-/* Whether a tar is on standard input right now. Takes nothing from it. */
-static bool tar_is_waiting(void)
-{
-    enum { MAGIC_AT = 257 };
-    char head[MAGIC_AT + sizeof "ustar"] = "";
-    int copy[2];
-    if (pread(STDIN_FILENO, head, sizeof head, 0) < 0 && pipe2(copy, O_CLOEXEC | O_NONBLOCK) == 0) {
-        if (tee(STDIN_FILENO, copy[1], sizeof head, SPLICE_F_NONBLOCK) <= 0 ||
-            read(copy[0], head, sizeof head) <= 0)
-            head[MAGIC_AT] = 0;
-        close(copy[0]);
-        close(copy[1]);
-    }
-    return !strncmp(head + MAGIC_AT, "ustar", strlen("ustar"));
-}
-
-/* A script's standard input may be a pipe that never speaks, or the list of a `while read` loop. So
- * layers join it only if they cannot be the whole input. */
-static bool layers_join_stdin(const gr_input *input, unsigned needs)
-{
-    struct stat status;
-    if (fstat(STDIN_FILENO, &status) < 0 || S_ISCHR(status.st_mode))
-        return false;
-    if (S_ISREG(status.st_mode))
-        return tar_is_waiting();
-    unsigned given = 0;
-    for (int id = 0; id < GR_LAYER_COUNT; id++)
-        given |= input->layers[id] ? 1U << id : 0;
-    if (needs)
-        return needs & ~given;
-    bool predicted = given & (GR_NEEDS(PRED) | GR_NEEDS(PRED_HAND) | GR_NEEDS(PRED_CLASSES));
-    bool truth = given & (GR_NEEDS(MASK) | GR_NEEDS(HAND) | GR_NEEDS(CLASSES));
-    return !(given & GR_NEEDS(IMAGE)) && !(predicted && truth);
-}
-
 bool gr_has_layers(const gr_input *input)
 {
     for (int id = 0; id < GR_LAYER_COUNT; id++)
@@ -83,11 +47,30 @@ bool gr_has_layers(const gr_input *input)
     return false;
 }
 
+/* Layers that are surely the whole input never wait for standard input. */
+static bool layers_join_stdin(const gr_cli *cli, const gr_input *input, unsigned needs)
+{
+    struct stat status;
+    if (input->name_count || input->live || !gr_has_layers(input) ||
+        fstat(STDIN_FILENO, &status) < 0 || S_ISCHR(status.st_mode))
+        return false;
+    if (S_ISREG(status.st_mode))
+        return gr_tar_is_waiting();
+    unsigned given = 0;
+    for (int id = 0; id < GR_LAYER_COUNT; id++)
+        given |= input->layers[id] ? 1U << id : 0;
+    if (needs)
+        return needs & ~given;
+    bool predicted = given & (GR_NEEDS(PRED) | GR_NEEDS(PRED_HAND) | GR_NEEDS(PRED_CLASSES));
+    bool truth = given & (GR_NEEDS(MASK) | GR_NEEDS(HAND) | GR_NEEDS(CLASSES));
+    return !(given & GR_NEEDS(IMAGE)) && !(predicted && truth) && gr_stdin_brings_samples(cli);
+}
+
 /* Asked after the work, by when an earlier command of the pipe has usually spoken. */
 static int check_stdin_unused(gr_cli *cli, const gr_input *input, gr_error *err)
 {
     if (input->name_count || input->join_stdin || input->live || !gr_has_layers(input) ||
-        !tar_is_waiting())
+        !gr_tar_is_waiting())
         return 0;
     gr_error_set(err, "samples came on standard input, but the layer options make samples of "
                       "their own; name - as the input to join the two");
@@ -97,7 +80,7 @@ static int check_stdin_unused(gr_cli *cli, const gr_input *input, gr_error *err)
 static int check_input(gr_cli *cli, gr_input *input, unsigned needs, gr_error *err)
 {
     input->threads = cli->threads;
-    input->join_stdin = layers_join_stdin(input, needs);
+    input->join_stdin = layers_join_stdin(cli, input, needs);
     bool reads_stdin = !input->name_count && (input->live || !gr_has_layers(input));
     for (int i = 0; i < input->name_count; i++)
         reads_stdin |= !strcmp(input->names[i], "-");

@@ -122,6 +122,14 @@ frame_times() {
     [ "$(grabar-data cat set --frames 0 --keep hand | grabar-data ls - --image images)" = $'1\thand,image' ]
 }
 
+@test "layers that may be the whole input do not hang on a silent pipe, nor eat a list" {
+    mkfifo silent
+    exec 7<>silent
+    [ "$(timeout 20 grabar-data ls --hand hands <&7 | wc -l)" -eq 12 ]
+    [ "$(printf 'hands\nimages\n' | while read -r d; do grabar-data ls --hand "$d"; done | wc -l)" -eq 24 ]
+    [ "$(grabar-data cat images --frames 0 | grabar-data ls --hand hands)" = $'1\timage,hand' ]
+}
+
 @test "a tree of layer folders is not guessed at" {
     mkdir tree
     mv images hands tree
