@@ -27,6 +27,7 @@ typedef struct {
     int set_count;
     gr_progress progress;
     int noted_step;
+    bool past_segmenter;
 } trainer;
 
 static volatile sig_atomic_t stop_asked;
@@ -59,6 +60,8 @@ static bool watch(void *context, int step, int steps, const cJSON *line)
     }
     if (line)
         snprintf(detail, sizeof detail, "loss %.4f", field(line, "loss"));
+    const char *stage = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(line, "stage"));
+    t->past_segmenter = stage && strcmp(stage, "segmenter") != 0;
     if (!isnan(field(line, "val_hand_iou")) && field(line, "step") > t->noted_step) {
         if (!isnan(field(line, "val_odsc")))
             snprintf(odsc, sizeof odsc, ", ODSC %.3f", field(line, "val_odsc"));
@@ -147,27 +150,56 @@ static bool exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
+/* A run's own files may lie in a dataset's folder, which has no use for them. */
+static bool is_input(const trainer *t, const char *path)
+{
+    static const char *const own[] = {"safetensors", "checkpoint", "jsonl", "curves.png"};
+    for (size_t i = 0; i < GR_COUNT(own); i++)
+        if (gr_has_extension(path, own[i]))
+            return false;
+    bool found = gr_is_input(path, &t->cli, &t->io) || gr_is_within(path, t->validation) ||
+                 gr_is_within(path, t->backgrounds);
+    for (int i = 0; i < t->real.count; i++)
+        found = found || gr_is_within(path, t->real.items[i]);
+    return found;
+}
+
+static int check_file(const trainer *t, const char *path, const char *init_path, gr_error *err)
+{
+    if (init_path && gr_same_file(path, init_path))
+        return gr_fail(err, "'%s' is the --init model; write to another file", path);
+    if (is_input(t, path))
+        return gr_fail(err, "'%s' is among the inputs, and is never overwritten", path);
+    gr_atomic trial;
+    if (gr_atomic_open(&trial, path, err) < 0)
+        return -1;
+    gr_atomic_discard(&trial);
+    return 0;
+}
+
+/* Names the files that no option did, and tries them all. */
+static int name_files(trainer *t, gr_error *err)
+{
+    static const char *const endings[SIDE_FILES] = {"checkpoint", "log.jsonl", "curves.png"};
+    const char **paths[] = {&t->training.checkpoint, &t->training.log, &t->training.plot};
+    int stem = (int)(strlen(t->output) -
+                     (gr_has_extension(t->output, "safetensors") ? strlen(".safetensors") : 0));
+    char *init_path = t->init ? gr_model_path(t->init, err) : NULL;
+    int rc = t->init && !init_path ? -1 : check_file(t, t->output, init_path, err);
+    for (int i = 0; rc == 0 && i < SIDE_FILES; i++) {
+        if (!*paths[i])
+            *paths[i] = t->side_files[i] = gr_format(err, "%.*s.%s", stem, t->output, endings[i]);
+        rc = *paths[i] ? check_file(t, *paths[i], init_path, err) : -1;
+    }
+    free(init_path);
+    return rc;
+}
+
 /* Returns 1 if there is nothing left to do. */
 static int claim_files(trainer *t, gr_error *err)
 {
-    static const char *const endings[SIDE_FILES] = {"checkpoint", "log.jsonl", "curves.png"};
-    const char **paths[] = {&t->training.checkpoint, &t->training.log, &t->training.plot,
-                            &t->output};
-    int stem = (int)(strlen(t->output) -
-                     (gr_has_extension(t->output, "safetensors") ? strlen(".safetensors") : 0));
-    for (int i = 0; i <= SIDE_FILES; i++) {
-        if (!*paths[i])
-            *paths[i] = t->side_files[i] = gr_format(err, "%.*s.%s", stem, t->output, endings[i]);
-        gr_atomic trial;
-        if (!*paths[i] || gr_atomic_open(&trial, *paths[i], err) < 0)
-            return -1;
-        gr_atomic_discard(&trial);
-        if (t->init && gr_same_file(*paths[i], t->init))
-            return gr_fail(err, "'%s' is the --init model; write to another file", *paths[i]);
-        for (int input = 0; input < t->cli.operand_count; input++)
-            if (gr_same_file(*paths[i], t->cli.operands[input]))
-                return gr_fail(err, "'%s' is an input; write to another file", *paths[i]);
-    }
+    if (name_files(t, err) < 0 || !gr_font_path(err)) /* the curves need one */
+        return -1;
     t->training.resume = t->resume && exists(t->training.checkpoint);
     if (t->resume)
         return !t->training.resume && exists(t->output);
@@ -204,6 +236,11 @@ static int train(trainer *t, gr_error *err)
         gr_progress_clear(&t->progress);
     if (trained)
         unlink(t->training.checkpoint);
+    if (trained && !t->init && !t->past_segmenter)
+        gr_note(&t->cli,
+                "'%s' finds hands only, as its occlusion net is untrained; for both, give "
+                "samples with a mask, or --init hand",
+                t->output);
     gr_pool_free(t->training.pool);
     gr_hand_model_free(model);
     return trained ? 0 : -1;
@@ -212,6 +249,7 @@ static int train(trainer *t, gr_error *err)
 static bool parse(trainer *t, int argc, char **argv)
 {
     gr_hand_recipe *r = &t->asked;
+    bool has_share = false, has_validations = false;
     const gr_option options[] = {
         GR_PATH('o', "output", &t->output, "the model to write; required"),
         GR_FLAG(0, "half", &t->half, "store it as 16-bit floats"),
@@ -226,10 +264,10 @@ static bool parse(trainer *t, int argc, char **argv)
         GR_HEADING("Data"),
         GR_LIST(0, "real", &t->real, "real samples to mix in", .value = "DATASET"),
         GR_DOUBLE(0, "real-share", &r->real_share, "their share of each batch", .min = 0.001,
-                  .max = 0.999),
+                  .max = 0.999, .given = &has_share),
         GR_TEXT(0, "val", &t->validation, "samples to score as it goes", .value = "DATASET"),
         GR_INT(0, "validations", &t->training.validations, "how often in the run", .min = 1,
-               .max = 500),
+               .max = 500, .given = &has_validations),
         GR_CHOICE(0, "augment", &t->augmentation,
                   "how pictures vary (default strong; paper: paper)",
                   .choices = GR_CHOICES("none", "paper", "strong")),
@@ -281,8 +319,21 @@ static bool parse(trainer *t, int argc, char **argv)
     };
     if (!gr_parse(&t->cli, argc, argv, options))
         return false;
+    const char *log = t->training.log, *plot = t->training.plot;
     if (!t->output || strcmp(t->output, "-") == 0)
         gr_misuse(&t->cli, "name the model's file with -o");
+    else if (gr_has_extension(t->output, "onnx"))
+        gr_misuse(&t->cli,
+                  "-o names a .safetensors file; grabar-model export turns that into ONNX");
+    else if (plot && !gr_has_extension(plot, "png") && strcmp(plot, "/dev/null") != 0)
+        gr_misuse(&t->cli, "--plot writes a .png, not '%s'", plot);
+    else if (log && (strcmp(log, "-") == 0 || strcmp(log, t->output) == 0 ||
+                     gr_has_extension(log, "safetensors")))
+        gr_misuse(&t->cli, "--log needs a file of its own, or /dev/stdout; not '%s'", log);
+    else if (has_share && !t->real.count)
+        gr_misuse(&t->cli, "--real-share needs --real");
+    else if (has_validations && !t->validation)
+        gr_misuse(&t->cli, "--validations needs --val");
     else if (r->steps && r->epochs != UNSET)
         gr_misuse(&t->cli, "give --steps or --epochs, not both");
     else if (r->steps && GR_MAX(r->segmenter_steps, 0) + r->occlusion_steps > r->steps)
@@ -291,7 +342,7 @@ static bool parse(trainer *t, int argc, char **argv)
         gr_misuse(&t->cli, "give --force or --resume, not both");
     else if (t->io.keep_going)
         gr_misuse(&t->cli,
-                  "training skips no samples; drop the bad ones first with grabar-data check");
+                  "training skips no samples; grabar-data check --keep-going lists the bad ones");
     return t->cli.status == 0;
 }
 

@@ -105,9 +105,35 @@ interrupt() {
     run -1 cmp m before
 }
 
+@test "no side file replaces a dataset, but all may lie in its folder" {
+    cp -r "$set" own
+    grabar-data cat own -o own.tar
+    cp own.tar before.tar
+    for option in --real --val --backgrounds; do
+        run -1 grabar-train "$set" "${small[@]}" --steps 1 "$option" own.tar --log own.tar -o m
+        [[ $output == *"among the inputs"* ]]
+        run -1 grabar-train "$set" "${small[@]}" --steps 1 "$option" own.tar --force -o own.tar
+    done
+    run -1 grabar-train own "${small[@]}" --steps 1 --plot own/synth-1-0000000.image.png -o m
+    cmp own.tar before.tar
+    diff -r own "$set"
+    for _ in 1 2; do grabar-train own "${small[@]}" --steps 1 --force -o own/m.safetensors; done
+}
+
+@test "a model that never saw a mask is said to find hands only" {
+    run -0 grabar-train "$hands" --size 32 --batch 2 --steps 1 -o hands
+    [[ $output == *"hands only"* ]]
+    run -0 grabar-train "$set" --size 32 --batch 2 --steps 1 -o both
+    [ -z "$output" ]
+}
+
 @test "mistakes are named before any training" {
     run -2 grabar-train "$set"
     run -2 grabar-train "$set" --steps 1 --epochs 1 -o m
+    run -2 grabar-train "$set" -o m.onnx
+    for wrong in --plot=m.jpg --log=m --log=- --real-share=0.5 --validations=2; do
+        run -2 grabar-train "$set" "$wrong" -o m
+    done
     run -1 grabar-train "$set" -o missing/m
     [[ $output == *missing/m* ]]
     grabar-data cat "$set" --keep image -o bare
