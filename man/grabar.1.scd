@@ -163,7 +163,8 @@ a table there, or JSON with *--json*.
 	pixel.
 
 *--keep* _LAYER_,...
-	Drop the other layers. The JSON is always kept.
+	Drop the other layers. The JSON is always kept. It is an error if no sample has
+	any of them; *json* keeps the JSON alone.
 
 *--force*
 	Replace the samples that the folder or tar holds. They stay until the run has

@@ -14,6 +14,7 @@ struct gr_writer {
     gr_output output;
     output_kind kind;
     gr_sink *sink;
+    bool has_samples, has_layers;
 };
 
 int gr_refuse_input(const char *path, gr_error *err)
@@ -175,11 +176,16 @@ int gr_writer_put(gr_writer *writer, gr_sample *sample, gr_error *err)
     gr_files files;
     if (encode(writer, sample, &files, err) < 0)
         return -1;
+    writer->has_samples = true;
+    writer->has_layers |= files.count != 1; /* the JSON */
     return writer->sink->put(writer->sink, sample, &files, err);
 }
 
 int gr_writer_finish(gr_writer *writer, gr_error *err)
 {
+    const char *keep = writer->output.keep;
+    if (keep && writer->has_samples && !writer->has_layers && !is_listed(keep, "json"))
+        return gr_fail(err, "--keep: no sample has %s; give --keep json for the JSON alone", keep);
     if (writer->sink->finish(writer->sink, err) < 0)
         return -1;
     return gr_atomic_commit(&writer->sink->file, GR_NO_SYNC, err);

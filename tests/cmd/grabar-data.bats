@@ -130,6 +130,13 @@ frame_times() {
     [ "$(grabar-data cat images --frames 0 | grabar-data ls --hand hands)" = $'1\timage,hand' ]
 }
 
+@test "keeping only layers that no sample has is an error" {
+    refuses 1 "no sample has pred" grabar-data cat set --keep pred -o none.tar
+    [ ! -e none.tar ]
+    grabar-data cat set --keep pred,hand -o some.tar
+    grabar-data cat set --keep json -o json.tar
+}
+
 @test "a tree of layer folders is not guessed at" {
     mkdir tree
     mv images hands tree
