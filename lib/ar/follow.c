@@ -37,11 +37,12 @@ int gr_sight_palm(gr_sight *sight, const gr_joints *joints, bool own_camera, gr_
     int found = gr_joints_find(joints, sample, &landmarks, err);
     if (found <= 0)
         return found;
-    /* A known camera stands, but landmarks for a frame of another shape are still refused. */
     gr_camera frame = sight->camera;
-    if ((own_camera
-             ? gr_landmarks_guess_camera(&landmarks, frame.width, frame.height, &sight->camera, err)
-             : gr_landmarks_camera(&landmarks, &frame, err)) < 0)
+    if (own_camera &&
+        gr_landmarks_guess_camera(&landmarks, frame.width, frame.height, &sight->camera, err) < 0)
+        return -1;
+    /* A known camera stands, but shares of a frame of another shape are still refused. */
+    if (!landmarks.measured && gr_landmarks_camera(&landmarks, &frame, err) < 0)
         return -1;
     sight->has_palm = true;
     sight->palm = gr_palm_pose(&landmarks, &sight->camera);

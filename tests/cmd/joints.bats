@@ -76,6 +76,10 @@ open_hand() {
     run -1 grabar-track photos --joints joints -o out.tar
     [[ $output == *"give --camera"* ]]
     grabar-track photos --joints joints --fov 40 -o out.tar
+    jq -Rn '{width: 200, height: 100, hand_landmarks: [inputs / " " | map(tonumber / 50)]}' \
+        joints/open.txt >wide.json
+    run -1 grabar-track photos --joints wide.json --fov 40 -o none.tar
+    [[ $output == *"for a frame of 200x100"* ]]
     mv joints/{open,other}.txt
     run -1 grabar-track photos --joints joints --fov 40 -o none.tar
     [[ $output == *"none of the samples"* ]]
