@@ -112,26 +112,26 @@ across the picture and 8 mm in depth, and the side is not given.
 :  given
 :  given
 :  200
-:  0.992
+:  0.991
 :  1
 |  noisy
 :  given
 :  given
 :  200
-:  0.936
+:  0.930
 :  1
 |  noisy
 :  photo
 :  given
 :  200
-:  0.922
-:  0.965
+:  0.916
+:  0.966
 |  noisy
 :  photo
 :  placed
-:  184
-:  0.913
-:  0.965
+:  180
+:  0.903
+:  0.966
 
 The synthetic hand is the one that is fitted, so real hands will score lower.
 MediaPipe's own errors are larger than that noise. On 160 other synthetic tuples it

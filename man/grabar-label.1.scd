@@ -18,9 +18,9 @@ hand landmarks, a depth sensor, annotation files, or an editor in the browser.
 *grabar*(1) describes the input, the output and the common options.
 
 A label is never replaced without *--force*, though the editor may go on with its own.
-A sample that has the layer to be made
-is passed on as it is. One that the source has nothing for is skipped. Both are
-counted on standard error, and a run that labels nothing fails.
+A sample that has the layer to be made is passed on as it is. One that the source has
+nothing for is skipped. Both are counted on standard error, and a run that labels
+nothing fails.
 
 Each label is recorded in the sample's JSON, under *label*:
 
