@@ -20,7 +20,8 @@ The layers of one sample have one size. *grabar-image*(5) lists the picture form
 *object*
 	The whole virtual object, RGBA; it covers the pixels with an alpha of 128 or
 	more. An opaque picture of two levels is a silhouette, and the brighter level
-	is the object. Any other picture without alpha is an error.
+	is the object. Any other picture without alpha is an error. So is an object on
+	a solid ground that would be taken for part of it, unless the JSON has a *pose*.
 
 *hand*, *pred-hand*
 	The whole hand and bare forearm, true and predicted: 0 or 255. Any one value

@@ -64,15 +64,53 @@ static bool cut_silhouette(gr_image *object, bool has_alpha)
     return true;
 }
 
-static int decode_object(gr_image *out, const gr_bytes *file, gr_error *err)
+/* The share of the border that is solid and of the first corner's colour; 0 if every pixel is. */
+static double flat_border(const gr_image *object)
+{
+    const uint8_t *corner = object->pixels;
+    if (corner[3] != 255 || !memcmp(corner, corner + 4, gr_image_bytes(object) - 4))
+        return 0;
+    int same = 0;
+    for (int x = 0; x < object->width; x++)
+        same += !memcmp(corner, gr_image_at(object, x, 0), 4) +
+                !memcmp(corner, gr_image_at(object, x, object->height - 1), 4);
+    for (int y = 0; y < object->height; y++)
+        same += !memcmp(corner, gr_image_at(object, 0, y), 4) +
+                !memcmp(corner, gr_image_at(object, object->width - 1, y), 4);
+    return same / (2.0 * (object->width + object->height));
+}
+
+static bool is_opaque(const gr_image *object)
+{
+    for (size_t i = 0; i < gr_image_area(object); i++)
+        if (object->pixels[4 * i + 3] != 255)
+            return false;
+    return true;
+}
+
+/* A flattened picture, or a dark silhouette on white, would make its ground the object. One that
+ * was drawn at a pose may really fill the view. */
+static bool lies_on_a_ground(const gr_image *object, bool silhouette, gr_sample *sample)
+{
+    gr_error ignored;
+    double flat = flat_border(object);
+    return (silhouette ? flat == 1 : flat > 0.5 && is_opaque(object)) &&
+           !cJSON_GetObjectItemCaseSensitive(gr_sample_json(sample, &ignored), "pose");
+}
+
+static int decode_object(gr_image *out, gr_sample *sample, const gr_bytes *file, gr_error *err)
 {
     gr_image_info info;
     if (gr_image_probe(&info, file->data, file->size, err) < 0 ||
         gr_image_decode(out, file->data, file->size, 4, err) < 0)
         return -1;
-    if (!cut_silhouette(out, info.channels == 4) && info.channels != 4)
+    bool silhouette = cut_silhouette(out, info.channels == 4);
+    if (!silhouette && info.channels != 4)
         return gr_fail(err, "it has no alpha channel, and more levels than a silhouette's two; "
                             "save the object as a PNG with alpha");
+    if (lies_on_a_ground(out, silhouette, sample))
+        return gr_fail(err, "the object lies on a solid ground, which would hide the whole frame; "
+                            "save it with a clear ground, or as white on black");
     return 0;
 }
 
@@ -81,7 +119,7 @@ static int decode(gr_image *out, gr_sample *sample, gr_layer *layer, gr_view vie
     const gr_bytes *file = &layer->bytes;
     switch (view) {
     case GR_AS_OBJECT:
-        return decode_object(out, file, err);
+        return decode_object(out, sample, file, err);
     case GR_AS_BINARY:
         return gr_decode_binary(out, file, err);
     case GR_AS_OCCLUSION:

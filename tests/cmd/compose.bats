@@ -62,3 +62,23 @@ composed() {
     run -2 grabar-compose set --color red -o out.png
     run -2 grabar-compose set --opacity 0.3 -o out.png
 }
+
+@test "an object on a solid ground is refused, but one may fill the view" {
+    draw() { ffmpeg -v error -y -f lavfi -i "$1" -frames:v 1 -pix_fmt "$2" "$3"; }
+    over() { grabar-compose --method over --image photo.png --object "$1" -o out.png; }
+    draw testsrc=s=32x32 rgb24 photo.png
+    draw testsrc=s=16x16,format=rgb24,pad=32:32:8:0:gray rgba flattened.png
+    draw color=black:s=16x16,format=rgb24,pad=32:32:8:8:white rgb24 dark.png
+    for object in flattened.png dark.png; do
+        run -1 over $object
+        [[ $output == *"$object"*"solid ground"* ]]
+    done
+    draw testsrc=s=32x32 rgba close.png
+    draw color=red:s=32x32 rgba plain.png
+    over close.png
+    over plain.png
+    echo '{"pose": []}' >photo.json
+    mkdir posed
+    cp photo.png photo.json posed
+    grabar-compose posed --method over --object flattened.png -o out.png
+}
