@@ -145,13 +145,19 @@ static void describe_design(cJSON *json, const gr_hand_model *model)
         cJSON_Delete(recipe);
 }
 
+static void number_cell(gr_table *table, double value, int decimals)
+{
+    if (value * pow(10, decimals) >= 0.5)
+        gr_table_cell(table, "%.*f", decimals, value);
+    else
+        gr_table_cell(table, "%s", "");
+}
+
 static void cost_cells(gr_table *table, const cJSON *json)
 {
-    double parameters = number(json, "parameters"), work = number(json, "multiply_adds");
-    double seconds = number(json, "seconds");
-    gr_table_cell(table, parameters > 0 ? "%.0f" : "", parameters);
-    gr_table_cell(table, work > 0 ? "%.2f" : "", work / 1e6);
-    gr_table_cell(table, seconds >= 0.5e-6 ? "%.3f" : "", seconds * 1e3);
+    number_cell(table, number(json, "parameters"), 0);
+    number_cell(table, number(json, "multiply_adds") / 1e6, 2);
+    number_cell(table, number(json, "seconds") * 1e3, 3);
 }
 
 static void row_cells(gr_table *table, const char *const *cells)

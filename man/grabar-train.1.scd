@@ -83,7 +83,8 @@ optimiser's settings that of *sgd*.
 
 *--backgrounds* _DATASET_
 	Pictures without hands, which replace the background of half the samples. Some
-	are enlarged and dyed nearly like the skin, and some get the hand's shadow.
+	are enlarged and dyed nearly like the skin, some get the hand's shadow, and a few
+	are shown with no hand at all.
 
 ## Schedule
 

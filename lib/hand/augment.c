@@ -1,6 +1,8 @@
 /* From a sample to a training tuple: its truth, and where it is seen from. */
 #include "augment.h"
 
+#include <string.h>
+
 static int read_parts(gr_image *truth, gr_sample *sample, gr_error *err)
 {
     const gr_image *parts = gr_sample_grey(sample, "parts", err);
@@ -102,5 +104,9 @@ int gr_tuple_fill(gr_tuple *out, gr_sample *sample, gr_tuple_style style, gr_rng
     if (rc == 0)
         rc = show_tuple(out, image, &truth, style, rng, err);
     gr_image_free(&truth);
+    if (style.background && style.no_hand) {
+        memset(out->truth.pixels, 0, gr_image_area(&out->truth));
+        out->has_occlusion = false;
+    }
     return rc < 0 ? -1 : gr_change_looks(out, style.augmentation, style.background, rng, err);
 }

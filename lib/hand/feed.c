@@ -98,6 +98,7 @@ static int fill_tuple(const gr_feed *feed, gr_sample *sample, gr_tuple *tuple, g
     if (backgrounds && feed->stage != GR_STAGE_OCCLUSION && gr_rng_chance(rng, 0.5f)) {
         scene = gr_dataset_load(backgrounds, gr_rng_below(rng, gr_dataset_count(backgrounds)), err);
         style.background = scene ? gr_sample_rgb(scene, "image", err) : NULL;
+        style.no_hand = gr_rng_chance(rng, 0.08f); /* or it would find one in every frame */
         rc = style.background ? 0 : -1;
     }
     if (rc == 0)

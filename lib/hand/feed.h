@@ -19,8 +19,8 @@ typedef struct {
 /* Counts the samples, and checks that each has the layers that training needs. */
 int gr_feed_open(gr_feed *feed, const gr_hand_data *data, const gr_hand_recipe *recipe,
                  gr_error *err);
-/* A gr_batch's fetch, for feed->step. */
-int gr_feed_fetch(void *feed, int index, gr_tuple *tuple, gr_error *err);
+/* A gr_batch's fetch, whose context is the feed. */
+int gr_feed_fetch(void *context, int index, gr_tuple *tuple, gr_error *err);
 
 /* Adds val_odsc and val_hand_iou, where the samples have the layers for them, to a JSON object. */
 int gr_hand_validate(const gr_hand_model *model, const gr_dataset *samples, gr_pool *pool,

@@ -88,10 +88,10 @@ void gr_plan_arena(gr_plan *plan)
     int count = 0;
     time_buffers(plan);
     for (gr_step *step = plan->steps; step < plan->steps + plan->net->node_count; step++) {
-        gr_buffer *own[] = {&step->value, &step->state, &step->own_gradient};
-        for (size_t i = 0; i < GR_COUNT(own); i++)
-            if (own[i]->size)
-                buffers[count++] = own[i];
+        gr_buffer *own[] = {&step->value, &step->state, &step->own_gradient, NULL};
+        for (gr_buffer **buffer = own; *buffer; buffer++)
+            if ((*buffer)->size)
+                buffers[count++] = *buffer;
     }
     qsort(buffers, count, sizeof(gr_buffer *), larger_first);
     for (int i = 0; i < count; i++) {

@@ -168,7 +168,7 @@ typedef struct {
     ptrdiff_t pitch;
 } gr_patch;
 
-void gr_read_patch(const gr_run *run, gr_patch patch, float *to);
+void gr_read_patch(const gr_run *run, gr_patch p, float *to);
 
 /* Part of the gradient of an input made of planes, ready to be added to. */
 float *gr_plane_gradient(const gr_run *run, const gr_step *step, int input, size_t first,

@@ -52,24 +52,24 @@ const float *gr_dense(const gr_run *run, const gr_step *step, int first, int cou
     return spare;
 }
 
-void gr_read_patch(const gr_run *run, gr_patch w, float *to)
+void gr_read_patch(const gr_run *run, gr_patch p, float *to)
 {
-    gr_shape shape = w.of->shape;
-    int left = GR_CLAMP(GR_DIV_UP(-w.x, w.step), 0, w.columns);
-    int right = GR_CLAMP(GR_DIV_UP(shape.width - w.x, w.step), left, w.columns);
-    for (int row = 0, y = w.y; row < w.rows; row++, y += w.step, to += w.columns * w.pitch) {
+    gr_shape shape = p.of->shape;
+    int left = GR_CLAMP(GR_DIV_UP(-p.x, p.step), 0, p.columns);
+    int right = GR_CLAMP(GR_DIV_UP(shape.width - p.x, p.step), left, p.columns);
+    for (int row = 0, y = p.y; row < p.rows; row++, y += p.step, to += p.columns * p.pitch) {
         if (y < 0 || y >= shape.height || left == right) {
-            memset(to, 0, sizeof(float) * w.columns * w.pitch);
+            memset(to, 0, sizeof(float) * p.columns * p.pitch);
             continue;
         }
-        gr_span span = {(ptrdiff_t)y * shape.width + w.x + left * w.step, w.step, right - left,
-                        to + left * w.pitch, .pitch = w.pitch};
-        memset(to, 0, sizeof(float) * left * w.pitch);
-        if (w.gradient)
-            gr_read_stored(run, gr_gradient(run, w.of), shape.channels, span);
+        gr_span span = {(ptrdiff_t)y * shape.width + p.x + left * p.step, p.step, right - left,
+                        to + left * p.pitch, .pitch = p.pitch};
+        memset(to, 0, sizeof(float) * left * p.pitch);
+        if (p.gradient)
+            gr_read_stored(run, gr_gradient(run, p.of), shape.channels, span);
         else
-            gr_read(run, w.of, span);
-        memset(to + right * w.pitch, 0, sizeof(float) * (w.columns - right) * w.pitch);
+            gr_read(run, p.of, span);
+        memset(to + right * p.pitch, 0, sizeof(float) * (p.columns - right) * p.pitch);
     }
 }
 

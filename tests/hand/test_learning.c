@@ -93,11 +93,11 @@ static double paper_smoothness(const double *logits, const uint8_t *truth)
         for (int x = 1; x < SIDE - 1; x++) {
             double bx = 0, by = 0, tx = 0, ty = 0;
             for (int i = 0; i < 9; i++) {
-                int at = (y + i / 3 - 1) * SIDE + x + i % 3 - 1;
-                bx += sobel[i / 3][i % 3] * soft[at];
-                by += sobel[i % 3][i / 3] * soft[at];
-                tx += sobel[i / 3][i % 3] * class_of(truth[at]);
-                ty += sobel[i % 3][i / 3] * class_of(truth[at]);
+                int row = i / 3, column = i % 3, at = (y + row - 1) * SIDE + x + column - 1;
+                bx += sobel[row][column] * soft[at];
+                by += sobel[column][row] * soft[at];
+                tx += sobel[row][column] * class_of(truth[at]);
+                ty += sobel[column][row] * class_of(truth[at]);
             }
             if (hypot(bx, by) >= 0.5 && hypot(tx, ty) >= 0.5)
                 loss += pow(acos((bx * tx + by * ty) / hypot(bx, by) / hypot(tx, ty)), 2);
@@ -265,7 +265,7 @@ static void test_augmentation_keeps_picture_and_truth_together(void **state)
         gr_sample *sample = sample_of(&source);
         gr_rng rng = gr_rng_make(seed, 0);
         gr_tuple_style style = {(gr_augmentation)(seed % 3), seed % 8 == 0,
-                                seed % 4 ? NULL : &wall.image};
+                                .background = seed % 4 ? NULL : &wall.image};
         assert_int_equal(gr_tuple_fill(&view, sample, style, &rng, &err), 0);
         int wrong = 0, hand = 0, darkest = 255, lightest = 0;
         for (size_t i = 0; i < gr_image_bytes(&view.image); i += 3) {

@@ -6,6 +6,8 @@
 #include "bilinear.h"
 #include "conv.h"
 
+#include <assert.h>
+
 enum {
     TAPS = 9,
     CENTRE = 4, /* the tap that never meets the padding, and so carries the bias */
@@ -269,6 +271,7 @@ static int prepare(gr_plan *plan, gr_step *step, gr_error *err)
         return -1;
     for (int back = 0; back <= step->has_gradient; back++) {
         up_conv u = describe(step, back, plan->options.threads);
+        assert(u.widen.rows);
         (back ? fill_backward_table : fill_forward_table)(&u, (gr_term *)u.widen.terms,
                                                           (gr_sparse_row *)u.widen.rows);
         gr_need_scratch(plan, (size_t)u.rows * small.width * (u.pitch + u.tap_pitch) +

@@ -70,7 +70,8 @@ def show(picture: MatLike, window: MatLike, size: int, beyond: int | None) -> Ma
     step = math.hypot(*window[0, :2])
     if step > 1.6:
         picture = cv2.resize(picture, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
-        window = (window + [0, 0, 0.5]) / step - [0, 0, 0.5]
+        to_corner = np.array([0, 0, 0.5])
+        window = (window + to_corner) / step - to_corner
     border = cv2.BORDER_REFLECT if beyond is None else cv2.BORDER_CONSTANT
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(picture, window, (size, size), None, flags, border, (beyond or 0,) * 3)
