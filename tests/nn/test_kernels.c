@@ -243,7 +243,7 @@ static void test_convolutions(void **state)
         {6, 7, 16, {256, .kernel = 5, .stride = 2}, "direct"},
         {5, 3, 256, {32, .dilation = 4, .bias = true}, "direct"},
         {5, 4, 16, {16, .dilation = 2}, "direct"},
-        {8, 8, 16, {80, .bias = true}, "winograd"},
+        {12, 12, 16, {80, .bias = true}, "winograd"},
         {59, 18, 16, {16, .bias = true}, "winograd"},
         {11, 13, 64, {32, .bias = false}, "winograd"},
         {17, 15, 32, {16, .dilation = 2, .bias = true}, "winograd"},

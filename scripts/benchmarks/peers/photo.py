@@ -80,7 +80,7 @@ def show(picture: MatLike, window: MatLike, size: int, beyond: int | None) -> Ma
 def clean(mask: Mask, within: Mask | None = None) -> Mask:
     median, closing = (int(side * math.sqrt(mask.size) / 640) * 2 + 1 for side in (7, 3))
     smooth = cv2.medianBlur(mask.astype(np.uint8), median)
-    smooth = smooth if within is None else smooth & within
+    smooth = smooth if within is None else np.where(within, smooth, 0)
     return cv2.morphologyEx(smooth, cv2.MORPH_CLOSE, np.ones((closing, closing), np.uint8)) > 0
 
 
@@ -107,11 +107,11 @@ def main() -> None:
         inward = np.minimum(np.arange(size), np.arange(size)[::-1]) / (0.1 * size)
         share = np.minimum.outer(inward, inward).clip(0, 0.75).astype(np.float32)
         change = share * (second - show(hand_margin, window, size, None))
-        hand_margin += cv2.warpAffine(change, window, (width, height))
+        hand_margin = cv2.add(hand_margin, cv2.warpAffine(change, window, (width, height)))
         matted = GREEN + (0.5 + 0.5 * np.tanh(second / 2))[..., None] * (picture - GREEN)
         painted = np.where(show(alpha, window, size, 0)[..., None] >= 128, BLUE, matted)
         front_view = margin(occlusion, np.dstack([matted, painted]))
-        front_margin += cv2.warpAffine(front_view + 1 / 16, window, (width, height))
+        front_margin = cv2.warpAffine(front_view, window, (width, height), borderValue=[-1 / 16])
 
     hand = clean(hand_margin >= 0)
     chequer = np.not_equal.outer(np.arange(height) % 2, np.arange(width) % 2)
