@@ -63,6 +63,11 @@ $$(BUILD)/obj/%.$(1).o: %.c
 endef
 $(foreach isa,$(ISAS),$(eval $(call isa_rule,$(isa))))
 
+# With every check, the matrix kernel's sums leave the registers and the tests take many minutes.
+# Its reads and writes of the heap are still checked.
+$(BUILD)/obj/lib/nn/kernels/gemm_tmpl.%.o: override CFLAGS += \
+	$(if $(SANITIZE),-O2 -fno-sanitize=undefined --param=asan-stack=0)
+
 $(BUILD)/gen/%.pb-c.c $(BUILD)/gen/%.pb-c.h: $(ONNX_SCHEMA)
 	@mkdir -p $(@D)
 	protoc-c --c_out=$(@D) -I$(<D) $<
