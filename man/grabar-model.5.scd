@@ -138,8 +138,8 @@ the one before, kept within ±16.
   a mask is to take a 7x7 median and then a 3x3 closing; in a frame of another
   area than 320x320, a side _n_ becomes 2 × floor(_n_ × sqrt(_W_ × _H_) / 640) + 1.
 . The _front_ is the covered hand where the occlusion net's margin is not
-  negative, filtered. In the median, pixels that are not covered hand count as a
-  chequer of yes and no, and they are cleared before the closing.
+  negative, filtered. In the median, pixels that are not covered hand count as yes
+  where (_x_ + 3 _y_) mod 7 < 3, and they are cleared before the closing.
 . A pixel shows the hand if it is in the hand, and uncovered or in the front.
   Else it shows the object if covered, and else the background.
 

@@ -72,7 +72,8 @@ static int fill_probability(gr_prediction *out, const gr_image *alpha, gr_error 
 }
 
 /* Outside the overlap there is nothing to decide, and the hand there must not creep over the
- * object's rim. So that lies in a chequer, which leaves the median to the overlap's own pixels. */
+ * object's rim. So that is filled with a fine pattern, which leaves the median to the overlap's own
+ * pixels. It is just under half set, so that a sliver stays behind. */
 static void prepare_vote(gr_image *front, const gr_image *hand, const gr_image *alpha)
 {
     for (int y = 0, width = front->width; y < front->height; y++) {
@@ -80,7 +81,8 @@ static void prepare_vote(gr_image *front, const gr_image *hand, const gr_image *
                                                                        gr_image_at(alpha, 0, y);
         uint8_t *restrict row = gr_image_at(front, 0, y);
         for (int x = 0; x < width; x++)
-            row[x] = in_hand[x] & coverage[x] & GR_LIKELY ? row[x] & GR_LIKELY : (x ^ y) & 1;
+            row[x] =
+                in_hand[x] & coverage[x] & GR_LIKELY ? row[x] & GR_LIKELY : (x + 3 * y) % 7 < 3;
     }
 }
 

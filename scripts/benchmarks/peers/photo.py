@@ -114,8 +114,8 @@ def main() -> None:
         front_margin = cv2.warpAffine(front_view, window, (width, height), borderValue=[-1 / 16])
 
     hand = clean(hand_margin >= 0)
-    chequer = np.not_equal.outer(np.arange(height) % 2, np.arange(width) % 2)
-    front = clean(np.where(hand & covered, front_margin >= 0, chequer), hand & covered)
+    neutral = np.add.outer(3 * np.arange(height), np.arange(width)) % 7 < 3
+    front = clean(np.where(hand & covered, front_margin >= 0, neutral), hand & covered)
     classes = np.where(hand & (front | ~covered), 2, covered).astype(np.uint8)
     sys.stdout.buffer.write(cv2.imencode(".png", classes)[1].tobytes())
 
