@@ -29,9 +29,9 @@ Predictions that a sample held already are replaced or dropped. Its other layers
 pass through untouched, and its truth is never looked at unless *--use-hand* is
 given.
 
-Frames may have any size and shape. The segmenter sees each at the area that the
-model was trained on, so a hand should span at least a sixth of the frame's
-shorter side. A *light* model then looks again, with both nets, at a window round
+Frames may have any size and shape. The segmenter sees each at a fixed area,
+224x224 in the built-in model, so a hand should span at least a sixth of the
+frame's shorter side. A *light* model then looks again, with both nets, at a window round
 the grasp. Logits are enlarged to the frame before classes are chosen.
 *grabar-model*(5) has the steps.
 

@@ -121,9 +121,10 @@ the object. A pixel is _covered_ where that alpha is at least 128, and every
 colour is scaled as _level_ / 127.5 − 1. A net's _margin_ is its last logit less
 the one before, kept within ±16.
 
-. Resize the frame, with a triangle filter. A square frame becomes *size*×*size*.
-  For another, the width is *size* × sqrt(_W_ / _H_), rounded to a multiple of 32
-  and kept from 32 to 4 × *size*; likewise the height.
+. Resize the frame, with a triangle filter. The width is _z_ × *size* ×
+  sqrt(_W_ / _H_), rounded to a multiple of 32 and kept from 32 to 4 × *size*;
+  likewise the height. _z_ is 1.4 for *light*. For *paper* it is 1, and a square
+  frame becomes *size*×*size*.
 . Run the segmenter, and resize its margin bilinearly to _W_×_H_.
 . For *light* only: find the window (below), and resample it to *size*×*size*,
   with grey 128 beyond the frame. Run the segmenter on that. Blend its margin into

@@ -54,7 +54,7 @@ optimiser's settings that of *sgd*.
 
 *--size* _N_
 	The side of the training pictures, 32 to 1024 (default 160; 320), or that of
-	the *--init* model. Inference scales frames to the same area.
+	the *--init* model. It also sets the size at which inference works.
 
 *--init* _MODEL_
 	Fine-tune a built-in model or a file. The default rate is then a fifth, and

@@ -31,7 +31,7 @@ enum { GR_HAND_PARTS = 2 * GR_HAND_REGIONS };
 
 typedef struct {
     gr_arch arch;
-    int size; /* the side of the squares that it trains on; frames are scaled to that area */
+    int size; /* the side of the squares that it trains on, and of its window */
 } gr_hand_design;
 
 const char *gr_arch_name(gr_arch arch);        /* "light", "paper" */

@@ -26,7 +26,8 @@ typedef struct {
     gr_augmentation augmentation;
     bool window;                /* on the grasp, as the light nets see it; else the whole picture */
     const gr_image *background; /* replaces all but the hand; or NULL */
-    bool no_hand;               /* with a background: it replaces the hand too */
+    bool closer;  /* for a varied whole picture: at the scale of a light model's first look */
+    bool no_hand; /* with a background: it replaces the hand too */
 } gr_tuple_style;
 
 /* Fills `out`, whose pictures the caller has made, with a random view of a sample. */

@@ -45,20 +45,20 @@ static int read_truth(gr_image *truth, bool *has_occlusion, gr_sample *sample, g
     return gr_sample_has(sample, "parts") ? read_parts(truth, sample, err) : 0;
 }
 
-gr_window gr_view_whole(const gr_image *from, gr_augmentation augmentation, bool wide, gr_rng *rng)
+gr_window gr_view_whole(const gr_image *from, gr_tuple_style style, bool wide, gr_rng *rng)
 {
     float width = (float)from->width, height = (float)from->height, zoom = 1;
     gr_window v = {width / 2, height / 2, .side = sqrtf(width * height)};
-    if (augmentation == GR_AUGMENT_NONE)
+    if (style.augmentation == GR_AUGMENT_NONE)
         return v;
-    bool strong = augmentation == GR_AUGMENT_STRONG;
+    bool strong = style.augmentation == GR_AUGMENT_STRONG;
     v.flip = gr_rng_chance(rng, 0.5f);
     v.angle = gr_rng_uniform(rng, -30, 30) * DEGREES;
     if (strong) {
         v.angle += gr_rng_chance(rng, 0.5f) ? (float)gr_rng_below(rng, 4) * 90 * DEGREES : 0;
         zoom = wide ? factor(rng, 1.7f) : 1.05f * factor(rng, 1.2f);
     }
-    v.side /= zoom;
+    v.side /= zoom * (style.closer ? (float)GR_FIRST_LOOK : 1);
     /* A square sees a long picture's ends only by sliding along it. */
     float jitter = strong ? 0.06f : 0;
     v.x += gr_rng_uniform(rng, -1, 1) * (GR_MAX(0, width - v.side) / 2 + jitter * width);
@@ -85,7 +85,7 @@ static int show_tuple(gr_tuple *out, const gr_image *image, const gr_image *trut
     bool whole = !style.window || !gr_window_on_grasp(&v, (gr_region){truth, GR_IN_HAND},
                                                       (gr_region){truth, GR_IN_OBJECT});
     if (whole)
-        v = gr_view_whole(image, style.augmentation, !out->has_occlusion, rng);
+        v = gr_view_whole(image, style, !out->has_occlusion, rng);
     else if (style.augmentation != GR_AUGMENT_NONE)
         v = shake(v, out->has_occlusion, rng);
     if (gr_window_show(&out->truth, truth, v, (gr_warp){.nearest = true, .reflect = whole}, err) <

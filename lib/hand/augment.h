@@ -17,7 +17,7 @@ static inline float factor(gr_rng *rng, float most)
 }
 
 /* Unchanged, it covers the picture's area, as in inference. `wide` lets it zoom further. */
-gr_window gr_view_whole(const gr_image *from, gr_augmentation augmentation, bool wide, gr_rng *rng);
+gr_window gr_view_whole(const gr_image *from, gr_tuple_style style, bool wide, gr_rng *rng);
 /* `background` may be NULL. */
 int gr_change_looks(gr_tuple *out, gr_augmentation augmentation, const gr_image *background,
                     gr_rng *rng, gr_error *err);

@@ -143,7 +143,8 @@ static int show_background(gr_image *to, const gr_image *from, const gr_tuple *t
         show_lookalike(to, from, tuple, rng);
         return 0;
     }
-    gr_window v = gr_view_whole(from, GR_AUGMENT_STRONG, true, rng);
+    gr_window v =
+        gr_view_whole(from, (gr_tuple_style){.augmentation = GR_AUGMENT_STRONG}, true, rng);
     if (gr_window_show(to, from, v, (gr_warp){.reflect = true}, err) < 0)
         return -1;
     grade(to, choose_grading(true, rng), rng);

@@ -92,7 +92,8 @@ static int fill_tuple(const gr_feed *feed, gr_sample *sample, gr_tuple *tuple, g
                       gr_error *err)
 {
     const gr_dataset *backgrounds = feed->data->backgrounds;
-    gr_tuple_style style = {feed->recipe->augmentation, .window = choose_window(feed, sample, rng)};
+    gr_tuple_style style = {feed->recipe->augmentation, .window = choose_window(feed, sample, rng),
+                            .closer = feed->has_window};
     gr_sample *scene = NULL;
     int rc = 0;
     if (backgrounds && feed->stage != GR_STAGE_OCCLUSION && gr_rng_chance(rng, 0.5f)) {

@@ -33,7 +33,7 @@ struct gr_judge {
     const gr_hand_model *model;
     gr_pool *pool;
     gr_kernels kernels;
-    stage square, oblong;
+    stage own_size, other_size;
 };
 
 gr_judge *gr_judge_new(const gr_hand_model *model, gr_pool *pool, gr_error *err)
@@ -58,8 +58,8 @@ void gr_judge_free(gr_judge *judge)
 {
     if (!judge)
         return;
-    clear_stage(&judge->square);
-    clear_stage(&judge->oblong);
+    clear_stage(&judge->own_size);
+    clear_stage(&judge->other_size);
     free(judge);
 }
 
@@ -77,7 +77,7 @@ static gr_image spare_picture(const stage *s, int channels)
 static stage *stage_for(gr_judge *judge, int width, int height, gr_error *err)
 {
     int size = judge->model->design.size;
-    stage *s = width == size && height == size ? &judge->square : &judge->oblong;
+    stage *s = width == size && height == size ? &judge->own_size : &judge->other_size;
     if (width == s->width && height == s->height)
         return s;
     clear_stage(s);
@@ -94,12 +94,14 @@ static stage *stage_for(gr_judge *judge, int width, int height, gr_error *err)
     return s;
 }
 
-/* The nets see a whole frame in its own shape, with the area that they were trained on. */
-static int side_for(int size, int side, int other_side)
+/* The nets see a whole frame in its own shape, at the scale that they were trained on. */
+static int side_for(gr_hand_design design, int side, int other_side)
 {
-    if (side == other_side)
+    int size = design.size;
+    double zoom = gr_arch_has_window(design.arch) ? GR_FIRST_LOOK : 1;
+    if (side == other_side && zoom == 1)
         return size;
-    double strides = size * sqrt((double)side / other_side) / STRIDE;
+    double strides = zoom * size * sqrt((double)side / other_side) / STRIDE;
     return GR_CLAMP((int)lround(strides) * STRIDE, STRIDE, LONGEST * size);
 }
 
@@ -224,11 +226,13 @@ static int find_front(const gr_judge *judge, stage *s, const gr_case *c, const g
 
 int gr_judge_frame(gr_judge *judge, const gr_case *c, gr_error *err)
 {
-    int size = judge->model->design.size, width = c->frame->width, height = c->frame->height;
-    stage *s = stage_for(judge, side_for(size, width, height), side_for(size, height, width), err);
+    gr_hand_design design = judge->model->design;
+    int width = c->frame->width, height = c->frame->height;
+    stage *s =
+        stage_for(judge, side_for(design, width, height), side_for(design, height, width), err);
     if (!s || find_hand(judge, s, c, NULL, err) < 0)
         return -1;
-    if (!gr_arch_has_window(judge->model->design.arch))
+    if (!gr_arch_has_window(design.arch))
         return c->alpha ? find_front(judge, s, c, NULL, err) : 0;
     if (c->alpha) /* What the window misses is a speck, and better hidden. */
         memset(c->front->pixels, GR_LIKELY - 1, gr_image_area(c->front));
@@ -236,7 +240,7 @@ int gr_judge_frame(gr_judge *judge, const gr_case *c, gr_error *err)
     if (!gr_window_on_grasp(&window, (gr_region){c->hand, GR_LIKELY},
                             (gr_region){c->alpha, GR_LIKELY}))
         return 0;
-    s = stage_for(judge, size, size, err);
+    s = stage_for(judge, design.size, design.size, err);
     if (!s || find_hand(judge, s, c, &window, err) < 0)
         return -1;
     return c->alpha ? find_front(judge, s, c, &window, err) : 0;

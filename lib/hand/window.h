@@ -11,6 +11,10 @@ typedef struct {
     bool flip;
 } gr_window;
 
+/* A model with a window sees the whole frame this many times larger than its size, since it has
+ * learnt mostly from hands that fill the window. */
+#define GR_FIRST_LOOK 1.4
+
 /* What the nets are shown where a window lies outside the frame. */
 #define GR_BEYOND_FRAME ((gr_color){128, 128, 128, 0})
 

@@ -127,7 +127,7 @@ def test_losses_and_gradients(model: Path, size: Size, overlap: int, tmp_path: P
 # grabar rounds margins to bytes, and OpenCV has its own filters, most so for a resized frame.
 @pytest.mark.parametrize(("widening", "share"), [(1, 3e-3), (2, 1e-2)])
 def test_the_documented_steps_match_infer(widening: int, share: float, tmp_path: Path) -> None:
-    side = int(metadata_of(BUILT_IN)["size"])
+    side = round(1.4 * int(metadata_of(BUILT_IN)["size"]))
     synth = grabar("synth", "-n", 1, "--size", f"{widening * side}x{side}")
     Command(synth, grabar("infer", "-o", tmp_path / "out")).run()
     photo, thing, pred = (

@@ -26,9 +26,7 @@ def read(path: str, flags: int) -> MatLike:
 
 
 def net_side(size: int, side: int, other: int) -> int:
-    if side == other:
-        return size
-    return min(max(32 * math.floor(size * math.sqrt(side / other) / 32 + 0.5), 32), 4 * size)
+    return min(max(32 * math.floor(1.4 * size * math.sqrt(side / other) / 32 + 0.5), 32), 4 * size)
 
 
 def margin(net: onnxruntime.InferenceSession, features: MatLike) -> MatLike:
