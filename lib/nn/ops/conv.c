@@ -1,5 +1,7 @@
 #include "conv.h"
 
+#include "base/vec.h"
+
 #include <string.h>
 
 gr_pass gr_pass_of(const gr_step *step, bool backward)
@@ -65,6 +67,24 @@ void gr_conv_reserve(gr_step *step, const gr_pass *forward, int taps)
         step->back_packed_size = (size_t)taps * gr_padded(inputs) * outputs;
 }
 
+/* Four by four, with the vectors that every CPU has. */
+static void transpose(float *to, ptrdiff_t to_pitch, const float *from, ptrdiff_t from_pitch)
+{
+    vf rows[4];
+    UNROLL
+    for (int i = 0; i < 4; i++)
+        rows[i] = vf_load(from + i * from_pitch);
+    UNROLL
+    for (int half = 0; half < 2; half++) {
+        vf a = half ? vf_shuffle(rows[0], rows[1], 2, 6, 3, 7)
+                    : vf_shuffle(rows[0], rows[1], 0, 4, 1, 5);
+        vf b = half ? vf_shuffle(rows[2], rows[3], 2, 6, 3, 7)
+                    : vf_shuffle(rows[2], rows[3], 0, 4, 1, 5);
+        vf_store(to + 2 * half * to_pitch, vf_shuffle(a, b, 0, 1, 4, 5));
+        vf_store(to + (2 * half + 1) * to_pitch, vf_shuffle(a, b, 2, 3, 6, 7));
+    }
+}
+
 void gr_conv_gather(const gr_plan *plan, const gr_pass *pass, int input, int channel, float *to,
                     ptrdiff_t tap_pitch)
 {
@@ -76,7 +96,11 @@ void gr_conv_gather(const gr_plan *plan, const gr_pass *pass, int input, int cha
         taps * (pass->backward ? input * inputs + channel : channel * inputs + input);
     ptrdiff_t pitch = pass->backward ? taps : taps * inputs;
     int lanes = pass->backward ? GR_MIN((int)inputs - channel, GR_NN_BLOCK) : GR_NN_BLOCK;
-    for (int tap = 0; tap < taps; tap++, to += tap_pitch) {
+    int tap = 0;
+    for (; lanes == GR_NN_BLOCK && tap + 4 <= taps; tap += 4, to += 4 * tap_pitch)
+        for (int lane = 0; lane < GR_NN_BLOCK; lane += 4)
+            transpose(to + lane, tap_pitch, from + lane * pitch + tap, pitch);
+    for (; tap < taps; tap++, to += tap_pitch) {
         for (int lane = 0; lane < lanes; lane++)
             to[lane] = from[lane * pitch + tap];
         for (int lane = lanes; lane < GR_NN_BLOCK; lane++)
