@@ -120,6 +120,8 @@ int main(int argc, char **argv)
                 .value = "NAME,..."),
         GR_FLAG(0, "list-objects", &list, "print their names"),
         GR_MESH_OPTIONS(&run.meshes),
+        GR_FLAG(0, "tight", &run.options.tight,
+                "close the fingers into the object, as people mime it"),
         GR_PATH(0, "joints", &run.joints_path, "pose the hand from these landmarks"),
         GR_TEXT(0, "scene", &run.scene_name, "make a clip instead: 180 frames of 640x480",
                 .choices = GR_CHOICES("grab")),

@@ -143,6 +143,12 @@ The layers are as above, and the marker and its band are not *hand*. The JSON ad
 *--scene* grab
 	Make the clip described above.
 
+*--tight*
+	Close the fingers 8 to 35 mm into the object, as people do who mime a grip round
+	nothing. So that a finger wrapped towards the camera is still in front, the backs
+	of the digits count as that much nearer, and their inner sides as 0.4 of it, in
+	*mask* and in *depth*. It has no effect on *--joints* or *--scene*.
+
 *--backgrounds* _DIR_
 	Put random crops of these pictures behind the hand, in place of procedural
 	clutter. They should show no hands, which would go unlabelled. Up to 384 MiB

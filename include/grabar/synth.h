@@ -25,6 +25,7 @@ typedef struct {
     int mesh_count;
     const char *backgrounds; /* a folder of pictures, or NULL for procedural clutter */
     bool depth;              /* adds the layers "depth" and "object-depth" */
+    bool tight;              /* fingers close into the object, as people mime a grip */
     const gr_joints *joints; /* poses for the hand, or NULL to close it on each object */
 } gr_synth_options;
 

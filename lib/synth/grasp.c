@@ -155,14 +155,14 @@ static gr_vec3 thumb_target(const hand_grasp *grasp, gr_rng *rng)
 }
 
 /* How far each finger closes. Past 4 it goes on until it is stopped. */
-static void choose_travel(float travel[DIGITS], grip_kind kind, gr_rng *rng)
+static void choose_travel(float travel[DIGITS], grip_kind kind, bool tight, gr_rng *rng)
 {
-    bool is_loose = gr_rng_chance(rng, kind == GRIP_PINCH ? 0.65f : 0.35f);
+    bool is_loose = gr_rng_chance(rng, tight ? 0.2f : kind == GRIP_PINCH ? 0.65f : 0.35f);
     float shared = is_loose ? between(rng, 0.2f, kind == GRIP_PINCH ? 1.8f : 1.2f) : 4,
           trend = jitter(rng, 0.35f);
     for (int digit = INDEX; digit < DIGITS; digit++)
         travel[digit] = shared + trend * (float)(digit - MIDDLE) + jitter(rng, 0.15f);
-    if (gr_rng_chance(rng, 0.22f))
+    if (gr_rng_chance(rng, tight ? 0.6f : 0.22f))
         for (int digit = INDEX; digit < DIGITS; digit++)
             if (gr_rng_chance(rng, digit == INDEX || digit == LITTLE ? 0.5f : 0.25f))
                 travel[digit] = between(rng, 0, 0.6f);
@@ -172,7 +172,7 @@ static void close_fingers(hand_grasp *grasp, gr_rng *rng)
 {
     const solid_grip *grip = &grasp->object->grip;
     float travel[DIGITS], curl = between(rng, 0.55f, 1.5f);
-    choose_travel(travel, grip->kind, rng);
+    choose_travel(travel, grip->kind, grasp->slack < 0, rng);
     for (int digit = INDEX; digit < DIGITS; digit++) {
         float middle = curl + jitter(rng, 0.2f), end = middle * between(rng, 0.45f, 0.7f);
         gr_digit_close(grasp, digit, (float[ANGLES]){0, 1 + jitter(rng, 0.12f), middle, end},
@@ -231,10 +231,11 @@ static bool is_sound(const hand_grasp *grasp, int least_touching)
 }
 
 /* Now and then the last fingers are tucked away first, and the object comes to lie on them. */
-static void open_fingers(hand_skeleton *hand, gr_rng *rng)
+static void open_fingers(hand_skeleton *hand, float tuck_chance, gr_rng *rng)
 {
     float open = between(rng, -0.25f, 0.1f) - 0.5f * hand->pose.cupping;
-    int first_tucked = gr_rng_chance(rng, 0.1f) ? MIDDLE + (int)gr_rng_below(rng, 3) : DIGITS;
+    int first_tucked =
+        gr_rng_chance(rng, tuck_chance) ? MIDDLE + (int)gr_rng_below(rng, 3) : DIGITS;
     for (int digit = INDEX; digit < DIGITS; digit++) {
         float *angles = hand->pose.digits[digit];
         angles[BASE] = open;
@@ -247,16 +248,20 @@ static void open_fingers(hand_skeleton *hand, gr_rng *rng)
     }
 }
 
-bool gr_grasp_try(hand_grasp *grasp, const solid *object, gr_rng *rng)
+bool gr_grasp_try(hand_grasp *grasp, const solid *object, bool tight, gr_rng *rng)
 {
     *grasp = (hand_grasp){.object = object, .left = gr_rng_chance(rng, 0.5f)};
     grasp->slack = gr_rng_chance(rng, 0.35f) ? between(rng, 0, 0.01f) : 0;
     gr_skeleton_random(&grasp->hand, rng);
-    open_fingers(&grasp->hand, rng);
+    open_fingers(&grasp->hand, tight ? 0 : 0.1f, rng);
     place_object(grasp, rng);
     if (grasp->grip.origin.z > 0.1f || open_hand_clearance(grasp) + grasp->slack < -DEEPEST)
         return false;
+    if (tight)
+        grasp->slack = -between(rng, 0.008f, 0.035f);
     close_fingers(grasp, rng);
     place_thumb(grasp, rng);
+    if (tight)
+        return !traps_thumb(grasp);
     return !traps_thumb(grasp) && is_sound(grasp, gr_rng_chance(rng, 0.5f) ? 1 : 2);
 }

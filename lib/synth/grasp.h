@@ -10,7 +10,7 @@ typedef struct {
     const solid *object;
     gr_pose object_pose; /* in the hand's frame; mirrored for a left hand, as that frame will be */
     gr_pose grip;        /* the grip's centre, with x up, y to the fingers and z from the palm */
-    float slack;         /* how far the skin stays from the object, as in a mimed grip */
+    float slack; /* how far the skin stays from the object, as in a mimed grip; or goes in */
     bool left;
 } hand_grasp;
 
@@ -21,8 +21,9 @@ static inline float grasp_clearance(const hand_grasp *grasp, gr_vec3 centre, flo
     return gr_solid_distance(grasp->object, local) - radius - grasp->slack;
 }
 
-/* One random try. Returns false if the hand went into the object or failed to hold it. */
-bool gr_grasp_try(hand_grasp *grasp, const solid *object, gr_rng *rng);
+/* One random try. Returns false if the hand went into the object or failed to hold it. A
+ * tight grasp has a negative slack. */
+bool gr_grasp_try(hand_grasp *grasp, const solid *object, bool tight, gr_rng *rng);
 const char *gr_grip_name(grip_kind kind);
 
 /* A random frame for a grip: in the object's, left-handed for a left hand, and in the hand's, held

@@ -1,5 +1,7 @@
 #include "layers.h"
 
+#include <grabar/hand.h>
+
 #include <grabar/space.h>
 
 /* Alpha is 128 or more. */
@@ -33,6 +35,19 @@ size_t gr_label_frames(gr_image *hand, gr_image *mask, const gr_frame *hand_fram
 {
     return (size_t)label_pixels(hand->pixels, mask->pixels, hand_frame, object_frame,
                                 (int32_t)skin_triangles);
+}
+
+void gr_lift_digits(gr_frame *hand_frame, const uint8_t *triangle_parts, size_t skin_triangles,
+                    float metres)
+{
+    float *depth = hand_frame->depth.values;
+    for (size_t i = 0, area = gr_image_area(&hand_frame->color); i < area; i++) {
+        if (depth[i] == 0 || hand_frame->triangles[i] >= skin_triangles)
+            continue;
+        int part = triangle_parts[hand_frame->triangles[i]] - 1;
+        if (part / 2 >= GR_THUMB)
+            depth[i] -= part % 2 ? 0.4f * metres : metres;
+    }
 }
 
 int gr_set_frame_parts(gr_sample *sample, const gr_image *hand, const gr_frame *hand_frame,

@@ -8,6 +8,10 @@
  * hand and the object. */
 size_t gr_label_frames(gr_image *hand, gr_image *mask, const gr_frame *hand_frame,
                        const gr_frame *object_frame, size_t skin_triangles);
+/* Brings the digits that have closed into the object forward by that much, where their backs show
+ * that they wrap round it towards the camera. */
+void gr_lift_digits(gr_frame *hand_frame, const uint8_t *triangle_parts, size_t skin_triangles,
+                    float metres);
 /* Sets "parts" wherever `hand` is, from the part of each of the skin's triangles. */
 int gr_set_frame_parts(gr_sample *sample, const gr_image *hand, const gr_frame *hand_frame,
                        const uint8_t *triangle_parts, gr_error *err);

@@ -195,6 +195,9 @@ static int draw_grasp(gr_synth_worker *worker, const catalogue_entry *entry, tup
     look.falloff = jitter3(rng, 5);
     if (gr_worker_draw_hand(worker, &view.hand_pose, &look, err) < 0)
         return -1;
+    if (worker->grasp.slack < 0)
+        gr_lift_digits(&worker->hand_frame, worker->synth->skin.parts, worker->scene.skin_triangles,
+                       -worker->grasp.slack);
     size_t overlap = gr_label_frames(&out->hand, &out->mask, &worker->hand_frame,
                                      &worker->object_frame, worker->scene.skin_triangles);
     float side = (float)GR_MIN(width, height);
@@ -213,7 +216,8 @@ static int draw_random_grasp(gr_synth_worker *worker, tuple *out, gr_error *err)
     for (int i = 0; i < MOST_GRASPS; i++) {
         if (i % GRASPS_PER_SHAPE == 0)
             gr_catalogue_build(&worker->object, entry, &worker->rng);
-        if (!gr_grasp_try(&worker->grasp, &worker->object, &worker->rng))
+        if (!gr_grasp_try(&worker->grasp, &worker->object, worker->synth->options.tight,
+                          &worker->rng))
             continue;
         int drawn = draw_grasp(worker, entry, out, err);
         if (drawn)

@@ -88,7 +88,8 @@ static float merit(const hand_grasp *grasp, const gr_pose *eye, gr_vec3 centre, 
 static gr_pose random_axes(const hand_grasp *grasp, gr_rng *rng)
 {
     gr_vec3 forward = gr_unit(gr_mul(gr_random_direction(rng), gr_v3(1, 0.7f, 1)));
-    if (grasp->object->grip.kind == GRIP_FLAT && gr_rng_chance(rng, 0.3f)) /* as its user sees it */
+    bool looked_into = grasp->object->grip.kind == GRIP_FLAT || grasp->slack < 0;
+    if (looked_into && gr_rng_chance(rng, 0.3f)) /* as its user sees it */
         forward = gr_unit(gr_along(gr_v3(0, 0, -1), forward, 0.6f));
     gr_pose aimed = gr_pose_aim(gr_v3(0, 0, 0), forward, grasp->hand.bones[FOREARM].frame.y);
     gr_pose axes = {gr_scale(aimed.x, grasp->left ? 1 : -1), aimed.z, aimed.y, aimed.origin};

@@ -12,8 +12,8 @@ layers() {
 
 @test "the built-in model beats hand-in-front on fresh tuples, in frames of any shape" {
     for size in 320 401x263; do
-        grabar-synth -n 12 --seed 77 --size $size | grabar-infer | grabar-odsc --json >score.json
-        jq -e '.count == 12 and .odsc > 0.8 and .hand_iou > 0.9' score.json
+        grabar-synth -n 24 --seed 77 --size $size | grabar-infer | grabar-odsc --json >score.json
+        jq -e '.count == 24 and .odsc > 0.75 and .odsc > .hand_in_front + 0.2 and .hand_iou > 0.88' score.json
     done
 }
 

@@ -79,3 +79,12 @@ wedge() {
     run -1 grabar-synth --backgrounds rooms -o set
     [[ $output == *rooms/a.png* ]]
 }
+
+@test "tight grips put more of the hand in front, and agree with their depth" {
+    grabar-synth -n 40 --size 64 --objects can,ball --depth --tight -o tight.tar
+    grabar-synth -n 40 --size 64 --objects can,ball --depth -o usual.tar
+    for set in tight usual; do
+        grabar-label $set.tar --sensor raw --as pred | grabar-odsc --json >$set.json
+    done
+    jq -se 'all(.odsc > 0.99) and .[0].hand_in_front > .[1].hand_in_front' tight.json usual.json
+}

@@ -70,6 +70,7 @@ check() {
     json <held.tar >held
     check 'events | .[0].type == "grab" and near(.[0].frame; 15; 3) and all(.[1:][]; .frame >= 40)' <held
     check '.[:40] | all(gap(.pose; $true[.frame].pose) < 0.02)' <held
+    check 'events | map(select(.type == "press")) | length == 2 and near(.[0].frame; 43; 3)' <held
 }
 
 @test "nothing passes from one clip to the next, and --resume changes nothing" {
