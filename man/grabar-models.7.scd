@@ -11,17 +11,37 @@ grabar-models - the built-in model: its scores, failures, training and terms
 
 ## Scores
 
-From *scripts/score-hand*. None of these pictures was used to train the model or to
-choose its settings. "Hand in front" is the ODSC of always drawing the hand.
+From *scripts/score-hand*. The model was trained on none of these pictures. "Hand in
+front" is the ODSC of always drawing the hand.
 
-@TABLE@
+```
+measure    set                          samples  score  hand in front
+ODSC       synthetic                       1000  0.830          0.488
+           synthetic, unseen objects       1000  0.832          0.505
+           ge-tuples (real photos)           54  0.635          0.599
+hand IoU   synthetic                       1000  0.928
+           hands11k                         127  0.956
+           roemer                            50  0.879
+           utg                              108  0.727
+           yhg                               66  0.299
+```
 
 The labels of ge-tuples are computed from 3D joints, for one person in one room, so
-its figure is a rough one. The unseen objects are knob, lightsaber and pistol.
+its figure is a rough one: the 95% interval is 0.57 to 0.70, which holds the
+baseline. It is also not quite independent, as its failures were the reason to train
+on tight grips. The unseen objects are knob, lightsaber and pistol.
 
 ## Where it fails
 
-@FAILS@
+- In real photos, fingers and thumb folded onto the palm are often drawn behind an
+  object that should lie under them.
+- Pale wood and beige floors are sometimes taken for hand, over large areas.
+- It often misses the hand in head-mounted video like that of yhg.
+- It was shown no faces, and may take one for a hand.
+- Two hands on one object share one window, so each gets fewer pixels.
+- Each frame is judged alone, so edges can flicker in video.
+- It sees the object's silhouette only, so it cannot tell a held object from one that
+  passes before or behind the hand.
 
 *grabar-train --init hand* on a few hundred of your own frames, labelled with
 *grabar-label*(1), adapts it to your camera and room.
@@ -29,9 +49,9 @@ its figure is a rough one. The unseen objects are knob, lightsaber and pistol.
 ## Training
 
 *scripts/train-hand* holds the recipe, and *grabar-model info* prints it from the
-file. It takes about two hours on two cores: the segmenter, the occlusion net, both
-together, and the segmenter again. The synthetic part is 196,000 tuples of the default
-objects. About 2,100 real tuples are model-labelled: *grabar-label --joints* put
+file. It takes under two hours on two cores: the segmenter, the occlusion net, both
+together, the segmenter again, and both on tight grips. A new run gives a like model,
+not the same bytes. The synthetic part is 210,000 tuples of the default objects. About 2,100 real tuples are model-labelled: *grabar-label --joints* put
 objects in the hands of utg and hands11k, from MediaPipe's landmarks.
 
 ## Data and terms

@@ -1,0 +1,114 @@
+grabar-performance(7)
+
+# NAME
+
+grabar-performance - speed beside PyTorch, ONNX Runtime, OpenVINO and other peers
+
+# METHOD
+
+*scripts/bench* installs the peers and times them in turns with grabar, on the same
+cores, with the same weights, in 32-bit floats. A time is a median, and a ratio is
+the fastest peer's time over ours. *scripts/bench --help* lists its rows and options.
+
+These figures are from two cores of an AMD EPYC (Zen 3). It has AVX2 and no AVX-512,
+so both sides use AVX2, and the AVX-512 and NEON kernels have not been timed. The peers
+are PyTorch 2.16 (channels-last, tcmalloc), ONNX Runtime 1.32, OpenVINO 2026.5 and
+OpenCV 5.1. torch.compile ran only in the first table and for training at 320x320.
+
+# INFERENCE
+
+One picture of 320x320, in milliseconds:
+
+```
+net              -j  grabar  torch  compiled  ONNX RT  OpenVINO  ratio
+light hand        1    5.28   18.1      15.7     15.2      18.7   2.9
+                  2    3.46   11.4      8.89     11.4      11.7   2.6
+light occlusion   1    9.50   26.9      26.7     28.1      30.4   2.8
+                  2    6.03   18.7      14.8     19.5      18.5   2.5
+paper hand        1    95.1    252       268      271       296   2.7
+                  2    49.6    134       147      160       150   2.7
+paper occlusion   1    63.0    151       151      159       143   2.3
+                  2    35.6   83.7      82.7      113      75.6   2.1
+```
+
+The ratios at other sizes, with one thread and with two:
+
+```
+                  256x256    640x480    301x227
+light hand        3.0  3.3   3.0  3.2   2.3  2.9
+light occlusion   3.0  3.3   2.6  2.7   2.6  2.8
+paper hand        2.7  2.6   2.7  2.6   2.5  2.5
+paper occlusion   2.4  2.3   2.5  2.6   2.2  2.3
+```
+
+# TRAINING
+
+A joint step at batch 16, with every loss. Both sides use AdamW for *light* and SGD for
+*paper*. Muon, the default for *light*, costs more and is not in these figures.
+torch.compile was slower than plain PyTorch, but used less memory.
+
+```
+                -j  grabar   PyTorch  ratio   peak memory
+paper 320x320    2  4.46 s   16.4 s    3.7    951 MB, 5641 MB
+light 320x320    2  418 ms   1.49 s    3.6    193 MB, 1619 MB
+light 256x256    1  542 ms   1.58 s    2.9    113 MB, 1231 MB
+                 2  283 ms   874 ms    3.1    159 MB, 1231 MB
+light 301x227    1  584 ms   1.68 s    2.9    115 MB, 1293 MB
+                 2  297 ms   927 ms    3.1    164 MB, 1284 MB
+```
+
+# WHOLE JOBS
+
+At 320x320 unless stated.
+
+```
+job                        -j  grabar   peer     ratio
+frame                       1  8.63 ms  399 ms   46
+                            2  6.54 ms  218 ms   33
+photo                       1  17.0 ms  233 ms   14
+                            2  15.6 ms  284 ms   18
+synthesis, 32 tuples        1  96.1 ms  271 ms   2.8
+                            2  49.3 ms  191 ms   3.9
+odsc, 10,000 tuples         2  3.35 s   14.6 s   4.3
+pipe, 120 tuples a thread   1  1.72 s   1.46 s   0.85
+                            2  1.81 s   1.52 s   0.84
+annotations, 500 pictures   2  350 ms   1.23 s   3.5
+markers, photos             1  0.42 ms  2.15 ms  5.1
+                            2  0.42 ms  1.72 ms  4.1
+markers, 640x480            1  0.48 ms  1.07 ms  2.2
+                            2  0.48 ms  0.98 ms  2.0
+markers, 1920x1080          1  2.00 ms  3.42 ms  1.7
+                            2  1.97 ms  2.64 ms  1.3
+```
+
+*frame*
+	The built-in model, its filters and compositing, against the paper's two nets
+	alone in the fastest peer.
+
+*photo*
+	*grabar-infer* from start to exit, against a Python script that takes the same
+	steps on ONNX Runtime. Half of our time is starting, decoding and packing weights.
+
+*synthesis*
+	Whole tuples, against Mesa's llvmpipe only drawing and reading back the same
+	meshes, with four samples a pixel as ours have. Without antialiasing llvmpipe is
+	quicker: the ratios are then 0.8 and 1.3.
+
+*odsc*
+	A folder of PNGs, against a NumPy and OpenCV script on as many processes.
+
+*pipe*
+	synth | infer | odsc, against the same calls in one process. The difference is
+	mostly copying, about a megabyte a tuple at each joint.
+
+*annotations*
+	COCO polygons to class maps at 640x480, against a pycocotools script.
+
+*markers*
+	Against OpenCV at the quickest of its settings that find the most. Ours takes one
+	thread for a picture. In the photos (*--data*), grabar finds all 87 markers and
+	OpenCV 86; the mean corner error is 0.52 pixels, and 0.95 for the worst marker.
+
+# SEE ALSO
+
+*grabar-architecture*(7), *grabar-model*(1)
