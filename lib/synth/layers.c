@@ -2,6 +2,8 @@
 
 #include <grabar/hand.h>
 
+#include <string.h>
+
 #include <grabar/space.h>
 
 /* Alpha is 128 or more. */
@@ -59,8 +61,15 @@ int gr_set_frame_parts(gr_sample *sample, const gr_image *hand, const gr_frame *
     uint8_t *restrict out = parts.pixels;
     const uint8_t *in_hand = hand->pixels;
     const uint32_t *triangles = hand_frame->triangles;
-    for (size_t i = 0, area = gr_image_area(hand); i < area; i++)
-        out[i] = in_hand[i] ? triangle_parts[triangles[i]] : 0;
+    size_t area = gr_image_area(hand);
+    memset(out, 0, area);
+    /* Most of a frame is not hand. */
+    for (const uint8_t *run = memchr(in_hand, 255, area); run;) {
+        size_t i = (size_t)(run - in_hand);
+        for (; i < area && in_hand[i]; i++)
+            out[i] = triangle_parts[triangles[i]];
+        run = memchr(in_hand + i, 255, area - i);
+    }
     return gr_sample_set(sample, "parts", &parts, err);
 }
 

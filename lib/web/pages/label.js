@@ -236,7 +236,8 @@ function notice() {
     if (!desk) return [fault, "bad"];
     const { sheet } = desk;
     if (!canPaint()) {
-        return [`This ${sheet.info.locked ? "label" : "hand"} was not made in the editor. To change it, start grabar-label with --force.`, ""];
+        const what = sheet.info.locked ? "label" : "hand";
+        return [`This ${what} was not made in the editor. To change it, start grabar-label with --force.`, ""];
     }
     if (settings.bit === FRONT && !sheet.marks.some((_, pixel) => sheet.overlaps(pixel))) {
         return ["The hand and the object do not overlap. If the hand was missed, press H and paint it.", ""];
