@@ -180,7 +180,7 @@ static int refine_hand(gr_image *odds, const stage *s, const float *margin, gr_w
     return gr_window_add(odds, &change, window, err);
 }
 
-/* Leaves the picture and the probability of hand on the stage. */
+/* The last look leaves the picture and the probability of hand on the stage. */
 static int find_hand(const gr_judge *judge, stage *s, const gr_case *c, const gr_window *window,
                      gr_error *err)
 {
@@ -199,7 +199,8 @@ static int find_hand(const gr_judge *judge, stage *s, const gr_case *c, const gr
     const float *logits = run_net(judge, s, GR_SEGMENTER, err);
     if (!logits)
         return -1;
-    judge->kernels.softmax(s->shares, logits, pixels, 2, 1);
+    if (window || !gr_arch_has_window(judge->model->design.arch))
+        judge->kernels.softmax(s->shares, logits, pixels, 2, 1);
     const float *margin = margin_of(judge, s, logits);
     return window ? refine_hand(c->hand, s, margin, *window, err)
                   : enlarge_odds(c->hand, s, margin, err);
