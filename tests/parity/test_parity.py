@@ -110,6 +110,7 @@ def test_losses_and_gradients(model: Path, size: Size, overlap: int, tmp_path: P
         terms = joint_losses(nets, image, truth, Tensor([0.5]), overlap)
         terms.sum().backward()
     assert terms[:4].min() > 0
+    assert (terms[4] > 0) == isinstance(nets.occlusion, twin.Light)
     wanted = {"total": terms.sum().item(), **dict(zip(TERMS, terms.tolist(), strict=True))}
     assert ours == pytest.approx(wanted, rel=1e-3)
 
