@@ -30,13 +30,13 @@ typedef enum {
     GR_CAMVID_COUNT
 } gr_camvid_class;
 
-enum { GR_MAX_CLASSES = 256, GR_MAX_CLASS_NAME = 64 /* bytes, counting the NUL */ };
+enum { GR_CLASS_IDS = 256, GR_MAX_CLASS_NAME = 64 /* bytes, counting the NUL */ };
 
 /* By id. Ids from `count` on, such as a set's ignored one, are background. */
 typedef struct {
     int count;
-    char names[GR_MAX_CLASSES][GR_MAX_CLASS_NAME];
-    uint8_t categories[GR_MAX_CLASSES]; /* gr_category */
+    char names[GR_CLASS_IDS][GR_MAX_CLASS_NAME];
+    uint8_t categories[GR_CLASS_IDS]; /* gr_category */
 } gr_classes;
 
 /* In the next two, `text` is a list parted by commas or lines, or the path of a file with one. */

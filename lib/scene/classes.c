@@ -59,8 +59,8 @@ static int add_class(gr_classes *classes, const char *name, const char *category
                        GR_MAX_CLASS_NAME - 1, name);
     if (gr_classes_find(classes, name) >= 0)
         return gr_fail(err, "the class '%s' is named twice", name);
-    if (classes->count == GR_MAX_CLASSES)
-        return gr_fail(err, "there are over %d classes", GR_MAX_CLASSES);
+    if (classes->count == GR_CLASS_IDS)
+        return gr_fail(err, "there are over %d classes", GR_CLASS_IDS);
     snprintf(classes->names[classes->count], GR_MAX_CLASS_NAME, "%s", name);
     classes->categories[classes->count++] = (uint8_t)chosen;
     return 0;
