@@ -1,5 +1,5 @@
 /* From a command's options to its reader, writer and dataset. */
-#include "flow.h"
+#include "conveyor.h"
 
 #include <malloc.h>
 #include <signal.h>
@@ -118,23 +118,23 @@ gr_writer *gr_open_output(const gr_output *output, const gr_reader *source, int6
     return writer;
 }
 
-static int run_flow(gr_flow *flow, const gr_output *output, gr_job *job, gr_error *err)
+static int run_belt(gr_conveyor *belt, const gr_output *output, gr_job *job, gr_error *err)
 {
     /* Otherwise each frame's buffers go back to the kernel, and fault in again page by page. */
     mallopt(M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK);
     mallopt(M_TRIM_THRESHOLD, KEPT_HEAP);
-    int64_t announced = job->yields ? -1 : flow->count;
-    if (output && !(flow->writer = gr_open_output(output, flow->reader, announced, err)))
+    int64_t announced = job->yields ? -1 : belt->count;
+    if (output && !(belt->writer = gr_open_output(output, belt->reader, announced, err)))
         return -1;
-    int threads = flow->cli->threads;
+    int threads = belt->cli->threads;
     /* Every live frame that waits in a thread's hands is so much lag. */
-    job->threads = flow->count == -1 ? threads : (int)GR_CLAMP(flow->count, 1, threads);
-    return job->begin && job->begin(job, flow->count, err) < 0 ? -1 : gr_flow_run(flow, err);
+    job->threads = belt->count == -1 ? threads : (int)GR_CLAMP(belt->count, 1, threads);
+    return job->begin && job->begin(job, belt->count, err) < 0 ? -1 : gr_conveyor_run(belt, err);
 }
 
 static int run(gr_cli *cli, const gr_io *io, gr_job *job, bool reads, bool writes, gr_error *err)
 {
-    gr_flow flow = {.cli = cli, .job = job, .keep_going = io->keep_going};
+    gr_conveyor belt = {.cli = cli, .job = job, .keep_going = io->keep_going};
     gr_input input = operands_as_input(cli, io);
     gr_output output = io->output;
     output.picture = job->picture;
@@ -142,25 +142,25 @@ static int run(gr_cli *cli, const gr_io *io, gr_job *job, bool reads, bool write
     if ((reads && check_input(cli, &input, job->needs, err) < 0) ||
         (writes && gr_check_output(cli, &output, err) < 0))
         return -1;
-    if (gr_selection_parse(&flow.selection, &input, err) < 0)
+    if (gr_selection_parse(&belt.selection, &input, err) < 0)
         return misused(cli);
-    if (!reads && input.frames && flow.selection.first >= job->count) {
+    if (!reads && input.frames && belt.selection.first >= job->count) {
         gr_error_set(err, "--frames %s selects nothing of %jd", input.frames, (intmax_t)job->count);
         return misused(cli);
     }
-    if (reads && !(flow.reader = gr_reader_open(&input, err)))
+    if (reads && !(belt.reader = gr_reader_open(&input, err)))
         return -1;
-    flow.count =
-        reads ? gr_reader_count(flow.reader) : gr_selection_count(&flow.selection, job->count);
-    int rc = run_flow(&flow, writes ? &output : NULL, job, err);
+    belt.count =
+        reads ? gr_reader_count(belt.reader) : gr_selection_count(&belt.selection, job->count);
+    int rc = run_belt(&belt, writes ? &output : NULL, job, err);
     if (reads && check_stdin_unused(cli, &input, err) < 0)
         rc = -1;
     if (rc == 0 && job->end)
         rc = job->end(job, err);
     if (rc == 0 && writes)
-        rc = gr_writer_finish(flow.writer, err);
-    gr_writer_free(flow.writer);
-    gr_reader_free(flow.reader);
+        rc = gr_writer_finish(belt.writer, err);
+    gr_writer_free(belt.writer);
+    gr_reader_free(belt.reader);
     return rc;
 }
 
@@ -182,14 +182,14 @@ int gr_run_source(gr_cli *cli, const gr_io *io, gr_job *job, gr_error *err)
 int gr_write_samples(gr_cli *cli, const gr_io *io, gr_writer *writer, const gr_dataset *dataset,
                      const size_t *order, size_t count, gr_error *err)
 {
-    const gr_flow flow = {.cli = cli,
-                          .job = &(gr_job){.threads = cli->threads},
-                          .dataset = dataset,
-                          .order = order,
-                          .writer = writer,
-                          .count = (int64_t)count,
-                          .keep_going = io->keep_going};
-    return gr_flow_run(&flow, err) < 0 ? -1 : gr_writer_finish(writer, err);
+    const gr_conveyor belt = {.cli = cli,
+                              .job = &(gr_job){.threads = cli->threads},
+                              .dataset = dataset,
+                              .order = order,
+                              .writer = writer,
+                              .count = (int64_t)count,
+                              .keep_going = io->keep_going};
+    return gr_conveyor_run(&belt, err) < 0 ? -1 : gr_writer_finish(writer, err);
 }
 
 static void show_reading(void *context, int64_t done, int64_t total)

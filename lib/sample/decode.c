@@ -1,10 +1,11 @@
 /* The accessors, and the checks between layers. */
 #include "labels.h"
 
+#include <grabar/flow_layer.h>
 #include <math.h>
 #include <string.h>
 
-static gr_layer *require(const gr_sample *sample, const char *name, gr_error *err)
+gr_layer *gr_sample_require(const gr_sample *sample, const char *name, gr_error *err)
 {
     gr_layer *layer = gr_sample_find(sample, name);
     if (layer)
@@ -19,8 +20,8 @@ static gr_layer *require(const gr_sample *sample, const char *name, gr_error *er
     return NULL;
 }
 
-static int check_size(const gr_sample *sample, gr_layer *layer, int width, int height,
-                      gr_error *err)
+int gr_layer_check_size(const gr_sample *sample, gr_layer *layer, int width, int height,
+                        gr_error *err)
 {
     for (int i = 0; i < sample->count; i++) {
         const gr_layer *other = sample->layers[i];
@@ -133,7 +134,7 @@ static int decode(gr_image *out, gr_sample *sample, gr_layer *layer, gr_view vie
 
 static const gr_image *picture(gr_sample *sample, const char *name, gr_view view, gr_error *err)
 {
-    gr_layer *layer = require(sample, name, err);
+    gr_layer *layer = gr_sample_require(sample, name, err);
     if (!layer)
         return NULL;
     int channels = view == GR_AS_RGB ? 3 : view == GR_AS_OBJECT ? 4 : 1;
@@ -149,7 +150,7 @@ static const gr_image *picture(gr_sample *sample, const char *name, gr_view view
             return NULL;
         }
     }
-    return check_size(sample, layer, out->width, out->height, err) < 0 ? NULL : out;
+    return gr_layer_check_size(sample, layer, out->width, out->height, err) < 0 ? NULL : out;
 }
 
 const gr_image *gr_sample_rgb(gr_sample *sample, const char *layer, gr_error *err)
@@ -197,7 +198,7 @@ static int decode_depth(gr_map *out, const gr_layer *layer, gr_error *err)
 
 const gr_map *gr_sample_depth(gr_sample *sample, const char *layer, gr_error *err)
 {
-    gr_layer *found = require(sample, layer, err);
+    gr_layer *found = gr_sample_require(sample, layer, err);
     if (!found)
         return NULL;
     gr_map *out = &found->metres;
@@ -210,7 +211,7 @@ const gr_map *gr_sample_depth(gr_sample *sample, const char *layer, gr_error *er
             return NULL;
         }
     }
-    return check_size(sample, found, out->width, out->height, err) < 0 ? NULL : out;
+    return gr_layer_check_size(sample, found, out->width, out->height, err) < 0 ? NULL : out;
 }
 
 /* The pixels of `class` lie within the whole hand or object, and none of the whole is background.
@@ -255,7 +256,9 @@ int gr_sample_check(gr_sample *sample, gr_error *err)
     for (int i = 0; i < sample->count; i++) {
         gr_layer *layer = sample->layers[i];
         gr_view view = gr_layer_view(layer->name);
-        bool sound = view == GR_AS_BYTES   ? gr_layer_load(layer, err) == 0
+        bool sound = view == GR_AS_BYTES ? gr_layer_load(layer, err) == 0
+                     : view == GR_AS_FLOW
+                         ? gr_sample_flow(sample, layer->name, &(gr_flow){0}, err) == 0
                      : view == GR_AS_DEPTH ? gr_sample_depth(sample, layer->name, err) != NULL
                                            : picture(sample, layer->name, view, err) != NULL;
         if (!sound)

@@ -13,6 +13,7 @@ typedef enum {
     GR_AS_GREY,
     GR_PICTURE_VIEWS,
     GR_AS_DEPTH = GR_PICTURE_VIEWS,
+    GR_AS_FLOW,
     GR_AS_BYTES,
 } gr_view;
 
@@ -64,6 +65,14 @@ gr_view gr_layer_view(const char *name);
 bool gr_layer_is_known(const char *name);
 
 gr_layer *gr_sample_find(const gr_sample *sample, const char *name);
+/* The same, with a message if there is none. */
+gr_layer *gr_sample_require(const gr_sample *sample, const char *name, gr_error *err);
+/* An empty layer for a setter to fill, in place of any of that name. */
+gr_layer *gr_sample_replace(gr_sample *sample, const char *name, const char *extension,
+                            gr_error *err);
+/* Records a layer's size, and fails if another layer is known to differ. */
+int gr_layer_check_size(const gr_sample *sample, gr_layer *layer, int width, int height,
+                        gr_error *err);
 /* Adds an empty layer for the file KEY.SUFFIX; "json" is the sample's JSON. Takes `origin`, which
  * is NULL if making it failed. */
 gr_layer *gr_sample_add(gr_sample *sample, const char *suffix, char *origin, gr_error *err);

@@ -17,7 +17,7 @@ static const struct {
     {"mask", GR_AS_OCCLUSION},     {"pred", GR_AS_OCCLUSION},    {"pred-hand", GR_AS_BINARY},
     {"classes", GR_AS_GREY},       {"pred-classes", GR_AS_GREY}, {"depth", GR_AS_DEPTH},
     {"object-depth", GR_AS_DEPTH}, {"composite", GR_AS_RGB},     {"uncertainty", GR_AS_GREY},
-    {"pred-prob", GR_AS_GREY},     {"flow", GR_AS_BYTES},        {"back-flow", GR_AS_BYTES},
+    {"pred-prob", GR_AS_GREY},     {"flow", GR_AS_FLOW},         {"back-flow", GR_AS_FLOW},
     {"parts", GR_AS_GREY},
 };
 
@@ -208,7 +208,8 @@ gr_sample *gr_sample_copy(gr_sample *sample, const char *key, gr_error *err)
     return NULL;
 }
 
-static gr_layer *replace(gr_sample *sample, const char *name, const char *extension, gr_error *err)
+gr_layer *gr_sample_replace(gr_sample *sample, const char *name, const char *extension,
+                            gr_error *err)
 {
     char suffix[GR_MAX_KEY];
     if (!*name || strpbrk(name, "./,") || strlen(name) > GR_MAX_KEY / 2) {
@@ -226,7 +227,7 @@ static gr_layer *replace(gr_sample *sample, const char *name, const char *extens
 
 int gr_sample_set(gr_sample *sample, const char *layer, gr_image *picture, gr_error *err)
 {
-    gr_layer *fresh = replace(sample, layer, "png", err);
+    gr_layer *fresh = gr_sample_replace(sample, layer, "png", err);
     if (!fresh) {
         gr_image_free(picture);
         return -1;
@@ -240,7 +241,7 @@ int gr_sample_set(gr_sample *sample, const char *layer, gr_image *picture, gr_er
 
 int gr_sample_set_depth(gr_sample *sample, const char *layer, gr_map *metres, gr_error *err)
 {
-    gr_layer *fresh = replace(sample, layer, "pfm", err);
+    gr_layer *fresh = gr_sample_replace(sample, layer, "pfm", err);
     if (!fresh) {
         gr_map_free(metres);
         return -1;

@@ -1,7 +1,7 @@
 /* Each thread reads a sample, works on it, and leaves it in a ring of slots. Whoever finishes the
  * oldest one delivers it and any that are ready behind it. So nothing waits for a batch, one slow
  * sample stalls no thread until the ring is full, and the ring bounds the memory. */
-#include "flow.h"
+#include "conveyor.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -19,7 +19,7 @@ typedef struct {
 } slot;
 
 typedef struct {
-    gr_flow flow;
+    gr_conveyor belt;
     slot *slots;
     int64_t slot_count;
     gr_progress progress;
@@ -33,21 +33,21 @@ typedef struct {
     bool delivering, failed;
 } ring;
 
-static outcome read_sample(const gr_flow *flow, slot *s)
+static outcome read_sample(const gr_conveyor *belt, slot *s)
 {
-    if (flow->reader) {
-        int rc = gr_reader_next(flow->reader, &s->item.sample, &s->err);
+    if (belt->reader) {
+        int rc = gr_reader_next(belt->reader, &s->item.sample, &s->err);
         return rc > 0 ? WORKING : rc == 0 ? END : rc == GR_BAD_SAMPLE ? BAD : FATAL;
     }
-    if (s->item.index == flow->count)
+    if (s->item.index == belt->count)
         return END;
-    if (flow->dataset) {
-        s->item.sample = gr_dataset_load(flow->dataset, flow->order[s->item.index], &s->err);
+    if (belt->dataset) {
+        s->item.sample = gr_dataset_load(belt->dataset, belt->order[s->item.index], &s->err);
         return s->item.sample ? WORKING : FATAL;
     }
     char key[GR_MAX_KEY];
-    s->item.index = gr_selection_place(&flow->selection, s->item.index);
-    flow->job->key(flow->job->context, s->item.index, key);
+    s->item.index = gr_selection_place(&belt->selection, s->item.index);
+    belt->job->key(belt->job->context, s->item.index, key);
     return (s->item.sample = gr_sample_new(key, &s->err)) ? WORKING : FATAL;
 }
 
@@ -62,7 +62,7 @@ static slot *take(ring *r, outcome *state)
     pthread_mutex_unlock(&r->lock);
     if (s) {
         s->item.index = r->taken++;
-        *state = read_sample(&r->flow, s);
+        *state = read_sample(&r->belt, s);
         r->drained = *state == END || *state == FATAL;
     }
     pthread_mutex_unlock(&r->reading);
@@ -96,16 +96,16 @@ static void empty(slot *s)
     s->yield.skip = false;
 }
 
-static outcome work_on(const gr_flow *flow, slot *s)
+static outcome work_on(const gr_conveyor *belt, slot *s)
 {
-    const gr_job *job = flow->job;
+    const gr_job *job = belt->job;
     const char *key = gr_sample_key(s->item.sample);
-    bool held = flow->writer && gr_writer_has(flow->writer, key);
+    bool held = belt->writer && gr_writer_has(belt->writer, key);
     if (held && !job->remembers)
         return HELD_ALREADY;
     memset(s->item.result, 0, job->result_size);
     if ((!job->apply || job->apply(&s->item, &s->err) == 0) &&
-        (held || !flow->writer || prepare(flow->writer, s) == 0))
+        (held || !belt->writer || prepare(belt->writer, s) == 0))
         return held ? HELD_ALREADY : DONE;
     if (!strstr(s->err.message, key))
         gr_error_prefix(&s->err, "'%s'", key);
@@ -114,17 +114,17 @@ static outcome work_on(const gr_flow *flow, slot *s)
 
 static int deliver(ring *r, slot *s)
 {
-    const gr_flow *flow = &r->flow;
-    if (s->outcome == FATAL || (s->outcome == BAD && !flow->keep_going))
+    const gr_conveyor *belt = &r->belt;
+    if (s->outcome == FATAL || (s->outcome == BAD && !belt->keep_going))
         return gr_fail(r->err, "%s", s->err.message);
     if (s->outcome == BAD)
-        gr_report_skipped(flow->cli, &s->err);
+        gr_report_skipped(belt->cli, &s->err);
     if (s->outcome == HELD_ALREADY)
         r->progress.first++;
-    bool worked_on = s->outcome == DONE || (s->outcome == HELD_ALREADY && flow->job->remembers);
-    if (worked_on && flow->job->collect && flow->job->collect(&s->item, r->err) < 0)
+    bool worked_on = s->outcome == DONE || (s->outcome == HELD_ALREADY && belt->job->remembers);
+    if (worked_on && belt->job->collect && belt->job->collect(&s->item, r->err) < 0)
         return -1;
-    if (s->outcome == DONE && flow->writer && put(flow->writer, s, r->err) < 0)
+    if (s->outcome == DONE && belt->writer && put(belt->writer, s, r->err) < 0)
         return -1;
     if (s->outcome != END)
         gr_progress_update(&r->progress, r->delivered + 1, NULL);
@@ -142,8 +142,8 @@ static void hand_in(ring *r, slot *finished, outcome state)
         bool failed = deliver(r, s) < 0;
         empty(s);
         /* Another thread may be waiting on a live stream. */
-        if (failed && r->flow.reader)
-            gr_reader_interrupt(r->flow.reader);
+        if (failed && r->belt.reader)
+            gr_reader_interrupt(r->belt.reader);
         pthread_mutex_lock(&r->lock);
         s->outcome = WORKING;
         r->delivered++;
@@ -161,16 +161,16 @@ static void work(void *context, int index, int thread)
     outcome state;
     for (slot *s; (s = take(r, &state));) {
         s->item.thread = thread;
-        hand_in(r, s, state == WORKING ? work_on(&r->flow, s) : state);
+        hand_in(r, s, state == WORKING ? work_on(&r->belt, s) : state);
     }
 }
 
-int gr_flow_run(const gr_flow *flow, gr_error *err)
+int gr_conveyor_run(const gr_conveyor *belt, gr_error *err)
 {
-    const gr_job *job = flow->job;
-    ring r = {.flow = *flow,
+    const gr_job *job = belt->job;
+    ring r = {.belt = *belt,
               .slot_count = (int64_t)SLOTS_PER_THREAD * job->threads,
-              .progress = gr_progress_start(flow->cli, "samples", 0, flow->count),
+              .progress = gr_progress_start(belt->cli, "samples", 0, belt->count),
               .err = err,
               .reading = PTHREAD_MUTEX_INITIALIZER,
               .lock = PTHREAD_MUTEX_INITIALIZER,

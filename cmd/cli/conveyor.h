@@ -1,6 +1,6 @@
-/* Samples flowing through a job on several threads, in order. */
-#ifndef GRABAR_CLI_FLOW_H
-#define GRABAR_CLI_FLOW_H
+/* Samples passing through a job on several threads, in order. */
+#ifndef GRABAR_CLI_CONVEYOR_H
+#define GRABAR_CLI_CONVEYOR_H
 
 #include "cli.h"
 
@@ -15,8 +15,8 @@ typedef struct {
     gr_writer *writer;      /* NULL for a sink */
     int64_t count;
     bool keep_going;
-} gr_flow;
+} gr_conveyor;
 
-int gr_flow_run(const gr_flow *flow, gr_error *err);
+int gr_conveyor_run(const gr_conveyor *belt, gr_error *err);
 
 #endif

@@ -1,0 +1,51 @@
+/* A .flo file is "PIEH", the width, the height, and then the vectors as they lie in memory. */
+#include <grabar/flow_layer.h>
+
+#include "layer.h"
+
+#include <string.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "flow is used in place");
+
+typedef struct {
+    char tag[4];
+    int32_t width, height;
+    gr_vec2 vectors[];
+} flo;
+
+static size_t file_size(int width, int height)
+{
+    return sizeof(flo) + (size_t)width * (size_t)height * sizeof(gr_vec2);
+}
+
+int gr_sample_flow(gr_sample *sample, const char *layer, gr_flow *out, gr_error *err)
+{
+    gr_layer *found = gr_sample_require(sample, layer, err);
+    if (!found || gr_layer_load(found, err) < 0)
+        return -1;
+    flo *file = (flo *)found->bytes.data;
+    if (found->bytes.size < sizeof *file || memcmp(file->tag, "PIEH", 4) != 0)
+        return gr_fail(err, "cannot read %s: it is not a Middlebury .flo file", found->origin);
+    if (GR_MIN(file->width, file->height) < 1 || GR_MAX(file->width, file->height) > GR_MAX_SIDE ||
+        found->bytes.size != file_size(file->width, file->height))
+        return gr_fail(err, "cannot read %s: %zu bytes do not fit its size, %dx%d", found->origin,
+                       found->bytes.size, file->width, file->height);
+    *out = (gr_flow){file->width, file->height, file->vectors};
+    return gr_layer_check_size(sample, found, out->width, out->height, err);
+}
+
+int gr_sample_add_flow(gr_sample *sample, const char *layer, int width, int height, gr_flow *out,
+                       gr_error *err)
+{
+    gr_layer *fresh = gr_sample_replace(sample, layer, "flo", err);
+    flo *file = fresh ? (flo *)gr_bytes_extend(&fresh->bytes, file_size(width, height), err) : NULL;
+    if (!file) {
+        gr_sample_drop(sample, layer);
+        return -1;
+    }
+    *file = (flo){{'P', 'I', 'E', 'H'}, width, height};
+    fresh->width = width;
+    fresh->height = height;
+    *out = (gr_flow){width, height, file->vectors};
+    return 0;
+}
