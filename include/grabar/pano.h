@@ -1,7 +1,7 @@
-/* Panoramas. grabar-pano(1) describes the methods, and grabar-alignment(5) the report.
+/* Panoramas. grabar-pano(1) describes the methods, and grabar-pano(5) the report.
  *
- *     frames -> gr_stitcher -> gr_alignment (where each frame lies) + gr_album (their pixels)
- *     gr_alignment -> gr_canvas (the projection and the picture's bounds)
+ *     frames -> gr_stitcher -> gr_mosaic (where each frame lies) + gr_album (their pixels)
+ *     gr_mosaic -> gr_canvas (the projection and the picture's bounds)
  *     all three -> gr_pano_draw
  *
  * Each step can be repeated with other options without the steps before it. Points are those of
@@ -11,6 +11,7 @@
 #define GRABAR_PANO_H
 
 #include <grabar/calibration.h>
+#include <grabar/features.h>
 #include <grabar/sample.h>
 
 enum {
@@ -26,7 +27,7 @@ typedef struct {
     void *context;
 } gr_pano_watch;
 
-/* The alignment. */
+/* The mosaic: the alignment of all the frames. */
 
 typedef enum {
     GR_FRAME_USED,
@@ -69,18 +70,18 @@ typedef struct {
     gr_pano_motion motion;
     gr_camera camera; /* the base frame's, given or estimated; an ideal pinhole */
     double error;     /* the median distance between matched points once aligned, in pixels */
-} gr_alignment;
+} gr_mosaic;
 
-void gr_alignment_free(gr_alignment *alignment);
+void gr_mosaic_free(gr_mosaic *mosaic);
 /* Reads a report. Messages name the file. */
-int gr_alignment_load(gr_alignment *out, const char *path, gr_error *err);
+int gr_mosaic_load(gr_mosaic *out, const char *path, gr_error *err);
 /* The index of the frame with this key, or -1. It takes a linear search unless `guess` is right. */
-int gr_alignment_find(const gr_alignment *alignment, const char *key, int guess);
+int gr_mosaic_find(const gr_mosaic *mosaic, const char *key, int guess);
 /* A point of a frame, in the base frame. False if the frame is not placed, or the point lies behind
  * the base camera; a canvas has room for those too. */
-bool gr_alignment_point(const gr_alignment *alignment, int frame, gr_vec2 point, gr_vec2 *out);
+bool gr_mosaic_point(const gr_mosaic *mosaic, int frame, gr_vec2 point, gr_vec2 *out);
 
-/* The pixels of the used frames, by their index in the alignment. Past 256 MiB they go to an
+/* The pixels of the used frames, by their index in the mosaic. Past 256 MiB they go to an
  * unlinked file under $TMPDIR. */
 typedef struct gr_album gr_album;
 
@@ -94,15 +95,12 @@ gr_image gr_album_get(gr_album *album, int frame);
 /* Aligning. */
 
 typedef struct {
-    const char *detector;   /* "orb", "brisk", "akaze", "kaze", or NULL for the default */
-    float ratio;            /* of Lowe's test */
-    float ransac_threshold; /* pixels */
-    int base;               /* an index into the frames, or -1 for the median one */
-    int expected;           /* how many frames will come, or 0: makes the median one a key frame */
-    bool no_filter;         /* keep stretched, flipped and twisted frames */
-    bool all_frames;        /* every frame is a key frame */
+    gr_feature_options features; /* the threshold is in pixels of the frames as they are matched */
+    int base;                    /* an index into the frames, or -1 for the median one */
+    int expected;    /* how many frames will come, or 0: makes the median one a key frame */
+    bool no_filter;  /* keep stretched, flipped and twisted frames */
+    bool all_frames; /* every frame is a key frame */
     const gr_calibration *calibration; /* borrowed; NULL estimates the focal length */
-    uint64_t seed;
     /* If set, a frame that cannot be decoded is dropped and told here. Else it is an error. */
     void (*skip)(void *context, const gr_error *why);
     void *skip_context;
@@ -120,8 +118,7 @@ gr_stitcher *gr_stitcher_new(const gr_align_options *options, gr_pool *pool, gr_
 int gr_stitcher_add(gr_stitcher *stitcher, gr_sample *sample, gr_error *err);
 /* Call it once. It fails, saying why, if there are several frames and no two can be joined. On
  * success the caller frees both results, which do not need the stitcher. */
-int gr_stitcher_finish(gr_stitcher *stitcher, gr_alignment *alignment, gr_album **album,
-                       gr_error *err);
+int gr_stitcher_finish(gr_stitcher *stitcher, gr_mosaic *mosaic, gr_album **album, gr_error *err);
 void gr_stitcher_free(gr_stitcher *stitcher);
 
 /* The canvas. */
@@ -160,7 +157,7 @@ typedef struct {
 } gr_canvas;
 
 /* Cheap, and it needs no pixels. */
-int gr_canvas_plan(gr_canvas *out, const gr_alignment *alignment, const gr_canvas_options *options,
+int gr_canvas_plan(gr_canvas *out, const gr_mosaic *mosaic, const gr_canvas_options *options,
                    gr_error *err);
 /* A point of a frame, on the canvas; it may lie outside the picture. False if the frame is not
  * placed, or if the projection has no place for the point. */
@@ -180,9 +177,9 @@ int gr_canvas_outline(const gr_canvas *canvas, const gr_pano_frame *frame,
 /* Whether any of the frame lies in the picture. */
 bool gr_canvas_shows(const gr_canvas *canvas, const gr_pano_frame *frame);
 
-/* The report; `canvas` may be NULL. Its "frames" are those of the alignment, in order. Release it
+/* The report; `canvas` may be NULL. Its "frames" are those of the mosaic, in order. Release it
  * with cJSON_Delete(). */
-cJSON *gr_alignment_json(const gr_alignment *alignment, const gr_canvas *canvas, gr_error *err);
+cJSON *gr_mosaic_json(const gr_mosaic *mosaic, const gr_canvas *canvas, gr_error *err);
 
 /* Drawing. */
 
@@ -203,8 +200,11 @@ typedef struct {
 } gr_pano_look;
 
 /* Makes a new picture of the canvas's size. The album must hold every used frame. */
-int gr_pano_draw(gr_image *out, const gr_alignment *alignment, const gr_canvas *canvas,
-                 gr_album *album, const gr_pano_look *look, gr_pool *pool, gr_pano_watch watch,
-                 gr_error *err);
+int gr_pano_draw(gr_image *out, const gr_mosaic *mosaic, const gr_canvas *canvas, gr_album *album,
+                 const gr_pano_look *look, gr_pool *pool, gr_pano_watch watch, gr_error *err);
+/* One frame of the album alone, as a new RGBA picture of the part of the canvas that *place gets.
+ * Both are left empty if the canvas does not show it. */
+int gr_pano_draw_frame(gr_image *out, gr_rect *place, const gr_mosaic *mosaic, int frame,
+                       const gr_canvas *canvas, gr_album *album, gr_error *err);
 
 #endif
