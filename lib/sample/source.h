@@ -19,6 +19,14 @@ gr_source *gr_source_index(gr_index *index, gr_error *err);
  * an error, unless `empty` is given to be set. */
 gr_source *gr_source_stream(const char *path, int wake_fd, bool *empty, gr_error *err);
 gr_source *gr_source_video(const char *path, gr_error *err);
+/* Decoding starts near `offset` seconds into the file. The source gives the first frame that it
+ * finds there, and then those from `from` on. That and the samples' times are the file's own
+ * stamps, which need not start at 0; their numbers mean nothing. */
+typedef struct {
+    double offset, from;
+} gr_video_seek;
+/* As gr_source_video if `seek` is NULL, but with no count. */
+gr_source *gr_source_video_at(const char *path, const gr_video_seek *seek, gr_error *err);
 /* A video on a pipe; the arguments are as for a stream. */
 gr_source *gr_source_live(const char *path, int wake_fd, gr_error *err);
 

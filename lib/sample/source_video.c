@@ -89,11 +89,12 @@ static int probe(video_source *s, gr_error *err)
     return rc == 0 && !has_pictures ? gr_fail(err, "it has no pictures") : rc;
 }
 
+#define EXACT_SCALING "bicubic+accurate_rnd+full_chroma_int"
 /* clang-format off */
-#define DECODE(scaling, ...) (const char *const[]){                                                       \
-    "ffmpeg", "-nostdin", "-v", "error", __VA_ARGS__, "-map", "0:V:0",                           \
-    "-vf", (PRINT_TIMES), "-vsync", "passthrough", "-enc_time_base", "1/1000000",                \
-    "-sws_flags", scaling, "-pix_fmt", "rgb24", "-c:v", "ppm",    \
+#define DECODE(filter, scaling, ...) (const char *const[]){                  \
+    "ffmpeg", "-nostdin", "-v", "error", __VA_ARGS__, "-map", "0:V:0",       \
+    "-vf", (filter), "-vsync", "passthrough", "-enc_time_base", "1/1000000", \
+    "-sws_flags", scaling, "-pix_fmt", "rgb24", "-c:v", "ppm",               \
     "-f", "image2pipe", "pipe:1", NULL}
 /* clang-format on */
 
@@ -181,7 +182,23 @@ static void destroy(gr_source *source)
     free(s);
 }
 
-gr_source *gr_source_video(const char *path, gr_error *err)
+static int start_decoding(video_source *s, const gr_video_seek *seek, gr_error *err)
+{
+    if (!seek)
+        return start(s, DECODE(PRINT_TIMES, EXACT_SCALING, GR_FILES_ONLY, "-i", s->url), err);
+    char filter[256], offset[32];
+    snprintf(filter, sizeof filter, "select='eq(n,0)+gte(t,%.6f)'," PRINT_TIMES, seek->from);
+    snprintf(offset, sizeof offset, "%.6f", seek->offset);
+    /* Even a seek to 0 can miss the first frames. */
+    return start(s,
+                 DECODE(filter, EXACT_SCALING, GR_FILES_ONLY, "-copyts", "-noaccurate_seek",
+                        seek->offset > 0 ? "-ss" : "-itsoffset", seek->offset > 0 ? offset : "0",
+                        "-i", s->url),
+                 err);
+}
+
+static gr_source *open_video(const char *path, bool counted, const gr_video_seek *seek,
+                             gr_error *err)
 {
     video_source *s = gr_alloc(1, sizeof *s, err);
     if (!s)
@@ -191,13 +208,22 @@ gr_source *gr_source_video(const char *path, gr_error *err)
     snprintf(s->clip, sizeof s->clip, "%.*s", (int)gr_stem_length(name), name);
     if (!(s->full_path = realpath(path, NULL)))
         gr_error_set(err, "%s", strerror(errno));
-    else if ((s->url = gr_format(err, "file:%s", s->full_path)) && probe(s, err) == 0 &&
-             start(s, DECODE("bicubic+accurate_rnd+full_chroma_int", GR_FILES_ONLY, "-i", s->url),
-                   err) == 0)
+    else if ((s->url = gr_format(err, "file:%s", s->full_path)) &&
+             (!counted || probe(s, err) == 0) && start_decoding(s, seek, err) == 0)
         return &s->base;
     gr_error_prefix(err, "cannot read the video '%s'", path);
     destroy(&s->base);
     return NULL;
+}
+
+gr_source *gr_source_video(const char *path, gr_error *err)
+{
+    return open_video(path, true, NULL, err);
+}
+
+gr_source *gr_source_video_at(const char *path, const gr_video_seek *seek, gr_error *err)
+{
+    return open_video(path, false, seek, err);
 }
 
 gr_source *gr_source_live(const char *path, int wake_fd, gr_error *err)
@@ -211,8 +237,8 @@ gr_source *gr_source_live(const char *path, int wake_fd, gr_error *err)
         .wake_fd = wake_fd,       .last_time = -INFINITY};
     /* Measuring the frame rate, and decoding on several threads, would both hold frames back. Even
      * those that are dropped are converted, so that takes the quick way. */
-    const char *const *argv = DECODE("bilinear", "-protocol_whitelist", "pipe", "-fpsprobesize",
-                                     "0", "-flags", "low_delay", "-i", "pipe:0");
+    const char *const *argv = DECODE(PRINT_TIMES, "bilinear", "-protocol_whitelist", "pipe",
+                                     "-fpsprobesize", "0", "-flags", "low_delay", "-i", "pipe:0");
     if (s->input < 0)
         gr_error_set(err, "%s", strerror(errno));
     else if (start(s, argv, err) == 0)
