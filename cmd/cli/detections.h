@@ -4,7 +4,7 @@
  *     ... GR_DETECTION_OPTIONS(&boxes) in the table, and after gr_parse:
  *     if (!gr_open_detections(&cli, &boxes, 1))
  *         return cli.status;
- *     ... gr_study_new(&study, boxes.files, &footage, &err), gr_note_pairing(&cli, &study)
+ *     ... gr_study_new(&study, boxes.files, &reel, &err), gr_note_pairing(&cli, &study)
  *     gr_box_files_free(boxes.files);
  */
 #ifndef GRABAR_CLI_DETECTIONS_H
@@ -82,7 +82,7 @@ typedef struct {
         GR_INT(0, "stretches", &(t)->stretch_count, "how many of the worst stretches to list",     \
                .min = 1, .max = 1000),                                                             \
         GR_INT(0, "stretch-length", &(t)->stretch_length, "the most frames in one", .min = 2,      \
-               .max = GR_MAX_FOOTAGE)
+               .max = GR_MAX_REEL)
 
 /* Checks the options and reads the files of at most `most` detectors. On false, it has said why:
  * exit with cli->status. */

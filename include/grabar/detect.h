@@ -2,8 +2,8 @@
  * has the formats and the rules of pairing; timeline.h and trails.h have the analysis.
  *
  *     files = gr_box_files_read(...)      once, before any long work
- *     gr_footage_read(&footage, ...)      or gr_footage_add, or gr_footage_imply
- *     gr_study_new(&study, files, &footage, ...)
+ *     gr_reel_read(&reel, ...)      or gr_reel_add, or gr_reel_imply
+ *     gr_study_new(&study, files, &reel, ...)
  *
  * Nothing changes a finished value, so any number of threads may read it. */
 #ifndef GRABAR_DETECT_H
@@ -15,7 +15,7 @@ enum {
     GR_MAX_DETECTORS = 2,
     GR_MAX_BOX_LABELS = 10000,
     GR_MAX_FRAME_BOXES = 10000,
-    GR_MAX_FOOTAGE = 1 << 22, /* frames */
+    GR_MAX_REEL = 1 << 22, /* frames */
 };
 
 /* Pixels from the frame's top left corner, as in image.h. */
@@ -44,34 +44,34 @@ typedef struct {
     enum { GR_NUMBERED, GR_BY_NAME, GR_BY_ORDER, GR_UNDECIDED } numbering;
     char *id;     /* COCO's */
     char *own[2]; /* the JSON of its own detections and true boxes, or NULL */
-} gr_footage_frame;
+} gr_reel_frame;
 
 typedef struct {
     char *name; /* "" for loose frames */
     size_t first, count;
-} gr_footage_clip;
+} gr_reel_clip;
 
 /* {0} is empty. */
 typedef struct {
-    gr_footage_frame *frames;
+    gr_reel_frame *frames;
     size_t count, capacity;
-    gr_footage_clip *clips;
+    gr_reel_clip *clips;
     size_t clip_count, clip_capacity;
     bool by_record; /* implied from times with no frame rate: a frame is a record */
-} gr_footage;
+} gr_reel;
 
 /* Adds a sample that was read through `input`, at `place` in the whole input. No pixel is decoded.
  */
-int gr_footage_add(gr_footage *footage, gr_sample *sample, const gr_input *input, int64_t place,
-                   gr_error *err);
+int gr_reel_add(gr_reel *reel, gr_sample *sample, const gr_input *input, int64_t place,
+                gr_error *err);
 /* Adds a frame of a clip, keyed CLIP/000123, for a caller that has no sample. */
-int gr_footage_add_frame(gr_footage *footage, const char *clip, int64_t number, int64_t place,
-                         double time, int width, int height, gr_error *err);
+int gr_reel_add_frame(gr_reel *reel, const char *clip, int64_t number, int64_t place, double time,
+                      int width, int height, gr_error *err);
 /* Adds all of an input. Videos are not decoded if their containers give each frame's time.
  * `progress` may be NULL. */
-int gr_footage_read(gr_footage *footage, const gr_input *input, gr_dataset_progress *progress,
-                    void *context, gr_error *err);
-void gr_footage_free(gr_footage *footage);
+int gr_reel_read(gr_reel *reel, const gr_input *input, gr_dataset_progress *progress, void *context,
+                 gr_error *err);
+void gr_reel_free(gr_reel *reel);
 
 /* Files. */
 
@@ -107,8 +107,8 @@ typedef struct gr_box_files gr_box_files;
 gr_box_files *gr_box_files_read(const gr_box_options *options, gr_error *err);
 void gr_box_files_free(gr_box_files *files);
 /* With no pictures at hand: the frames that the files speak of. `fps` and the size may be 0. */
-int gr_footage_imply(gr_footage *footage, const gr_box_files *files, double fps, int width,
-                     int height, gr_error *err);
+int gr_reel_imply(gr_reel *reel, const gr_box_files *files, double fps, int width, int height,
+                  gr_error *err);
 
 /* Boxes on frames. */
 
@@ -125,7 +125,7 @@ typedef struct {
 typedef struct {
     const char *path;       /* NULL if it is absent */
     const char *format;     /* "coco", "yolo", ... */
-    gr_frame_boxes *frames; /* one for each of the footage's */
+    gr_frame_boxes *frames; /* one for each of the reel's */
     gr_box *boxes;
     size_t box_count;
     size_t unpaired; /* records that no frame took */
@@ -143,18 +143,17 @@ typedef struct {
 } gr_frame_size;
 
 typedef struct {
-    const gr_footage *footage; /* borrowed */
-    gr_box_label *labels;      /* of all the files together, in natural order */
+    const gr_reel *reel;  /* borrowed */
+    gr_box_label *labels; /* of all the files together, in natural order */
     int label_count;
     gr_box_series detectors[GR_MAX_DETECTORS], truth;
     int detector_count;
-    gr_frame_size *sizes; /* of each frame, from the footage or the files; 0 if unknown */
+    gr_frame_size *sizes; /* of each frame, from the reel or the files; 0 if unknown */
     bool relative;        /* some size is unknown, and that frame's boxes run from 0 to 1 */
 } gr_study;
 
 /* One `files` may serve many studies, such as one for each clip. Free it even after a failure. */
-int gr_study_new(gr_study *study, const gr_box_files *files, const gr_footage *footage,
-                 gr_error *err);
+int gr_study_new(gr_study *study, const gr_box_files *files, const gr_reel *reel, gr_error *err);
 void gr_study_free(gr_study *study);
 
 /* Writing one of a study's series, without the boxes that score under `min_score`. */

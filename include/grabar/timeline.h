@@ -76,7 +76,7 @@ typedef struct {
     const gr_study *study; /* borrowed */
     const gr_box_series *series;
     gr_timeline_options options;
-    gr_timeline_frame *frames; /* one for each of the footage's */
+    gr_timeline_frame *frames; /* one for each of the reel's */
     size_t judged;             /* how many of them are */
     gr_label_event *events;    /* by frame */
     size_t event_count, event_capacity;
