@@ -1,10 +1,14 @@
+#include "cli/camera.h"
 #include "cli/meshes.h"
 
 #include <grabar/grab_scene.h>
+#include <grabar/street.h>
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { STREET_FRAMES = 30, STREET_DEGREES = 80 };
 
 typedef struct {
     gr_synth_options options;
@@ -15,6 +19,7 @@ typedef struct {
     const char *scene_name;
     char clip[32];
     gr_grab_scene *scene;
+    gr_street *street;
     gr_synth_worker **workers;
     int worker_count;
 } synth_run;
@@ -43,7 +48,7 @@ static int begin(gr_job *job, int64_t count, gr_error *err)
 static void make_key(void *context, int64_t index, char key[GR_MAX_KEY])
 {
     const synth_run *run = context;
-    if (run->scene)
+    if (run->scene_name)
         snprintf(key, GR_MAX_KEY, "%s/%06" PRId64, run->clip, index);
     else
         snprintf(key, GR_MAX_KEY, "synth-%" PRIu64 "-%07" PRId64, run->options.seed, index);
@@ -94,6 +99,32 @@ static int synthesise(gr_cli *cli, const gr_io *io, synth_run *run, int count, g
     return status;
 }
 
+static int make_street_frame(const gr_item *item, gr_error *err)
+{
+    const synth_run *run = item->context;
+    if (gr_sample_set_text(item->sample, "clip", run->clip, err) < 0)
+        return -1;
+    return gr_street_frame(run->street, (int)item->index, item->sample, err);
+}
+
+static int drive(gr_cli *cli, const gr_io *io, synth_run *run, gr_camera_options *lens, int count)
+{
+    gr_error err;
+    gr_camera camera;
+    lens->degrees = lens->text || lens->degrees != 0 ? lens->degrees : STREET_DEGREES;
+    if (!gr_open_camera(cli, lens))
+        return cli->status;
+    if (gr_choose_camera(&camera, lens, NULL, run->options.width, run->options.height, &err) < 0)
+        return gr_misuse(cli, "%s", err.message);
+    snprintf(run->clip, sizeof run->clip, "street-%" PRIu64, run->options.seed);
+    gr_job job = {run, .apply = make_street_frame, .picture = "image", .count = count,
+                  .key = make_key};
+    run->street = gr_street_new(&camera, run->options.seed, &err);
+    int status = run->street ? gr_run_source(cli, io, &job, &err) : -1;
+    gr_street_free(run->street);
+    return gr_finish(cli, status, &err);
+}
+
 int main(int argc, char **argv)
 {
     gr_cli cli = {
@@ -103,9 +134,11 @@ int main(int argc, char **argv)
         .examples = "grabar-synth -n 20000 | grabar-train -o my.safetensors\n"
                     "grabar-synth -n 500 --seed 2 --objects knob,pistol -o unseen/\n"
                     "grabar-synth --mesh mug.obj --mesh-size 0.11 --backgrounds rooms/ -o mug.tar\n"
-                    "grabar-synth --scene grab | grabar-compose --truth -o grab.mp4\n",
+                    "grabar-synth --scene grab | grabar-compose --truth -o grab.mp4\n"
+                    "grabar-synth --scene street --camera 360 -o drive/\n",
         .no_operands = true};
     synth_run run = {.options.seed = 1};
+    gr_camera_options lens = {0};
     gr_io io = {0};
     int count = 1000;
     const char *size = "320";
@@ -123,8 +156,9 @@ int main(int argc, char **argv)
         GR_FLAG(0, "tight", &run.options.tight,
                 "close the fingers into the object, as people mime it"),
         GR_PATH(0, "joints", &run.joints_path, "pose the hand from these landmarks"),
-        GR_TEXT(0, "scene", &run.scene_name, "make a clip instead: 180 frames of 640x480",
-                .choices = GR_CHOICES("grab")),
+        GR_TEXT(0, "scene", &run.scene_name, "make a clip instead: a grab, or a drive",
+                .choices = GR_CHOICES("grab", "street")),
+        GR_CAMERA_OPTIONS(&lens),
         GR_TEXT(0, "backgrounds", &run.options.backgrounds, "pictures to put behind the hand",
                 .value = "DIR"),
         GR_FLAG(0, "depth", &run.options.depth, "add the layers depth and object-depth"),
@@ -142,8 +176,11 @@ int main(int argc, char **argv)
     if (run.scene_name && (run.options.objects || run.meshes.paths.count || run.joints_path))
         return gr_misuse(
             &cli, "--scene has its own hand and object: it takes no --objects, --mesh or --joints");
+    bool street = run.scene_name && !strcmp(run.scene_name, "street");
+    if (street ? run.options.backgrounds != NULL : lens.text || lens.degrees != 0)
+        return gr_misuse(&cli, "only --scene street takes --camera or --fov, and no --backgrounds");
     count = run.scene_name && !has_count ? 30 * GR_GRAB_SECONDS : count;
-    size = run.scene_name && !has_size ? "640x480" : size;
+    size = run.scene_name && !has_size ? (street ? "1024x512" : "640x480") : size;
     if (!gr_parse_size(size, GR_SYNTH_MIN_SIDE, GR_SYNTH_MAX_SIDE, &run.options.width,
                        &run.options.height))
         return gr_misuse(&cli, "--size '%s' is not N or WxH, with sides of %d to %d", size,
@@ -152,5 +189,7 @@ int main(int argc, char **argv)
         return gr_misuse(&cli, "%s; --list-objects names them", err.message);
     if (run.meshes.size > 0 && !run.meshes.paths.count)
         return gr_misuse(&cli, "--mesh-size needs --mesh");
+    if (street)
+        return drive(&cli, &io, &run, &lens, has_count ? count : STREET_FRAMES);
     return gr_finish(&cli, synthesise(&cli, &io, &run, count, &err), &err);
 }

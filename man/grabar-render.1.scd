@@ -20,6 +20,7 @@ _OBJECT_ is one of:
 
 - a built-in object that works: *camera*, *knob*, *lightsaber*, *loupe*, *phone* or
   *walkie-talkie*, or a _.json_ description like theirs; see *grabar-object*(5);
+- *temple*, a building 14 m wide and high, with its origin in the middle of its base;
 - a procedural family of *grabar-synth*(1), such as *can* or *hammer*. Write
   *synth:phone* for one that shares its name with the first kind;
 - an OBJ, STL, PLY or glTF mesh, with its colours and base textures. Transparency

@@ -48,8 +48,8 @@ The layers of one sample have one size. *grabar-image*(5) lists the picture form
 	Metres, as PFM; 0, infinity and NaN are unknown. A grey PNG needs
 	*--depth-scale*, and is passed on as PFM.
 
-*composite*
-	The blended frame.
+*composite*, *true-composite*
+	The blended frame, and what it should be.
 
 # MASKS
 
@@ -81,6 +81,11 @@ sets a field; the other fields then keep their values.
 
 *camera*, *pose*, *camera_pose*
 	See *grabar-camera*(5).
+
+*class_table*, *pred_class_table*
+	The classes of *classes* and of *pred-classes*, in the order of their ids, such as
+	*[{"name": "sky", "category": "background"}, "car"]*. *grabar-compose*(1) explains
+	the categories, and those that a bare name gets.
 
 *markers*, *tracking*, *tracked_pose*, *held*, *controls*, *events*
 	See *grabar-track*(1) and *grabar-object*(5).

@@ -100,6 +100,42 @@ The layers are as above, and the marker and its band are not *hand*. The JSON ad
 *marker_pose*, and the true corners as *markers*; and the phone's *held*,
 *controls* and *events*, as in *grabar-object*(5).
 
+# THE STREET SCENE
+
+*--scene street* makes one clip, street-_SEED_, on which to test flow, depth and
+outdoor blending. A camera 1.65 m above the road advances 0.8 m a frame, at 10 frames
+a second, and weaves by up to 1.6 degrees a frame. It passes houses, parked cars,
+poles, signs, a fence, people, and trees with gaps between their leaves. Nothing
+else moves. The seed arranges them, and the street has no end.
+
+The virtual object is the built-in *temple*, in a square on the right, as
+*grabar-render temple --at 17.1,1.65,44* draws it. There are trees before and behind it.
+
+The clip has 30 frames of 1024x512, with a field of view of 80 degrees. Colours are
+antialiased; the other layers hold what each pixel's centre sees.
+
+*image*, *object*, *object-depth*
+	The street alone, and the whole temple.
+
+*depth*
+	z, or range for a 360 camera. The sky is 0.
+
+*flow*, *back-flow*
+	Where each point goes, even if it is hidden there. The first frame has no
+	*back-flow*. On a 360 frame a vector takes the short way across the seam.
+
+*classes*
+	CamVid's eleven. A trunk is *tree*, and a gap in the leaves is what shows through it.
+
+*mask*
+	1 where the temple is seen, and 2 where something real hides it.
+
+*true-composite*
+	What *composite* should be.
+
+The JSON has *clip*, *frame*, *time*, *camera*, *camera_pose*, *class_table*, and the
+temple's *object* and *pose*, so later commands need no *--poses* or *--camera*.
+
 # OPTIONS
 
 *-n*, *--count* _N_
@@ -140,8 +176,11 @@ The layers are as above, and the marker and its band are not *hand*. The JSON ad
 	poses in turn, and a random one in place of any that holds nothing. The JSON's
 	*posed_from* names the one taken.
 
-*--scene* grab
-	Make the clip described above.
+*--scene* grab|street
+	Make one of the clips described above.
+
+*--camera* _CAMERA_, *--fov* _DEGREES_
+	The street's camera, such as *360*; see *grabar-camera*(5).
 
 *--tight*
 	Close the fingers 8 to 35 mm into the object, as people do who mime a grip round

@@ -13,12 +13,12 @@ static const struct {
     const char *name;
     gr_view view;
 } KNOWN[] = {
-    {"image", GR_AS_RGB},          {"object", GR_AS_OBJECT},     {"hand", GR_AS_BINARY},
-    {"mask", GR_AS_OCCLUSION},     {"pred", GR_AS_OCCLUSION},    {"pred-hand", GR_AS_BINARY},
-    {"classes", GR_AS_GREY},       {"pred-classes", GR_AS_GREY}, {"depth", GR_AS_DEPTH},
-    {"object-depth", GR_AS_DEPTH}, {"composite", GR_AS_RGB},     {"uncertainty", GR_AS_GREY},
-    {"pred-prob", GR_AS_GREY},     {"flow", GR_AS_FLOW},         {"back-flow", GR_AS_FLOW},
-    {"parts", GR_AS_GREY},
+    {"image", GR_AS_RGB},          {"object", GR_AS_OBJECT},      {"hand", GR_AS_BINARY},
+    {"mask", GR_AS_OCCLUSION},     {"pred", GR_AS_OCCLUSION},     {"pred-hand", GR_AS_BINARY},
+    {"classes", GR_AS_GREY},       {"pred-classes", GR_AS_GREY},  {"depth", GR_AS_DEPTH},
+    {"object-depth", GR_AS_DEPTH}, {"composite", GR_AS_RGB},      {"uncertainty", GR_AS_GREY},
+    {"pred-prob", GR_AS_GREY},     {"flow", GR_AS_FLOW},          {"back-flow", GR_AS_FLOW},
+    {"parts", GR_AS_GREY},         {"true-composite", GR_AS_RGB},
 };
 
 const char *gr_layer_name(gr_layer_id id)
