@@ -317,7 +317,7 @@ static int run_new(gr_cli *cli, int argc, char **argv)
     const gr_option options[] = {
         GR_PATH('o', "output", &a.output, "the file to write"),
         GR_CHOICE(0, "arch", &arch, "the architecture",
-                  .choices = GR_CHOICES(gr_arch_name(GR_ARCH_LIGHT), gr_arch_name(GR_ARCH_PAPER))),
+                  .choices = GR_CHOICES("light", "paper", "mobile")),
         GR_INT(0, "size", &size, "the side of its squares (default 160; paper: 320)",
                .min = GR_HAND_MIN_SIZE, .max = GR_HAND_MAX_SIZE),
         GR_SEED(&seed),
@@ -332,10 +332,9 @@ static int run_new(gr_cli *cli, int argc, char **argv)
         return cli->status;
     gr_error err;
     gr_hand_model *model =
-        gr_hand_model_new((gr_hand_design){arch, size ? size : gr_arch_size(arch)}, &err);
-    gr_rng rng = gr_rng_make(seed, 0);
-    for (int net = 0; model && net < GR_HAND_NETS; net++)
-        gr_net_randomise(&model->nets[net], model->weights[net], 0, &rng);
+        gr_hand_model_new((gr_hand_design){arch, .size = size ? size : gr_arch_size(arch)}, &err);
+    if (model)
+        gr_hand_model_randomise(model, 0, seed);
     int rc = model ? gr_hand_model_save(model, a.output, false, &err) : -1;
     gr_hand_model_free(model);
     return gr_finish(cli, rc, &err);

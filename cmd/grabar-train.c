@@ -15,12 +15,12 @@ enum { CHECKPOINT, LOG, PLOT, SIDE_FILES };
 typedef struct {
     gr_cli cli;
     gr_io io;
-    const char *output, *init, *validation, *backgrounds;
+    const char *output, *init, *backbone, *validation, *backgrounds;
     gr_strings real;
     int arch, size, method, augmentation;
     gr_hand_recipe asked; /* UNSET leaves the architecture's default */
     gr_training training;
-    bool half, force, resume;
+    bool no_gc, no_de, half, force, resume;
     bool real_alone;
     char *side_files[SIDE_FILES];
     gr_dataset *sets[3 + GR_COUNT(((gr_strings *)0)->items)];
@@ -76,16 +76,22 @@ static bool watch(void *context, int step, int steps, const cJSON *line)
 
 #define PREFER(asked, fallback) ((asked) == UNSET ? (fallback) : (asked))
 
+static gr_hand_start start_of(const trainer *t)
+{
+    return t->backbone ? GR_FROM_BACKBONE : t->init ? GR_FROM_MODEL : GR_FROM_NOTHING;
+}
+
 static gr_optimiser_settings choose_optimiser(const trainer *t, gr_method usual_method)
 {
     gr_optimiser_settings asked = t->asked.optimiser;
     gr_optimiser_settings usual = gr_default_optimiser(PREFER(t->method, (int)usual_method));
-    return (gr_optimiser_settings){usual.method,
-                                   PREFER(asked.rate, usual.rate / (t->init ? 5 : 1)),
-                                   asked.momentum,
-                                   PREFER(asked.weight_decay, usual.weight_decay),
-                                   PREFER(asked.clip_norm, usual.clip_norm),
-                                   PREFER(asked.warm_up, usual.warm_up)};
+    return (gr_optimiser_settings){
+        usual.method,
+        PREFER(asked.rate, usual.rate / (start_of(t) == GR_FROM_MODEL ? 5 : 1)),
+        asked.momentum,
+        PREFER(asked.weight_decay, usual.weight_decay),
+        PREFER(asked.clip_norm, usual.clip_norm),
+        PREFER(asked.warm_up, usual.warm_up)};
 }
 
 static gr_hand_recipe choose_recipe(const trainer *t, gr_arch arch)
@@ -102,9 +108,18 @@ static gr_hand_recipe choose_recipe(const trainer *t, gr_arch arch)
 static gr_hand_model *first_model(const trainer *t, gr_error *err)
 {
     gr_arch arch = PREFER(t->arch, GR_ARCH_LIGHT);
+    gr_hand_design design = {arch, PREFER(t->size, gr_arch_size(arch)), t->no_gc, t->no_de};
     if (!t->init)
-        return gr_hand_model_new((gr_hand_design){arch, PREFER(t->size, gr_arch_size(arch))}, err);
+        return t->backbone
+                   ? gr_hand_model_on_backbone(design, t->backbone, NULL, t->asked.seed, err)
+                   : gr_hand_model_new(design, err);
     gr_hand_model *model = gr_hand_model_load(t->init, err);
+    if (model && t->backbone) {
+        gr_hand_model *donor = model;
+        design.size = PREFER(t->size, donor->design.size);
+        model = gr_hand_model_on_backbone(design, t->backbone, donor, t->asked.seed, err);
+        gr_hand_model_free(donor);
+    }
     if (model && t->arch != UNSET && t->arch != (int)model->design.arch) {
         gr_error_set(err, "'%s' is a %s model; leave out --arch", t->init,
                      gr_arch_name(model->design.arch));
@@ -168,7 +183,7 @@ static int check_file(const trainer *t, const char *path, const char *init_path,
 {
     if (init_path && gr_same_file(path, init_path))
         return gr_fail(err, "'%s' is the --init model; write to another file", path);
-    if (is_input(t, path))
+    if (is_input(t, path) || (t->backbone && gr_same_file(path, t->backbone)))
         return gr_fail(err, "'%s' is among the inputs, and is never overwritten", path);
     gr_atomic trial;
     if (gr_atomic_open(&trial, path, err) < 0)
@@ -224,7 +239,7 @@ static int train(trainer *t, gr_error *err)
     gr_hand_model *model = first_model(t, err);
     t->training.pool = model ? gr_pool_new(t->cli.threads, err) : NULL;
     bool trained = t->training.pool && open_data(t, &data, err) == 0 &&
-                   gr_hand_train(model, t->init, &data, choose_recipe(t, model->design.arch),
+                   gr_hand_train(model, start_of(t), &data, choose_recipe(t, model->design.arch),
                                  t->training, err) == 0;
     if (samples_came_late(t)) {
         trained = false;
@@ -257,10 +272,13 @@ static bool parse(trainer *t, int argc, char **argv)
         GR_FLAG(0, "resume", &t->resume, "continue from the checkpoint, if there is one"),
         GR_HEADING("Model"),
         GR_CHOICE(0, "arch", &t->arch, "the architecture (default light)",
-                  .choices = GR_CHOICES("light", "paper")),
+                  .choices = GR_CHOICES("light", "paper", "mobile")),
         GR_INT(0, "size", &t->size, "the side of the training pictures (default 160; paper: 320)",
                .min = GR_HAND_MIN_SIZE, .max = GR_HAND_MAX_SIZE),
         GR_TEXT(0, "init", &t->init, "fine-tune this built-in model or file", .value = "MODEL"),
+        GR_PATH(0, "backbone", &t->backbone, "start a mobile model from MobileNetV4's weights"),
+        GR_FLAG(0, "no-gc", &t->no_gc, "leave global context out of the occlusion net"),
+        GR_FLAG(0, "no-de", &t->no_de, "leave detail enhancement out of it"),
         GR_HEADING("Data"),
         GR_LIST(0, "real", &t->real, "real samples to mix in", .value = "DATASET"),
         GR_DOUBLE(0, "real-share", &r->real_share, "their share of each batch", .min = 0.001,
@@ -330,6 +348,12 @@ static bool parse(trainer *t, int argc, char **argv)
     else if (log && (strcmp(log, "-") == 0 || strcmp(log, t->output) == 0 ||
                      gr_has_extension(log, "safetensors")))
         gr_misuse(&t->cli, "--log needs a file of its own, or /dev/stdout; not '%s'", log);
+    else if (t->arch == GR_ARCH_MOBILE && !t->backbone && !t->init)
+        gr_misuse(&t->cli, "--arch mobile needs --backbone or --init; see grabar-train(1)");
+    else if (t->backbone && t->arch != UNSET && t->arch != GR_ARCH_MOBILE)
+        gr_misuse(&t->cli, "--backbone is for --arch mobile");
+    else if (t->init && (t->no_gc || t->no_de))
+        gr_misuse(&t->cli, "--no-gc and --no-de are for a new model, not for --init");
     else if (has_share && !t->real.count)
         gr_misuse(&t->cli, "--real-share needs --real");
     else if (has_validations && !t->validation)

@@ -127,9 +127,12 @@ typedef struct {
     const gr_dataset *validation, *backgrounds; /* or NULL */
 } gr_hand_data;
 
-/* Trains the model, from random weights unless `fine_tune`, and sets its recipe. `training` gives
+/* What the model's weights hold at first. From nothing, they are made random. */
+typedef enum { GR_FROM_NOTHING, GR_FROM_BACKBONE, GR_FROM_MODEL } gr_hand_start;
+
+/* Trains the model and sets its recipe. `training` gives
  * the files, the pool and the watcher; its optimiser and recipe are filled in here. */
-int gr_hand_train(gr_hand_model *model, bool fine_tune, const gr_hand_data *data,
+int gr_hand_train(gr_hand_model *model, gr_hand_start start, const gr_hand_data *data,
                   gr_hand_recipe recipe, gr_training training, gr_error *err);
 
 #endif

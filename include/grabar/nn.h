@@ -32,6 +32,8 @@ typedef enum {
     GR_OP_RESIZE,    /* planes, bilinear with half-pixel centres, to the size of `like` */
     GR_OP_DOUBT,     /* one plane: 2 - 1.5 * the largest softmax probability of inputs[0] */
     GR_OP_ATTEND,    /* one pixel: inputs[0] averaged by a softmax over the plane inputs[1] */
+    GR_OP_DEPTHWISE, /* GR_OP_CONV with one filter for each channel, and no bias or dilation */
+    GR_OP_AFFINE,    /* a scale and a shift for each channel of a convolution, then LeakyReLU */
     GR_OP_COUNT,
 } gr_op;
 
@@ -43,6 +45,7 @@ typedef struct {
     int dims[4];          /* PyTorch's order: out, in, height, width */
     size_t offset, count; /* where it lies in the net's weights */
     gr_fill fill;
+    float pace; /* its share of the learning rate; below 1 for pretrained weights */
 } gr_param;
 
 typedef struct {
@@ -65,6 +68,7 @@ typedef struct {
     int outputs[GR_NET_MAX_OUTPUTS];
     int node_count, param_count, output_count;
     size_t weight_count;
+    int frozen_nodes; /* the first ones, which get no gradient; only convolutions may read them */
 } gr_net;
 
 typedef struct {
@@ -79,6 +83,8 @@ int gr_nn_input(gr_net *net, int channels);
 int gr_nn_conv(gr_net *net, const char *name, int x, gr_conv conv);
 int gr_nn_up_conv(gr_net *net, const char *name, int x, int like, gr_conv conv);
 int gr_nn_norm(gr_net *net, const char *name, int x, int groups, float slope);
+int gr_nn_depthwise(gr_net *net, const char *name, int x, int kernel, int stride);
+int gr_nn_affine(gr_net *net, const char *name, int x, float slope);
 int gr_nn_add(gr_net *net, int x, int y);
 int gr_nn_broadcast(gr_net *net, int x, int pixel);
 int gr_nn_gate(gr_net *net, int x, int plane);

@@ -1,7 +1,7 @@
 /* safetensors files: named arrays of floats, and metadata as text.
  *
  * A file may store 32-bit, 16-bit or bfloat16 values; in memory they are always floats. Values that
- * are not finite are refused both ways. */
+ * are not finite are refused both ways. Single 64-bit integers, PyTorch's counters, are ignored. */
 #ifndef GRABAR_SAFETENSORS_H
 #define GRABAR_SAFETENSORS_H
 

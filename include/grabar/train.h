@@ -10,7 +10,7 @@ typedef enum { GR_SGD, GR_ADAMW, GR_MUON } gr_method;
 
 /* As PyTorch's SGD (decay added to the gradient) and AdamW (second moment 0.99, epsilon 1e-8).
  * Muon steps along the orthogonalised Nesterov momentum of each filter bank larger than 1x1, scaled
- * to AdamW's size, and leaves the other weights to AdamW. */
+ * to AdamW's size, and leaves the other weights, and pretrained ones, to AdamW. */
 typedef struct {
     gr_method method;
     float rate, momentum, weight_decay;

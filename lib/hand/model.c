@@ -2,6 +2,7 @@
 #include <grabar/assets.h>
 #include <grabar/file.h>
 #include <grabar/hand.h>
+#include <grabar/mobilenet.h>
 #include <grabar/safetensors.h>
 
 #include <stdlib.h>
@@ -24,7 +25,7 @@ gr_hand_model *gr_hand_model_new(gr_hand_design design, gr_error *err)
         return NULL;
     model->design = design;
     for (gr_hand_net net = 0; net < GR_HAND_NETS; net++) {
-        gr_hand_define(&model->nets[net], design.arch, net);
+        gr_hand_define(&model->nets[net], design, net);
         model->weight_count += model->nets[net].weight_count;
     }
     model->weights[0] = gr_alloc_aligned(model->weight_count, sizeof(float), err);
@@ -35,6 +36,39 @@ gr_hand_model *gr_hand_model_new(gr_hand_design design, gr_error *err)
     for (gr_hand_net net = 1; net < GR_HAND_NETS; net++)
         model->weights[net] = model->weights[net - 1] + model->nets[net - 1].weight_count;
     return model;
+}
+
+gr_hand_model *gr_hand_model_on_backbone(gr_hand_design design, const char *backbone,
+                                         const gr_hand_model *donor, uint64_t seed, gr_error *err)
+{
+    if (donor && donor->design.arch == GR_ARCH_PAPER) {
+        gr_error_set(err, "a paper model's occlusion net cannot join a mobile segmenter");
+        return NULL;
+    }
+    design.arch = GR_ARCH_MOBILE;
+    design.no_gc = donor ? donor->design.no_gc : design.no_gc;
+    design.no_de = donor ? donor->design.no_de : design.no_de;
+    gr_hand_model *model = gr_hand_model_new(design, err);
+    if (!model)
+        return NULL;
+    gr_hand_model_randomise(model, 0, seed);
+    if (donor)
+        memcpy(model->weights[GR_OCCLUSION], donor->weights[GR_OCCLUSION],
+               model->nets[GR_OCCLUSION].weight_count * sizeof(float));
+    if (gr_mobilenet_load(&model->nets[GR_SEGMENTER], model->weights[GR_SEGMENTER], backbone,
+                          err) == 0 &&
+        (!donor || !donor->recipe || (model->recipe = gr_format(err, "%s", donor->recipe))))
+        return model;
+    gr_hand_model_free(model);
+    return NULL;
+}
+
+void gr_hand_model_randomise(gr_hand_model *model, float deviation, uint64_t seed)
+{
+    for (int net = 0; net < GR_HAND_NETS; net++) {
+        gr_rng rng = gr_rng_make(seed, net);
+        gr_net_randomise(&model->nets[net], model->weights[net], deviation, &rng);
+    }
 }
 
 void gr_hand_model_free(gr_hand_model *model)
@@ -91,6 +125,12 @@ static int expect(const gr_safetensors *file, const char *key, const char *wante
     return value ? 0 : -1;
 }
 
+static bool is_off(const gr_safetensors *file, const char *key)
+{
+    const char *value = gr_safetensors_metadata(file, key);
+    return value && strcmp(value, "off") == 0;
+}
+
 static int read_design(gr_hand_design *design, const gr_safetensors *file, gr_error *err)
 {
     if (expect(file, "format_version", FORMAT_VERSION, err) < 0 ||
@@ -105,6 +145,8 @@ static int read_design(gr_hand_design *design, const gr_safetensors *file, gr_er
         return gr_fail(err, "its size is '%s', not a whole number from %d to %d", size,
                        GR_HAND_MIN_SIZE, GR_HAND_MAX_SIZE);
     design->size = (int)side;
+    design->no_gc = is_off(file, "gc");
+    design->no_de = is_off(file, "de");
     for (design->arch = 0; design->arch < GR_ARCH_COUNT; design->arch++)
         if (strcmp(arch, gr_arch_name(design->arch)) == 0)
             return 0;
@@ -175,6 +217,8 @@ int gr_hand_model_save(const gr_hand_model *model, const char *path, bool half, 
         {"task", TASK},
         {"architecture", gr_arch_name(model->design.arch)},
         {"size", size},
+        {"gc", model->design.no_gc ? "off" : NULL},
+        {"de", model->design.no_de ? "off" : NULL},
         {"classes", CLASSES},
         {"recipe", model->recipe},
     };

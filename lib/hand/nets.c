@@ -1,5 +1,6 @@
-/* The two architectures. grabar-model(5) describes them in words. */
+/* The three architectures. grabar-model(5) describes them in words. */
 #include <grabar/hand.h>
+#include <grabar/mobilenet.h>
 
 #include <stdio.h>
 
@@ -12,6 +13,7 @@ enum { LEVELS = 6 }; /* full size, then five halvings */
 typedef struct {
     gr_net *net;
     gr_arch arch;
+    bool no_gc, no_de;
 } builder;
 
 typedef struct {
@@ -69,6 +71,8 @@ static int dilated_blocks(builder b, int x)
 /* Cao et al., GCNet. */
 static int global_context(builder b, int stage, int x)
 {
+    if (b.no_gc)
+        return x;
     int channels = channels_of(b, x);
     int scores = gr_nn_classify(b.net, NAME("context", stage, ".scores"), x, 1);
     int pixel = gr_nn_attend(b.net, x, scores);
@@ -83,7 +87,7 @@ static int global_context(builder b, int stage, int x)
 /* Eq. 1: fine detail counts for more where the coarser prediction is unsure. */
 static int enhance_detail(builder b, int skip, int coarse_logits)
 {
-    if (coarse_logits == GR_NONE)
+    if (b.no_de || coarse_logits == GR_NONE)
         return skip;
     return gr_nn_gate(b.net, skip, gr_nn_resize(b.net, gr_nn_doubt(b.net, coarse_logits), skip));
 }
@@ -167,33 +171,56 @@ static void light_net(builder b, int inputs, int classes, bool occlusion)
         gr_nn_output(b.net, parts);
 }
 
-void gr_hand_define(gr_net *net, gr_arch arch, gr_hand_net which)
+static void mobile_segmenter(builder b)
 {
-    builder b = {net, arch};
+    static const int widths[LEVELS] = {0, 16, 16, 32, 64, 96};
+    int levels[GR_MOBILENET_LEVELS], x = GR_NONE;
+    gr_nn_mobilenet(b.net, levels);
+    for (int stage = 0, i = LEVELS - 1; i > 0; stage++, i--) {
+        gr_conv conv = {.channels = widths[i]}, pointwise = {widths[i], .kernel = 1};
+        int skip = block(b, NAME("skip", stage, ""), levels[i], pointwise);
+        if (stage == 0) {
+            x = global_context(b, 1, skip);
+            continue;
+        }
+        x = gr_nn_add(b.net, any_block(b, NAME("up", stage, ""), x, skip, conv, LEAKY), skip);
+        x = block(b, NAME("merge", stage, ""), x, i == 1 ? pointwise : conv);
+    }
+    gr_nn_output(b.net,
+                 gr_nn_resize(b.net, gr_nn_classify(b.net, "head4.logits", x, 2), levels[0]));
+}
+
+void gr_hand_define(gr_net *net, gr_hand_design design, gr_hand_net which)
+{
+    bool occlusion = which == GR_OCCLUSION;
+    builder b = {net, design.arch, occlusion && design.no_gc, occlusion && design.no_de};
     *net = (gr_net){0};
-    if (arch == GR_ARCH_LIGHT && which == GR_SEGMENTER)
-        light_net(b, 3, 2, false);
-    else if (arch == GR_ARCH_LIGHT)
-        light_net(b, 6, 3, true);
-    else if (which == GR_SEGMENTER)
-        paper_segmenter(b);
-    else
+    if (design.arch == GR_ARCH_PAPER && occlusion)
         paper_occlusion(b);
+    else if (design.arch == GR_ARCH_PAPER)
+        paper_segmenter(b);
+    else if (occlusion)
+        light_net(b, 6, 3, true);
+    else if (design.arch == GR_ARCH_LIGHT)
+        light_net(b, 3, 2, false);
+    else
+        mobile_segmenter(b);
 }
 
 int gr_arch_size(gr_arch arch)
 {
-    return arch == GR_ARCH_LIGHT ? 160 : 320;
+    return arch == GR_ARCH_PAPER ? 320 : 160;
 }
 
 bool gr_arch_has_window(gr_arch arch)
 {
-    return arch == GR_ARCH_LIGHT;
+    return arch != GR_ARCH_PAPER;
 }
 
 const char *gr_arch_name(gr_arch arch)
 {
-    return arch == GR_ARCH_PAPER ? "paper" : "light";
+    static const char *const names[GR_ARCH_COUNT] = {"light", "paper", "mobile"};
+    return names[arch];
 }
 
 const char *gr_hand_net_name(gr_hand_net net)

@@ -90,7 +90,7 @@ static int settle_steps(gr_hand_recipe *recipe, const gr_feed *feed, bool fine_t
 }
 
 /* Everything that decides the result, but no file's name: models get shared. */
-static cJSON *describe(const course *c, bool fine_tune)
+static cJSON *describe(const course *c, bool has_weights)
 {
     static const char *const augmentations[] = {"none", "paper", "strong"};
     static const char *const methods[] = {"sgd", "adamw", "muon"};
@@ -115,11 +115,15 @@ static cJSON *describe(const course *c, bool fine_tune)
         r->optimiser.momentum, r->optimiser.weight_decay, r->optimiser.clip_norm,
         r->optimiser.warm_up, r->losses.deep, r->losses.focus, r->losses.smooth, r->losses.alpha,
         r->losses.overlap, r->losses.parts, r->deviation, (unsigned long long)r->seed,
-        fine_tune
+        has_weights
             ? libdeflate_crc32(0, c->model->weights[0], c->model->weight_count * sizeof(float))
             : 0);
     cJSON *json = cJSON_Parse(text);
     free(text);
+    if (c->model->design.no_gc)
+        cJSON_AddStringToObject(json, "gc", "off");
+    if (c->model->design.no_de)
+        cJSON_AddStringToObject(json, "de", "off");
     return json;
 }
 
@@ -131,19 +135,17 @@ static int keep_recipe(gr_hand_model *model, cJSON *recipe, gr_error *err)
     return model->recipe ? 0 : gr_fail(err, "out of memory");
 }
 
-int gr_hand_train(gr_hand_model *model, bool fine_tune, const gr_hand_data *data,
+int gr_hand_train(gr_hand_model *model, gr_hand_start start, const gr_hand_data *data,
                   gr_hand_recipe recipe, gr_training training, gr_error *err)
 {
     course c = {.model = model, .pool = training.pool};
     if (gr_feed_open(&c.feed, data, &recipe, err) < 0 ||
-        settle_steps(&recipe, &c.feed, fine_tune, err) < 0 ||
+        settle_steps(&recipe, &c.feed, start == GR_FROM_MODEL, err) < 0 ||
         (data->validation && gr_check_training_layers(data->validation, err) < 0))
         return -1;
     c.feed.has_window = gr_arch_has_window(model->design.arch);
-    for (int net = 0; net < GR_HAND_NETS && !fine_tune; net++) {
-        gr_rng rng = gr_rng_make(recipe.seed, net);
-        gr_net_randomise(&model->nets[net], model->weights[net], recipe.deviation, &rng);
-    }
+    if (start == GR_FROM_NOTHING)
+        gr_hand_model_randomise(model, recipe.deviation, recipe.seed);
     size_t split = model->nets[GR_SEGMENTER].weight_count;
     c.lesson = (gr_lesson){
         .nets = model->nets,
@@ -158,7 +160,7 @@ int gr_hand_train(gr_hand_model *model, bool fine_tune, const gr_hand_data *data
         .context = &c,
         .gradient = find_gradient,
         .validate = data->validation ? validate : NULL};
-    cJSON *description = describe(&c, fine_tune);
+    cJSON *description = describe(&c, start != GR_FROM_NOTHING);
     if (!description)
         return gr_fail(err, "out of memory");
     training.optimiser = recipe.optimiser;

@@ -31,6 +31,8 @@ static void time_gradient(gr_plan *plan, gr_step *step, size_t size)
     }
     keep_until(step->gradient, moment);
     read_at(step, moment);
+    if (step->in[0] && !step->in[0]->has_gradient)
+        read_at(step->in[0], moment);
 }
 
 static void time_buffers(gr_plan *plan)

@@ -46,6 +46,13 @@ typedef struct {
     int channels;
 } gr_spectrum;
 
+/* The dense, padded pixels under `count` outputs of a row, and a filter as [tap][channel]. */
+typedef struct {
+    const float *pixels, *taps;
+    ptrdiff_t row_pitch;
+    int kernel, stride, count, channels;
+} gr_depthwise;
+
 /* to[p] = gate[p] * leaky_relu(from[p] * scale + shift), for each of `count` pixels. */
 typedef struct {
     const float *from;
@@ -100,6 +107,11 @@ typedef struct {
     void (*winograd_gradient)(const gr_spectrum *to, const gr_tile *pixels);
     void (*winograd_unfilter)(float *taps, const gr_spectrum *from);
 
+    void (*depthwise)(float *to, const gr_depthwise *row);
+    /* Adds to the gradients of the row's pixels and taps, which are laid out like those. */
+    void (*depthwise_backward)(float *pixel_sums, float *tap_sums, const float *gradient,
+                               const gr_depthwise *row);
+
     void (*transfer)(const gr_transfer *transfer);
     /* Adds each channel's sum to moments[], and its sum of squares moments_pitch later. */
     void (*moments)(float *moments, ptrdiff_t moments_pitch, const float *pixels, ptrdiff_t pitch,
@@ -138,6 +150,7 @@ gr_kernels gr_kernels_for(gr_isa isa);
 
 GR_DECLARE_ISAS(void, gr_gemm_kernels, (gr_kernels * kernels));
 GR_DECLARE_ISAS(void, gr_winograd_kernels, (gr_kernels * kernels));
+GR_DECLARE_ISAS(void, gr_depthwise_kernels, (gr_kernels * kernels));
 GR_DECLARE_ISAS(void, gr_feature_kernels, (gr_kernels * kernels));
 GR_DECLARE_ISAS(void, gr_plane_kernels, (gr_kernels * kernels));
 

@@ -32,7 +32,8 @@ static int add_param(gr_net *net, const gr_node *node, const char *role, int inp
                       .dims = {node->channels, GR_MAX(inputs, 1), side, side},
                       .offset = net->weight_count,
                       .count = (size_t)node->channels * GR_MAX(inputs, 1) * side * side,
-                      .fill = fill};
+                      .fill = fill,
+                      .pace = 1};
     snprintf(param.name, sizeof param.name, "%s.%s", node->name, role);
     net->weight_count += param.count;
     net->params[net->param_count] = param;
@@ -76,14 +77,34 @@ int gr_nn_classify(gr_net *net, const char *name, int x, int classes)
     return add_filters(net, GR_OP_CLASSIFY, name, x, GR_NONE, conv);
 }
 
-int gr_nn_norm(gr_net *net, const char *name, int x, int groups, float slope)
+int gr_nn_depthwise(gr_net *net, const char *name, int x, int kernel, int stride)
 {
-    gr_node *node = append(net, GR_OP_NORM, name, x, GR_NONE);
+    gr_node *node = append(net, GR_OP_DEPTHWISE, name, x, GR_NONE);
+    node->kernel = kernel;
+    node->stride = stride;
+    node->dilation = 1;
+    node->weight = add_param(net, node, "weight", 1, GR_FILL_RANDOM);
+    return last(net);
+}
+
+static int add_scaling(gr_net *net, gr_op op, const char *name, int x, int groups, float slope)
+{
+    gr_node *node = append(net, op, name, x, GR_NONE);
     node->groups = groups;
     node->slope = slope;
     node->weight = add_param(net, node, "weight", 0, GR_FILL_ONE);
     node->bias = add_param(net, node, "bias", 0, GR_FILL_ZERO);
     return last(net);
+}
+
+int gr_nn_norm(gr_net *net, const char *name, int x, int groups, float slope)
+{
+    return add_scaling(net, GR_OP_NORM, name, x, groups, slope);
+}
+
+int gr_nn_affine(gr_net *net, const char *name, int x, float slope)
+{
+    return add_scaling(net, GR_OP_AFFINE, name, x, 0, slope);
 }
 
 static int add_pair(gr_net *net, gr_op op, int x, int y)
@@ -138,9 +159,9 @@ void gr_nn_output(gr_net *net, int planes)
 
 const char *gr_op_name(gr_op op)
 {
-    static const char *const names[GR_OP_COUNT] = {"input",    "conv",      "up-conv", "norm",
-                                                   "add",      "broadcast", "gate",    "dropout",
-                                                   "classify", "resize",    "doubt",   "attend"};
+    static const char *const names[GR_OP_COUNT] = {
+        "input",   "conv",     "up-conv", "norm",  "add",    "broadcast", "gate",
+        "dropout", "classify", "resize",  "doubt", "attend", "depthwise", "affine"};
     return names[op];
 }
 

@@ -54,7 +54,7 @@ struct gr_step {
     int readers;            /* the steps that use it; an output counts as one */
     const gr_step *reader;  /* the last of them, or NULL for an output */
     bool fused;             /* computed by its readers */
-    bool has_gradient;      /* false only for an input that needs none */
+    bool has_gradient;      /* false for frozen steps, and an input that needs none */
     bool adds[2];           /* the gradient of that input already holds something */
     gr_buffer value, state; /* the state is the operator's own */
     gr_buffer own_gradient; /* empty when it borrows its reader's */
@@ -88,7 +88,8 @@ struct gr_run {
 };
 
 extern const gr_operator gr_direct_conv, gr_winograd_conv, gr_up_conv, gr_norm, gr_add,
-    gr_broadcast, gr_gate, gr_dropout, gr_classify, gr_resize, gr_doubt, gr_attend;
+    gr_broadcast, gr_gate, gr_dropout, gr_classify, gr_resize, gr_doubt, gr_attend,
+    gr_depthwise_conv, gr_affine;
 
 bool gr_winograd_pays(const gr_step *step, bool training);
 /* Gives every buffer its offset. */

@@ -8,12 +8,20 @@ static const gr_operator input_operator = {.algorithm = "given"};
 static const gr_operator *choose_operator(const gr_step *step, bool training)
 {
     static const gr_operator *const operators[GR_OP_COUNT] = {
-        [GR_OP_INPUT] = &input_operator, [GR_OP_CONV] = &gr_direct_conv,
-        [GR_OP_UP_CONV] = &gr_up_conv,   [GR_OP_NORM] = &gr_norm,
-        [GR_OP_ADD] = &gr_add,           [GR_OP_BROADCAST] = &gr_broadcast,
-        [GR_OP_GATE] = &gr_gate,         [GR_OP_DROPOUT] = &gr_dropout,
-        [GR_OP_CLASSIFY] = &gr_classify, [GR_OP_RESIZE] = &gr_resize,
-        [GR_OP_DOUBT] = &gr_doubt,       [GR_OP_ATTEND] = &gr_attend,
+        [GR_OP_INPUT] = &input_operator,
+        [GR_OP_CONV] = &gr_direct_conv,
+        [GR_OP_UP_CONV] = &gr_up_conv,
+        [GR_OP_NORM] = &gr_norm,
+        [GR_OP_ADD] = &gr_add,
+        [GR_OP_BROADCAST] = &gr_broadcast,
+        [GR_OP_GATE] = &gr_gate,
+        [GR_OP_DROPOUT] = &gr_dropout,
+        [GR_OP_CLASSIFY] = &gr_classify,
+        [GR_OP_RESIZE] = &gr_resize,
+        [GR_OP_DOUBT] = &gr_doubt,
+        [GR_OP_ATTEND] = &gr_attend,
+        [GR_OP_DEPTHWISE] = &gr_depthwise_conv,
+        [GR_OP_AFFINE] = &gr_affine,
     };
     if (step->node->op == GR_OP_CONV && gr_winograd_pays(step, training))
         return &gr_winograd_conv;
@@ -33,7 +41,7 @@ static gr_shape shape_of(const gr_plan *plan, const gr_step *step)
     if (!step->in[0])
         return (gr_shape){plan->options.width, plan->options.height, node->channels};
     gr_shape from = node->like == GR_NONE ? step->in[0]->shape : plan->steps[node->like].shape;
-    if (node->op == GR_OP_CONV)
+    if (node->op == GR_OP_CONV || node->op == GR_OP_DEPTHWISE)
         return (gr_shape){convolved(from.width, node), convolved(from.height, node),
                           node->channels};
     if (node->op == GR_OP_ATTEND)
@@ -55,6 +63,9 @@ static int check_kinds(const gr_step *step, gr_error *err)
             return gr_fail(err, "input %d must be %s", i, wants_planes[i] ? "planes" : "features");
         if (step->in[i]->node->op == GR_OP_INPUT && op != GR_OP_CONV)
             return gr_fail(err, "only a convolution can read the net's input");
+        if (step->has_gradient && !step->in[i]->has_gradient && op != GR_OP_CONV &&
+            op != GR_OP_DEPTHWISE)
+            return gr_fail(err, "only a convolution can read a frozen node");
     }
     if (step->op->makes_planes ? step->shape.channels > GR_MAX_CLASSES
                                : step->in[0] && step->shape.channels % GR_NN_BLOCK)
@@ -80,7 +91,8 @@ static int bind_steps(gr_plan *plan, gr_error *err)
                 step->node->inputs[j] == GR_NONE ? NULL : &plan->steps[step->node->inputs[j]];
         step->shape = shape_of(plan, step);
         step->op = choose_operator(step, plan->options.training);
-        step->has_gradient = plan->options.training && (i > 0 || plan->options.input_gradient);
+        step->has_gradient = plan->options.training && i >= plan->net->frozen_nodes &&
+                             (i > 0 || plan->options.input_gradient);
         if (check_kinds(step, err) < 0)
             return blame(plan, i, err);
     }
@@ -94,7 +106,7 @@ static int bind_steps(gr_plan *plan, gr_error *err)
  * result, so that no chain of sums is computed twice; a gate may also pass through one sum. */
 static bool can_fuse(const gr_step *step)
 {
-    if (step->node->op == GR_OP_NORM)
+    if (step->node->op == GR_OP_NORM || step->node->op == GR_OP_AFFINE)
         return true;
     if (!step->op->read || step->readers != 1)
         return false;

@@ -86,7 +86,7 @@ void gr_run_backward(gr_run *run)
 {
     for (const gr_step *step = &run->plan->steps[run->plan->net->node_count - 1]; step->in[0];
          step--)
-        if (step->readers)
+        if (step->readers && step->has_gradient)
             step->op->backward(run, step);
 }
 

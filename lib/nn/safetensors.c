@@ -88,11 +88,12 @@ static int parse_entry(entry *out, const cJSON *item, gr_error *err)
         return gr_fail(err, "tensor '%s' lacks a valid dtype, shape or data_offsets", name);
     while (out->dtype < GR_DTYPE_COUNT && strcmp(dtype, gr_dtype_name(out->dtype)) != 0)
         out->dtype++;
-    if (out->dtype == GR_DTYPE_COUNT)
+    bool counter = out->spec.rank == 0 && strcmp(dtype, "I64") == 0;
+    if (out->dtype == GR_DTYPE_COUNT && !counter)
         return gr_fail(err, "tensor '%s' is %s; save it as F32, F16 or BF16", name, dtype);
     out->begin = range[0];
     out->end = range[1];
-    double bytes = value_count(&out->spec) * (double)gr_dtype_size(out->dtype);
+    double bytes = value_count(&out->spec) * (double)(counter ? 8 : gr_dtype_size(out->dtype));
     if ((double)out->end - (double)out->begin != bytes)
         return gr_fail(err, "the shape of tensor '%s' does not match its data_offsets", name);
     return 0;
@@ -129,6 +130,16 @@ static int check_coverage(gr_safetensors *file, gr_error *err)
     return 0;
 }
 
+/* PyTorch saves a count of batches with each batch norm. */
+static void drop_counters(gr_safetensors *file)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < file->count; i++)
+        if (file->entries[i].dtype != GR_DTYPE_COUNT)
+            file->entries[kept++] = file->entries[i];
+    file->count = kept;
+}
+
 static int index_tensors(gr_safetensors *file, gr_error *err)
 {
     file->entries = gr_alloc((size_t)cJSON_GetArraySize(file->header), sizeof(entry), err);
@@ -142,6 +153,7 @@ static int index_tensors(gr_safetensors *file, gr_error *err)
     }
     if (check_coverage(file, err) < 0)
         return -1;
+    drop_counters(file);
     qsort(file->entries, file->count, sizeof *file->entries, by_name);
     for (size_t i = 1; i < file->count; i++)
         if (by_name(&file->entries[i - 1], &file->entries[i]) == 0)

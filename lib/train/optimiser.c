@@ -20,6 +20,7 @@ enum { PARTS = 64, LANES = 16, LONGEST_PIECE = 1 << 18 };
 typedef struct {
     size_t offset, count;
     int rows; /* of a matrix for Muon, or 0 */
+    float pace;
 } piece;
 
 struct gr_optimiser {
@@ -41,11 +42,11 @@ gr_optimiser_settings gr_default_optimiser(gr_method method)
     return (gr_optimiser_settings){method, 0.005f, 0.9f, 0.03f, .clip_norm = 1, .warm_up = 100};
 }
 
-static int add_piece(gr_optimiser *o, size_t count, int rows, gr_error *err)
+static int add_piece(gr_optimiser *o, size_t count, int rows, float pace, gr_error *err)
 {
     if (gr_reserve(&o->pieces, &o->piece_capacity, o->piece_count + 1, sizeof(piece), err) < 0)
         return -1;
-    o->pieces[o->piece_count++] = (piece){o->count, count, rows};
+    o->pieces[o->piece_count++] = (piece){o->count, count, rows, pace};
     o->count += count;
     if (rows)
         o->scratch_size =
@@ -56,10 +57,10 @@ static int add_piece(gr_optimiser *o, size_t count, int rows, gr_error *err)
 /* Muon takes the filters that look at neighbours; those of one pixel end a branch or a net. */
 static int add_param(gr_optimiser *o, const gr_param *param, gr_error *err)
 {
-    if (o->settings.method == GR_MUON && param->rank == 4 && param->dims[3] > 1)
-        return add_piece(o, param->count, param->dims[0], err);
+    if (o->settings.method == GR_MUON && param->rank == 4 && param->dims[3] > 1 && param->pace == 1)
+        return add_piece(o, param->count, param->dims[0], 1, err);
     for (size_t done = 0; done < param->count; done += LONGEST_PIECE)
-        if (add_piece(o, GR_MIN(param->count - done, LONGEST_PIECE), 0, err) < 0)
+        if (add_piece(o, GR_MIN(param->count - done, LONGEST_PIECE), 0, param->pace, err) < 0)
             return -1;
     return 0;
 }
@@ -157,7 +158,7 @@ static void update_piece(void *context, int index, int thread)
                  o->update.gradient + p.offset,
                  p.count,
                  o->scale,
-                 o->update.rate,
+                 o->update.rate * p.pace,
                  o->settings.momentum,
                  o->settings.weight_decay};
     if (o->settings.method == GR_SGD)

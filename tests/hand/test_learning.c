@@ -161,7 +161,7 @@ static int fetch(void *context, int index, gr_tuple *tuple, gr_error *error)
 
 static gr_hand_model *random_model(gr_arch arch)
 {
-    gr_hand_model *model = gr_hand_model_new((gr_hand_design){arch, SIDE}, &err);
+    gr_hand_model *model = gr_hand_model_new((gr_hand_design){arch, .size = SIDE}, &err);
     gr_rng rng = gr_rng_make(1, 0);
     for (int net = 0; net < GR_HAND_NETS; net++)
         gr_net_randomise(&model->nets[net], model->weights[net], 0, &rng);
@@ -297,7 +297,7 @@ static void test_the_paper_nets_have_the_papers_size(void **state)
     static const double weights[] = {2.56e6, 14.0e6}, multiply_adds[] = {10.9e9, 6.0e9};
     for (gr_hand_net which = 0; which < GR_HAND_NETS; which++) {
         double total = 0;
-        gr_hand_define(&net, GR_ARCH_PAPER, which);
+        gr_hand_define(&net, (gr_hand_design){.arch = GR_ARCH_PAPER}, which);
         gr_plan *plan = gr_plan_new(&net, (gr_plan_options){.width = 320, .height = 320}, &err);
         for (int i = 0; i < net.node_count; i++)
             total += gr_plan_multiply_adds(plan, i);

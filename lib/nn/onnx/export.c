@@ -90,17 +90,25 @@ static onnx_value convolve(exporter *e, const gr_node *node, onnx_value x)
 {
     int pad = node->dilation * ((node->kernel - 1) / 2);
     onnx_value weight = parameter(e, node->weight, 4), bias = parameter(e, node->bias, 1);
-    return EMIT(e, "Conv", .inputs = {x, weight, bias}, .output = node->name,
-                .attributes = {{"kernel_shape", .ints = ONNX_INTS(node->kernel, node->kernel)},
-                               {"strides", .ints = ONNX_INTS(node->stride, node->stride)},
-                               {"dilations", .ints = ONNX_INTS(node->dilation, node->dilation)},
-                               {"pads", .ints = ONNX_INTS(pad, pad, pad, pad)}});
+    return EMIT(
+        e, "Conv", .inputs = {x, weight, bias}, .output = node->name,
+        .attributes = {{"kernel_shape", .ints = ONNX_INTS(node->kernel, node->kernel)},
+                       {"strides", .ints = ONNX_INTS(node->stride, node->stride)},
+                       {"dilations", .ints = ONNX_INTS(node->dilation, node->dilation)},
+                       {"pads", .ints = ONNX_INTS(pad, pad, pad, pad)},
+                       {"group", .integer = node->op == GR_OP_DEPTHWISE ? node->channels : 1}});
 }
 
 static onnx_value instance_norm(exporter *e, onnx_value x, onnx_value scale, onnx_value shift)
 {
     return EMIT(e, "InstanceNormalization", .inputs = {x, scale, shift},
                 .attributes = {{"epsilon", .real = EPSILON}});
+}
+
+static onnx_value affine(exporter *e, const gr_node *node, onnx_value x)
+{
+    x = binary(e, "Mul", x, parameter(e, node->weight, 3));
+    return binary(e, "Add", x, parameter(e, node->bias, 3));
 }
 
 /* This opset has no GroupNormalization: a group is normalised as if it were one channel. */
@@ -112,13 +120,13 @@ static onnx_value group_norm(exporter *e, const gr_node *node, onnx_value x)
     }
     onnx_value ones = filled(e, node->groups, 1), zeros = filled(e, node->groups, 0);
     x = instance_norm(e, binary(e, "Reshape", x, INTEGERS(e, 0, node->groups, -1)), ones, zeros);
-    x = binary(e, "Reshape", x, shape_of(e, node->inputs[0]));
-    x = binary(e, "Mul", x, parameter(e, node->weight, 3));
-    return binary(e, "Add", x, parameter(e, node->bias, 3));
+    return affine(e, node, binary(e, "Reshape", x, shape_of(e, node->inputs[0])));
 }
 
 static onnx_value activate(exporter *e, onnx_value x, float slope)
 {
+    if (slope == 1)
+        return x;
     if (slope == 0)
         return EMIT(e, "Relu", .inputs = {x});
     return EMIT(e, "LeakyRelu", .inputs = {x}, .attributes = {{"alpha", .real = slope}});
@@ -151,12 +159,15 @@ static onnx_value translate(exporter *e, const gr_node *node)
     onnx_value x = e->values[GR_MAX(node->inputs[0], 0)], y = e->values[GR_MAX(node->inputs[1], 0)];
     switch (node->op) {
     case GR_OP_CONV:
+    case GR_OP_DEPTHWISE:
     case GR_OP_CLASSIFY:
         return convolve(e, node, x);
     case GR_OP_UP_CONV:
         return convolve(e, node, resize(e, node));
     case GR_OP_NORM:
         return activate(e, group_norm(e, node, x), node->slope);
+    case GR_OP_AFFINE:
+        return activate(e, affine(e, node, x), node->slope);
     case GR_OP_ADD:
     case GR_OP_BROADCAST:
         return binary(e, "Add", x, y);

@@ -5,7 +5,7 @@
 #include <grabar/file.h>
 #include <grabar/onnx.h>
 
-enum { ONNX_MAX_ITEMS = 4 };
+enum { ONNX_MAX_ITEMS = 5 };
 
 /* Start from {0}. */
 typedef struct {

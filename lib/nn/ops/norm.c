@@ -1,4 +1,5 @@
-/* GroupNorm and LeakyReLU, from the moments that the convolution before it left. */
+/* A scale and a shift for each channel, then LeakyReLU. GroupNorm finds them from the moments that
+ * the convolution before it left; an affine step has them as its weights. */
 #include "nn/operator.h"
 
 #include <math.h>
@@ -90,6 +91,22 @@ static gr_activation activation_at(const gr_run *run, const gr_step *step, int f
                            step->shape.channels};
 }
 
+/* For each channel: the sum of the gradient before the activation, then of that times the input.
+ * The scratch after these totals is free. */
+static double *sum_activation(const gr_run *run, const gr_step *step)
+{
+    int channels = step->shape.channels, pixels = gr_pixels(step);
+    double *totals = clear_totals(run, channels);
+    float *sums = (float *)(totals + 2 * channels);
+    for (int first = 0; first < pixels; first += gr_chunk(step)) {
+        gr_activation part =
+            activation_at(run, step, first, GR_MIN(gr_chunk(step), pixels - first));
+        run->kernels->activation_sums(memset(sums, 0, 2 * sizeof *sums * channels), &part);
+        add_sums(totals, sums, channels);
+    }
+    return totals;
+}
+
 /* With n the normalised input and d the gradient before the activation, the input's gradient is
  * (gain d - mean(gain d) - n mean(gain d n)) / deviation, the means taken over the group. */
 static void backward(gr_run *run, const gr_step *step)
@@ -98,14 +115,8 @@ static void backward(gr_run *run, const gr_step *step)
     const float *gain = gr_weights(run->plan, step->node->weight);
     int channels = step->shape.channels, width = channels / step->node->groups,
         pixels = gr_pixels(step);
-    double *totals = clear_totals(run, channels), count = (double)pixels * width;
-    float *sums = (float *)(totals + 2 * channels), *x_factor = sums, *offset = sums + channels;
-    for (int first = 0; first < pixels; first += gr_chunk(step)) {
-        gr_activation part =
-            activation_at(run, step, first, GR_MIN(gr_chunk(step), pixels - first));
-        run->kernels->activation_sums(memset(sums, 0, 2 * sizeof *sums * channels), &part);
-        add_sums(totals, sums, channels);
-    }
+    double *totals = sum_activation(run, step), count = (double)pixels * width;
+    float *x_factor = (float *)(totals + 2 * channels), *offset = x_factor + channels;
     for (int first = 0; first < channels; first += width) {
         double mean = state.mean[first], inverse = state.inverse_deviation[first], plain = 0,
                tilted = 0;
@@ -131,3 +142,40 @@ const gr_operator gr_norm = {.algorithm = "fused",
                              .forward = forward,
                              .read = read_span,
                              .backward = backward};
+
+static int prepare_affine(gr_plan *plan, gr_step *step, gr_error *err)
+{
+    (void)plan;
+    if (step->in[0]->op->read || step->in[0]->readers != 1)
+        return gr_fail(err, "an affine step must be the only reader of a convolution");
+    step->state.size = (size_t)4 * step->shape.channels;
+    return 0;
+}
+
+static void affine_forward(gr_run *run, const gr_step *step)
+{
+    norm_state state = state_of(run, step);
+    size_t size = step->shape.channels * sizeof(float);
+    memcpy(state.scale, gr_weights(run->plan, step->node->weight), size);
+    memcpy(state.shift, gr_weights(run->plan, step->node->bias), size);
+}
+
+static void affine_backward(gr_run *run, const gr_step *step)
+{
+    int channels = step->shape.channels;
+    const double *totals = sum_activation(run, step);
+    for (int c = 0; c < channels; c++) {
+        run->sums[step->weight_sum + c] += (float)totals[channels + c];
+        run->sums[step->bias_sum + c] += (float)totals[c];
+    }
+    const float *zeros = (const float *)clear_totals(run, channels);
+    gr_activation whole = activation_at(run, step, 0, gr_pixels(step));
+    run->kernels->activation_backward(gr_gradient(run, step->in[0]), &whole, zeros, zeros);
+}
+
+const gr_operator gr_affine = {.algorithm = "fused",
+                               .in_place = true,
+                               .prepare = prepare_affine,
+                               .forward = affine_forward,
+                               .read = read_span,
+                               .backward = affine_backward};
