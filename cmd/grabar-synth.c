@@ -137,7 +137,7 @@ int main(int argc, char **argv)
                     "grabar-synth --scene grab | grabar-compose --truth -o grab.mp4\n"
                     "grabar-synth --scene street --camera 360 -o drive/\n",
         .no_operands = true};
-    synth_run run = {.options.seed = 1};
+    synth_run run = {.options = {.seed = 1, GR_SYNTH_USUAL_SHARES}};
     gr_camera_options lens = {0};
     gr_io io = {0};
     int count = 1000;
@@ -155,6 +155,12 @@ int main(int argc, char **argv)
         GR_MESH_OPTIONS(&run.meshes),
         GR_FLAG(0, "tight", &run.options.tight,
                 "close the fingers into the object, as people mime it"),
+        GR_FLOAT(0, "tight-share", &run.options.tight_share, "do so in this share of samples",
+                 .min = 0, .max = 1),
+        GR_FLOAT(0, "two-hands", &run.options.two_hands, "the share that show the other hand too",
+                 .min = 0, .max = 1),
+        GR_INT(0, "skin-tone", &run.options.skin_tone, "only this tone, from 1 (lightest) to 6",
+               .min = 1, .max = GR_SKIN_TONES),
         GR_PATH(0, "joints", &run.joints_path, "pose the hand from these landmarks"),
         GR_TEXT(0, "scene", &run.scene_name, "make a clip instead: a grab, or a drive",
                 .choices = GR_CHOICES("grab", "street")),

@@ -17,44 +17,52 @@ light. It depends on the options and its index alone, so *-j*, *--shard*,
 synth-_SEED_-_INDEX_. *grabar*(1) describes the output and the common options.
 
 The hand is one skinned surface with its arm, left or right, of varied
-proportions and complexion, and sometimes in a sleeve. Its fingers close until
-they touch the object, in a *power*, *handle*, *trigger*, *flat* or *pinch*
-grip. People who hold a virtual object mime the grip, so many grasps are loose
-or partly open, or have fingers held straight or tucked away.
+proportions and complexion, and sometimes with a sleeve, watch or ring. Its
+fingers close until they touch the object, in a *power*, *handle*, *trigger*,
+*flat* or *pinch* grip. People who hold a virtual object mime the grip, so many
+grasps are loose or partly open, or have fingers held straight or tucked away,
+and a few are too tight. A few samples show the other hand too.
 
-The camera looks from any side, at any roll, and the hand spans from about a
-third of the frame's shorter side to nearly all of it. Views where the hand is
-partly before the object and partly behind it are favoured. The two always
-overlap.
+The camera looks from any side, at any roll, and often down the arm as the hand's
+owner would. The hand spans from a sixth of the frame's shorter side to more than
+all of it. Views where it is partly before the object and partly behind it are
+favoured. The two always overlap. The backdrop is clutter or a desk, sometimes with
+wood, cardboard or a face in the hand's own colour.
 
 # LAYERS
 
 *image*
-	The hand alone over its backdrop, with blur and noise. Nothing of the object
-	shows, not even its shadow.
+	The hand alone over its backdrop, with blur, noise and sometimes the marks of
+	JPEG. Nothing of the object shows, not even its shadow.
 
 *object*
 	The whole object, RGBA, with antialiased edges.
 
 *hand*
-	The whole hand and bare arm, without the sleeve.
+	Every hand and bare arm, whole. A ring counts; a sleeve, watch or face does not.
 
 *mask*
-	From exact depth: 2 where *hand* is set and no object is nearer, else 1 where
+	From exact depth (but see *--tight*): 2 where *hand* is set and no object is nearer, else 1 where
 	the object's alpha is 128 or more, else 0.
 
 *parts*
 	Which part of the hand each pixel shows; see *grabar-sample*(5).
 
 *depth*, *object-depth*
-	With *--depth*: z in metres of the hand and sleeve, and of the object. The
-	backdrop is 0, for unknown.
+	With *--depth*: z in metres of the hands with all they wear, and of the object.
+	The backdrop is 0, for unknown.
 
 The JSON has these fields. Space is the camera's: metres, x right, y down, z
 forward.
 
 *object*, *grasp*, *side*
 	The family's name or the mesh's path; the grip; left or right.
+
+*skin_tone*
+	1, the lightest, to 6, the darkest, before any lighting.
+
+*tightness*
+	How many metres the fingers close into the object; 0 unless the grip is tight.
 
 *camera*
 	*width*, *height*, *fx*, *fy*, *cx* and *cy*, in pixels. As in OpenCV, the
@@ -67,6 +75,10 @@ forward.
 *joints*
 	21 points in MediaPipe's order: the wrist, then four from base to tip for
 	each digit, thumb first.
+
+*other_hand*, *other_joints*
+	Only with two hands: *holding* or *idle*, and that hand's joints. The fields
+	above are of the first hand.
 
 # THE GRAB SCENE
 
@@ -187,6 +199,19 @@ temple's *object* and *pose*, so later commands need no *--poses* or *--camera*.
 	nothing. So that a finger wrapped towards the camera is still in front, the backs
 	of the digits count as that much nearer, and their inner sides as 0.4 of it, in
 	*mask* and in *depth*. It has no effect on *--joints* or *--scene*.
+
+*--tight-share* _SHARE_
+	Make this share of the grips tight, from 0 to 1. The default is 0.05. With 0,
+	every *mask* and *depth* is that of the true surfaces.
+
+*--two-hands* _SHARE_
+	Show the same person's other hand in this share of the samples, from 0 to 1. It
+	holds the object too, or is idle or pointing beside it. The default is 0.05. It
+	has no effect on *--scene*.
+
+*--skin-tone* _N_
+	Use only this tone, from 1 to 6. By default each comes equally often. One seed
+	gives the same grasps and views in every tone, so scores can be compared.
 
 *--backgrounds* _DIR_
 	Put random crops of these pictures behind the hand, in place of procedural

@@ -6,7 +6,10 @@
 #include <grabar/render.h>
 #include <grabar/sample.h>
 
-enum { GR_SYNTH_MIN_SIDE = 32, GR_SYNTH_MAX_SIDE = 8192 };
+enum { GR_SYNTH_MIN_SIDE = 32, GR_SYNTH_MAX_SIDE = 8192, GR_SKIN_TONES = 6 };
+
+/* The shares that grabar-synth uses unless told otherwise. */
+#define GR_SYNTH_USUAL_SHARES .tight_share = 0.05f, .two_hands = 0.05f
 
 /* A user's object. */
 typedef struct {
@@ -27,6 +30,9 @@ typedef struct {
     bool depth;              /* adds the layers "depth" and "object-depth" */
     bool tight;              /* fingers close into the object, as people mime a grip */
     const gr_joints *joints; /* poses for the hand, or NULL to close it on each object */
+    float tight_share;       /* of grips that are tight even without `tight` */
+    float two_hands;         /* the share of samples that show the other hand too */
+    int skin_tone;           /* 1, the lightest, to GR_SKIN_TONES; or 0 for each equally often */
 } gr_synth_options;
 
 /* The name of procedural family number `index`, or NULL past the last. */
@@ -53,13 +59,17 @@ int gr_synth_sample(gr_synth_worker *worker, uint64_t index, gr_sample *sample, 
 typedef struct {
     const char *object_name, *grasp;
     const char *posed_from; /* the name of the landmarks, or NULL */
+    const char *other_hand; /* "holding", "idle", or NULL if there is one hand */
     bool left;
+    int skin_tone;
+    float tightness; /* how far the fingers close into the object */
     gr_camera camera;
     gr_lighting lighting;
     gr_pose object_pose;
     gr_vec3 joints[GR_HAND_JOINTS]; /* in MediaPipe's order */
+    gr_vec3 other_joints[GR_HAND_JOINTS];
     gr_mesh hand, object;
-    size_t skin_triangles;    /* the hand's later triangles are its sleeve */
+    size_t skin_triangles;    /* `hand` has skin and rings, then sleeves and watches */
     const gr_image *textures; /* the object's */
     int texture_count;
 } gr_synth_scene;

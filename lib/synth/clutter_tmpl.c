@@ -13,7 +13,8 @@ typedef struct {
     float slope_x, slope_y, sharpness; /* brightness, and coverage at the edge, per pixel */
     const uint8_t (*tile)[TILE_STRIDE];
     float contrast;
-    int shear; /* of the tile, in 256ths */
+    float bulge; /* how much darker an ellipse is at its rim */
+    int shear;   /* of the tile, in 256ths */
 } shape;
 
 typedef uint8_t lane_bytes __attribute__((vector_size(LANES)));
@@ -63,6 +64,8 @@ static void fill_span(uint32_t *pixels, const shape *s, int row, float left, flo
 {
     vf3 color = vf3_splat(gr_scale(s->color, 255));
     float brightness = 1 + s->slope_y * ((float)row - s->y) - s->slope_x * s->x;
+    float length_bulge = s->bulge / (s->half_length * s->half_length),
+          width_bulge = s->bulge / (s->half_width * s->half_width);
     int shift = row * s->shear / 256;
     for (int at = (int)left / LANES * LANES; (float)at < right; at += LANES) {
         vf x = __builtin_convertvector(vi_lanes() + at, vf) + 0.5f;
@@ -72,7 +75,9 @@ static void fill_span(uint32_t *pixels, const shape *s, int row, float left, flo
         lane_bytes texels;
         memcpy(&texels, &s->tile[row % TILE][(at + shift) & (TILE - 1)], sizeof texels);
         vf pattern = __builtin_convertvector(__builtin_convertvector(texels, vi) - 128, vf);
-        vf level = vf_positive((brightness + s->slope_x * x) * (1 + s->contrast * pattern));
+        vf outwards = along * along * length_bulge + across * across * width_bulge;
+        vf level =
+            vf_positive((brightness + s->slope_x * x - outwards) * (1 + s->contrast * pattern));
         vi under;
         memcpy(&under, pixels + at, sizeof under);
         vf3 mixed = vf3_mix(unpack_bytes(under), vf3_scale(color, level), cover);
@@ -108,11 +113,85 @@ static shape random_shape(const pattern_set *patterns, float size, float grain, 
     s.contrast = between(rng, 0, gr_rng_chance(rng, 0.7f) ? 0.07f : 0.5f) / 128;
     s.sharpness = gr_rng_chance(rng, 0.75f) ? 1 : between(rng, 2, 12) / size;
     s.shear = (int)jitter(rng, 400);
+    s.bulge = gr_rng_chance(rng, 0.3f) ? between(rng, 0, 0.3f) : 0;
     return s;
 }
 
-int ISA(gr_draw_clutter)(gr_image *canvas, const pattern_set *patterns, int shapes,
-                         float skin_share, gr_rng *rng, gr_error *err)
+/* Pale wood and cardboard come nearest to skin. */
+static void make_desk(shape *s, const pattern_set *patterns, gr_vec3 skin, gr_rng *rng)
+{
+    float choice = between(rng, 0, 1);
+    if (choice < 0.3f) {
+        s->color = gr_mix(s->color, grey(between(rng, 0.5f, 1)), 0.8f);
+        s->contrast /= 4;
+        return;
+    }
+    gr_vec3 wood =
+        gr_mix(gr_v3(0.86f, 0.74f, 0.58f), gr_v3(0.48f, 0.3f, 0.17f), between(rng, 0, 1));
+    s->color = gr_mix(wood, skin, between(rng, 0, 0.8f));
+    s->tile = patterns->tiles[choice < 0.65f ? WOOD : choice < 0.8f ? STREAKS : GRAIN];
+    s->contrast = between(rng, 0.02f, choice < 0.8f ? 0.2f : 0.06f) / 128;
+}
+
+enum { SHIRT, HAIR, SKIN, LIPS, EYE };
+
+/* Ellipses, back to front, in half-widths of the head. One off the middle has a twin. */
+static const struct {
+    int paint;
+    float x, y, half_width, half_height, level, bulge, blur;
+} figure[] = {
+    {SHIRT, 0, 4.6f, 3, 3, 1, 0.3f, 0},
+    {HAIR, 0, -0.35f, 1.15f, 1.25f, 1, 0.3f, 0.1f},
+    {SKIN, 0, 1.4f, 0.62f, 0.85f, 0.8f, 0.2f, 0},
+    {SKIN, 0.98f, 0.1f, 0.16f, 0.3f, 0.9f, 0.2f, 0},
+    {SKIN, 0, 0.1f, 0.97f, 1.3f, 1.08f, 0.3f, 0},
+    {HAIR, 0, -1.05f, 0.85f, 0.42f, 1, 0.2f, 0.1f},
+    {SKIN, 0.4f, -0.1f, 0.36f, 0.26f, 0.78f, 0, 0.25f},
+    {HAIR, 0.42f, -0.32f, 0.27f, 0.06f, 1, 0, 0.1f},
+    {EYE, 0.4f, -0.08f, 0.18f, 0.07f, 0.65f, 0.4f, 0},
+    {EYE, 0.4f, -0.09f, 0.08f, 0.08f, 0.13f, 0, 0},
+    {SKIN, 0, 0.42f, 0.26f, 0.13f, 0.65f, 0, 0.1f},
+    {SKIN, 0, 0.15f, 0.17f, 0.32f, 1.12f, 0.25f, 0.06f},
+    {LIPS, 0, 0.8f, 0.36f, 0.12f, 1, 0, 0.06f},
+    {LIPS, 0, 0.79f, 0.33f, 0.03f, 0.5f, 0, 0},
+};
+
+static void draw_figure(uint32_t *pixels, int width, const gr_image *canvas,
+                        const pattern_set *patterns, gr_vec3 skin, gr_rng *rng)
+{
+    float size = between(rng, 0.1f, 0.33f) * (float)GR_MIN(canvas->width, canvas->height);
+    float x = between(rng, 0.1f, 0.9f) * (float)canvas->width;
+    float y = between(rng, 0, 0.6f) * (float)canvas->height;
+    float tilt = jitter(rng, 0.4f), turn = jitter(rng, 0.3f), slope = jitter(rng, 0.25f / size);
+    gr_vec3 paints[] = {[SHIRT] = gr_random_color(rng),
+                        [SKIN] = skin,
+                        [LIPS] = gr_mul(skin, gr_v3(0.9f, 0.7f, 0.75f)),
+                        [EYE] = grey(1)};
+    paints[HAIR] = gr_scale(gr_v3(1, 0.8f, 0.6f), between(rng, 0.06f, 0.4f));
+    for (size_t i = 0; i < GR_COUNT(figure); i++)
+        for (int side = figure[i].x > 0 ? -1 : 1; side <= 1; side += 2) {
+            bool on_face = figure[i].half_width < 0.5f && figure[i].x < 0.9f;
+            float right = size * ((float)side * figure[i].x + (on_face ? turn : 0)),
+                  down = size * figure[i].y;
+            shape s = {x + right * cosf(tilt) - down * sinf(tilt),
+                       y + right * sinf(tilt) + down * cosf(tilt),
+                       size * figure[i].half_width,
+                       size * figure[i].half_height,
+                       cosf(tilt),
+                       sinf(tilt),
+                       .round = true,
+                       .color = gr_scale(paints[figure[i].paint], figure[i].level),
+                       .slope_x = slope,
+                       .sharpness = 1 / (1 + size * figure[i].blur),
+                       .tile = patterns->tiles[figure[i].paint == HAIR ? WOOD : CLOUD],
+                       .contrast = (figure[i].paint > HAIR ? 0.05f : 0.25f) / 128,
+                       .bulge = figure[i].bulge};
+            draw_shape(pixels, width, canvas->height, &s);
+        }
+}
+
+int ISA(gr_draw_clutter)(gr_image *canvas, const pattern_set *patterns, const clutter_plan *plan,
+                         gr_rng *rng, gr_error *err)
 {
     int width = GR_ROUND_UP(canvas->width, LANES);
     uint32_t *pixels = gr_alloc((size_t)width * (size_t)canvas->height, sizeof *pixels, err);
@@ -122,18 +201,24 @@ int ISA(gr_draw_clutter)(gr_image *canvas, const pattern_set *patterns, int shap
     /* Rooms have a few colours, and are seldom gaudy. */
     gr_vec3 theme = gr_mix(gr_random_color(rng), grey(between(rng, 0.3f, 0.9f)), 0.6f);
     float drabness = between(rng, 0, 0.7f);
-    for (int i = 0; i <= shapes; i++) {
-        shape s = random_shape(patterns, side / (1 + powf((float)i, 0.75f)), grain, rng);
+    for (int i = 0; i <= plan->shapes; i++) {
+        shape s = random_shape(patterns,
+                               side / (1 + powf((float)(plan->desk && i > 1 ? 4 * i : i), 0.75f)),
+                               grain, rng);
         s.x = between(rng, 0, (float)canvas->width);
         s.y = between(rng, 0, (float)canvas->height);
         s.color =
-            gr_rng_chance(rng, skin_share)
-                ? gr_random_skin_color(rng)
+            gr_rng_chance(rng, plan->skin_share)
+                ? gr_random_skin_color(1 + i % GR_SKIN_TONES, rng)
                 : gr_mix(gr_random_color(rng), gr_scale(theme, between(rng, 0.1f, 1.6f)), drabness);
+        if (plan->desk && i < 2)
+            make_desk(&s, patterns, plan->skin, rng);
         if (i == 0)
             s.half_length = s.half_width = 4 * side;
         draw_shape(pixels, width, canvas->height, &s);
     }
+    if (plan->face)
+        draw_figure(pixels, width, canvas, patterns, plan->skin, rng);
     for (int row = 0; row < canvas->height; row++)
         gr_image_convert(
             &(gr_image){canvas->width, 1, 3, gr_image_at(canvas, 0, row)},

@@ -49,7 +49,8 @@ static int prepare(gr_grab_scene *scene, const gr_synth *synth, gr_error *err)
     const gr_synth_options *options = &synth->options;
     gr_rng rng = gr_rng_make(options->seed, UINT64_MAX);
     scene->camera = camera_for(options->width, options->height);
-    scene->look = (hand_look){gr_random_skin_look(&rng), {.back = grey(1)}, .softness = 0.4f};
+    scene->look = (hand_look){
+        gr_random_skin_look(options->skin_tone, &rng), {.back = grey(1)}, .softness = 0.4f};
     if (!(scene->phone = gr_gadget_load("phone", 0, err)) ||
         gr_grab_script_make(&scene->script, scene->phone, err) < 0 ||
         gr_wristband_make(&scene->wrist, &scene->script.open, err) < 0 ||
@@ -80,26 +81,6 @@ void gr_grab_scene_free(gr_grab_scene *scene)
     gr_mesh_free(&scene->wrist.ink);
     gr_image_free(&scene->backdrop);
     free(scene);
-}
-
-/* After the skin, where a sleeve would be, so that it is not labelled as hand. */
-static int wear(gr_mesh *hand, const gr_mesh *band, const gr_pose *view, gr_error *err)
-{
-    if (gr_mesh_reserve(hand, band->vertex_count, band->triangle_count, err) < 0)
-        return -1;
-    for (size_t i = 0; i < band->triangle_count; i++) {
-        gr_triangle *added = &hand->triangles[hand->triangle_count++];
-        for (int corner = 0; corner < 3; corner++)
-            added->corners[corner] =
-                band->triangles[i].corners[corner] + (uint32_t)hand->vertex_count;
-    }
-    for (size_t i = 0; i < band->vertex_count; i++) {
-        gr_vertex vertex = band->vertices[i];
-        vertex.position = gr_pose_point(view, vertex.position);
-        vertex.normal = gr_pose_direction(view, vertex.normal);
-        hand->vertices[hand->vertex_count++] = vertex;
-    }
-    return 0;
 }
 
 /* Drawn alone, as only a mesh's outline is antialiased and a tracker needs exact edges. It borrows
@@ -158,9 +139,9 @@ static int paint_frame(gr_synth_worker *worker, tuple *out, const void *context,
     worker->scene.camera = scene->camera;
     worker->scene.lighting = DESK_LAMP;
     worker->scene.object_pose = job->now.phone_pose;
-    if (gr_worker_pose_hand(worker, view, 0, err) < 0 ||
-        wear(&worker->scene.hand, &scene->wrist.band, view, err) < 0 ||
-        gr_worker_draw_hand(worker, view, &scene->look, err) < 0 ||
+    if (gr_worker_pose_hands(worker, view, NULL, false, err) < 0 ||
+        gr_wear(&worker->scene.hand, &scene->wrist.band, view, err) < 0 ||
+        gr_worker_draw_hands(worker, &scene->look, err) < 0 ||
         film(&out->image, worker, job, err) < 0 || draw_phone(&worker->object_frame, job, err) < 0)
         return -1;
     gr_label_frames(&out->hand, &out->mask, &worker->hand_frame, &worker->object_frame,

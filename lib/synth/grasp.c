@@ -248,15 +248,15 @@ static void open_fingers(hand_skeleton *hand, float tuck_chance, gr_rng *rng)
     }
 }
 
-bool gr_grasp_try(hand_grasp *grasp, const solid *object, bool tight, gr_rng *rng)
+bool gr_grasp_open(hand_grasp *grasp, bool tight, gr_rng *rng)
 {
-    *grasp = (hand_grasp){.object = object, .left = gr_rng_chance(rng, 0.5f)};
-    grasp->slack = gr_rng_chance(rng, 0.35f) ? between(rng, 0, 0.01f) : 0;
-    gr_skeleton_random(&grasp->hand, rng);
     open_fingers(&grasp->hand, tight ? 0 : 0.1f, rng);
     place_object(grasp, rng);
-    if (grasp->grip.origin.z > 0.1f || open_hand_clearance(grasp) + grasp->slack < -DEEPEST)
-        return false;
+    return grasp->grip.origin.z <= 0.1f && open_hand_clearance(grasp) + grasp->slack >= -DEEPEST;
+}
+
+bool gr_grasp_close(hand_grasp *grasp, bool tight, gr_rng *rng)
+{
     if (tight)
         grasp->slack = -between(rng, 0.008f, 0.035f);
     close_fingers(grasp, rng);
@@ -264,4 +264,13 @@ bool gr_grasp_try(hand_grasp *grasp, const solid *object, bool tight, gr_rng *rn
     if (tight)
         return !traps_thumb(grasp);
     return !traps_thumb(grasp) && is_sound(grasp, gr_rng_chance(rng, 0.5f) ? 1 : 2);
+}
+
+bool gr_grasp_try(hand_grasp *grasp, const solid *object, bool tight, gr_rng *rng)
+{
+    *grasp = (hand_grasp){.object = object, .left = gr_rng_chance(rng, 0.5f)};
+    if (gr_rng_chance(rng, 0.35f))
+        grasp->slack = between(rng, 0, gr_rng_chance(rng, 0.75f) ? 0.01f : 0.02f);
+    gr_skeleton_random(&grasp->hand, rng);
+    return gr_grasp_open(grasp, tight, rng) && gr_grasp_close(grasp, tight, rng);
 }

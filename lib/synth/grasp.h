@@ -24,6 +24,10 @@ static inline float grasp_clearance(const hand_grasp *grasp, gr_vec3 centre, flo
 /* One random try. Returns false if the hand went into the object or failed to hold it. A
  * tight grasp has a negative slack. */
 bool gr_grasp_try(hand_grasp *grasp, const solid *object, bool tight, gr_rng *rng);
+/* Its two steps, given the object, side and skeleton: the object is put on the open hand, and then
+ * the digits close. */
+bool gr_grasp_open(hand_grasp *grasp, bool tight, gr_rng *rng);
+bool gr_grasp_close(hand_grasp *grasp, bool tight, gr_rng *rng);
 const char *gr_grip_name(grip_kind kind);
 
 /* A random frame for a grip: in the object's, left-handed for a left hand, and in the hand's, held
@@ -60,5 +64,19 @@ typedef struct {
 
 /* Favours views where the hand is partly before the object and partly behind it. */
 grasp_view gr_choose_view(const hand_grasp *grasp, int width, int height, gr_rng *rng);
+/* Whether a point of the hand's frame is in the picture. */
+bool gr_view_shows(const grasp_view *view, gr_vec3 point);
+/* The camera is clear of the arm, and does not see its end, where a body would be. */
+bool gr_view_suits_arm(const grasp_view *view, const hand_skeleton *hand);
+
+typedef struct {
+    hand_skeleton skeleton;
+    gr_pose view; /* as a grasp_view's hand_pose */
+    bool holds;
+} second_hand;
+
+/* Finds a place in the picture for the person's other hand, if a few tries can. */
+bool gr_place_second_hand(second_hand *second, const hand_grasp *first, const grasp_view *view,
+                          gr_rng *rng);
 
 #endif

@@ -81,24 +81,39 @@ int gr_set_frame_depth(gr_sample *sample, const char *layer, const gr_frame *fra
                : gr_sample_set_depth(sample, layer, &depth, err);
 }
 
-static int set_joints(gr_sample *sample, const gr_vec3 joints[GR_HAND_JOINTS], gr_error *err)
+static double to_micrometre(float metres)
+{
+    return round(metres * 1e6) / 1e6;
+}
+
+static int set_joints(gr_sample *sample, const char *field, const gr_vec3 joints[GR_HAND_JOINTS],
+                      gr_error *err)
 {
     cJSON *rows = cJSON_CreateArray();
-    for (const gr_vec3 *joint = joints; joint < joints + GR_HAND_JOINTS; joint++)
-        rows = gr_json_append(rows, gr_json_floats((float[]){joint->x, joint->y, joint->z}, 3));
-    return gr_sample_set_json(sample, "joints", rows, err);
+    for (const gr_vec3 *joint = joints; joint < joints + GR_HAND_JOINTS; joint++) {
+        const double point[] = {to_micrometre(joint->x), to_micrometre(joint->y),
+                                to_micrometre(joint->z)};
+        rows = gr_json_append(rows, cJSON_CreateDoubleArray(point, 3));
+    }
+    return gr_sample_set_json(sample, field, rows, err);
 }
 
 int gr_describe_scene(gr_sample *sample, const gr_synth_scene *scene, gr_error *err)
 {
     if (gr_sample_set_text(sample, "object", scene->object_name, err) < 0 ||
         gr_sample_set_text(sample, "grasp", scene->grasp, err) < 0 ||
-        gr_sample_set_text(sample, "side", scene->left ? "left" : "right", err) < 0)
+        gr_sample_set_text(sample, "side", scene->left ? "left" : "right", err) < 0 ||
+        gr_sample_set_number(sample, "skin_tone", scene->skin_tone, err) < 0 ||
+        gr_sample_set_number(sample, "tightness", to_micrometre(scene->tightness), err) < 0)
+        return -1;
+    if (scene->other_hand &&
+        (gr_sample_set_text(sample, "other_hand", scene->other_hand, err) < 0 ||
+         set_joints(sample, "other_joints", scene->other_joints, err) < 0))
         return -1;
     if (scene->posed_from && gr_sample_set_text(sample, "posed_from", scene->posed_from, err) < 0)
         return -1;
     if (gr_sample_set_camera(sample, &scene->camera, err) < 0 ||
         gr_sample_set_pose(sample, "pose", &scene->object_pose, err) < 0)
         return -1;
-    return set_joints(sample, scene->joints, err);
+    return set_joints(sample, "joints", scene->joints, err);
 }

@@ -12,16 +12,14 @@ gr_vec3 gr_random_color(gr_rng *rng)
     return gr_scale(gr_mix(grey(1), pure, saturation), level);
 }
 
-gr_vec3 gr_random_skin_color(gr_rng *rng)
+gr_vec3 gr_random_skin_color(int tone, gr_rng *rng)
 {
-    static const gr_vec3 tones[] = {{0.90f, 0.75f, 0.68f}, {0.85f, 0.68f, 0.59f},
-                                    {0.79f, 0.61f, 0.50f}, {0.69f, 0.51f, 0.39f},
-                                    {0.52f, 0.36f, 0.27f}, {0.29f, 0.20f, 0.16f}};
-    size_t last = GR_COUNT(tones) - 1;
-    float place = powf(between(rng, 0, 0.999f), 1.3f) * (float)last;
-    gr_vec3 tone = gr_mix(tones[(int)place], tones[(int)place + 1], place - floorf(place));
+    static const gr_vec3 bounds[GR_SKIN_TONES + 1] = {
+        {0.92f, 0.78f, 0.72f}, {0.87f, 0.70f, 0.62f}, {0.81f, 0.63f, 0.53f}, {0.73f, 0.55f, 0.43f},
+        {0.61f, 0.44f, 0.33f}, {0.45f, 0.31f, 0.23f}, {0.26f, 0.18f, 0.15f}};
+    gr_vec3 color = gr_mix(bounds[tone - 1], bounds[tone], between(rng, 0, 1));
     float pink = jitter(rng, 0.06f), pale = 0.015f + jitter(rng, 0.09f);
-    return gr_mul(tone, gr_v3(1, 1 + pale - pink / 3, 1 + 1.3f * pale + pink));
+    return gr_mul(color, gr_v3(1, 1 + pale - pink / 3, 1 + 1.3f * pale + pink));
 }
 
 /* From warm to cool, with a little green or magenta. */
@@ -46,7 +44,7 @@ gr_lighting gr_random_lighting(gr_rng *rng)
     float ground = sky * between(rng, 0.1f, 0.7f);
     float seen = key * mix(0.2f, 0.8f, ramp(0.7f, -1, light.key_direction.z)) + 0.4f * fill +
                  0.45f * (sky + ground);
-    float exposure = expf(jitter(rng, 0.85f) - 0.32f) / seen;
+    float exposure = expf(jitter(rng, 1.1f) - 0.32f) / seen;
     gr_vec3 balance = gr_scale(light_tint(rng, 0.36f), exposure);
     light.key = gr_scale(gr_mul(balance, light_tint(rng, 0.2f)), key);
     light.fill = gr_scale(gr_mul(balance, light_tint(rng, 0.4f)), fill);
@@ -55,35 +53,61 @@ gr_lighting gr_random_lighting(gr_rng *rng)
     return light;
 }
 
+gr_vec3 gr_lit_color(gr_vec3 color, const gr_lighting *lighting)
+{
+    gr_vec3 light = gr_along(gr_scale(gr_add(lighting->sky, lighting->ground), 0.45f),
+                             gr_add(lighting->key, lighting->fill), 0.45f);
+    return gr_mul(color, gr_v3(sqrtf(light.x), sqrtf(light.y), sqrtf(light.z)));
+}
+
 static gr_vec3 tint(gr_rng *rng, gr_vec3 full, float least)
 {
     return gr_mix(grey(1), full, between(rng, least, 1));
 }
 
-skin_look gr_random_skin_look(gr_rng *rng)
+/* Bare nails show the blood under them, and are as often darker than the finger as lighter. */
+static gr_vec3 random_nail_tint(const skin_look *look, gr_rng *rng)
 {
-    skin_look look = {.back = gr_random_skin_color(rng), .scatter = 1};
-    float darkness = ramp(0.85f, 0.3f, look.back.x);
-    look.palm = gr_mix(look.back, gr_v3(0.87f, 0.69f, 0.62f), between(rng, 0.4f, 0.7f));
-    look.knuckle_tint = tint(rng, gr_mix(gr_v3(0.93f, 0.85f, 0.85f), grey(0.75f), darkness), 0.3f);
-    look.flush_tint = tint(rng, gr_v3(0.99f, 0.86f, 0.88f), 0.2f);
-    look.vein_tint = tint(rng, gr_v3(0.9f, 0.94f, 0.98f), 0);
-    look.crease_tint = tint(rng, gr_v3(0.76f, 0.61f, 0.59f), 0.25f);
-    gr_vec3 nail = gr_mix(look.back, gr_v3(0.88f, 0.69f, 0.67f), between(rng, 0.25f, 0.75f));
+    gr_vec3 bed = gr_mix(gr_v3(0.78f, 0.55f, 0.57f), gr_v3(0.88f, 0.7f, 0.68f), between(rng, 0, 1));
+    gr_vec3 under = gr_mul(look->back, look->flush_tint);
+    gr_vec3 nail =
+        gr_mix(under, bed, between(rng, 0.1f, mix(0.45f, 0.9f, ramp(0.4f, 0.8f, under.x))));
     if (gr_rng_chance(rng, 0.06f))
         nail = gr_random_color(rng);
-    gr_vec3 under = gr_mul(look.back, look.flush_tint);
-    look.nail_tint = gr_v3(nail.x / under.x, nail.y / under.y, nail.z / under.z);
+    return gr_v3(nail.x / under.x, nail.y / under.y, nail.z / under.z);
+}
+
+skin_look gr_random_skin_look(int tone, gr_rng *rng)
+{
+    int any = 1 + (int)gr_rng_below(rng, GR_SKIN_TONES);
+    skin_look look = {.tone = tone ? tone : any};
+    look.back = gr_random_skin_color(look.tone, rng);
+    float darkness = ramp(0.85f, 0.3f, look.back.x);
+    look.palm = gr_mix(look.back, gr_v3(0.87f, 0.68f, 0.61f), between(rng, 0.35f, 0.7f));
+    gr_vec3 knuckles = gr_mix(gr_v3(0.93f, 0.85f, 0.85f), grey(0.75f), darkness);
+    if (gr_rng_chance(rng, 0.3f)) /* stretched pale over the bone */
+        knuckles = gr_v3(1.05f, 1.09f, 1.07f);
+    look.knuckle_tint = tint(rng, knuckles, 0.2f);
+    look.flush_tint = tint(rng, gr_v3(0.98f, 0.83f, 0.86f), 0.1f);
+    look.vein_tint = tint(rng, gr_v3(0.88f, 0.92f, 0.96f), 0);
+    look.crease_tint = tint(rng, gr_v3(0.72f, 0.57f, 0.55f), 0.4f);
+    look.nail_tint = random_nail_tint(&look, rng);
     for (int i = 0; i < BLOTCH_FIELDS; i++)
-        look.blotches[i] = between(rng, -0.028f, 0.028f);
-    look.gloss = between(rng, 0.03f, 0.2f);
-    look.grain = between(rng, 0.02f, gr_rng_chance(rng, 0.75f) ? 0.08f : 0.2f);
+        look.blotches[i] = between(rng, -0.033f, 0.033f);
+    look.gloss = between(rng, 0.02f, gr_rng_chance(rng, 0.8f) ? 0.14f : 0.28f);
+    look.grain = between(rng, 0.02f, gr_rng_chance(rng, 0.8f) ? 0.07f : 0.2f);
+    look.scatter = between(rng, 0.6f, 1.4f) * (1 - 0.4f * darkness);
+    look.lumps = between(rng, 0.02f, 0.16f);
+    look.hollows = between(rng, 0, 0.9f);
+    look.line = between(rng, 0.1f, 0.7f);
+    look.fold = between(rng, 0.05f, 0.45f);
+    look.pillow = jitter(rng, 0.25f);
+    look.wrinkles = between(rng, 0.05f, 0.5f);
+    look.nail_rim = between(rng, 0.05f, 0.4f);
     return look;
 }
 
 skin_look gr_random_cloth_look(gr_rng *rng)
 {
-    skin_look look = {.back = gr_random_color(rng)};
-    look.grain = between(rng, 0.05f, 0.7f);
-    return look;
+    return (skin_look){.back = grey(1), .grain = between(rng, 0.05f, 0.7f)};
 }

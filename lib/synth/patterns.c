@@ -29,6 +29,8 @@ static void make_texel(pattern_set *patterns, int x, int y)
         [STRIPES] = (x & 15) < 5 ? -0.9f : 0.4f,
         [TILES] =
             (x & 31) < 3 || (y & 31) < 3 ? -0.9f : smooth_noise(patterns, x & ~31, y & ~31, 5, 5),
+        [WOOD] = 0.6f * smooth_noise(patterns, x, y, 1, 6) +
+                 0.4f * sinf(GR_PI / 8 * (float)x + 5 * large) + 0.3f * large,
         [BLOTS] = 1.4f * ramp(0, 0.15f, medium + 0.5f * small) - 0.7f,
     };
     for (int i = 0; i < PATTERNS; i++)

@@ -87,7 +87,7 @@ static int defocus(gr_image *image, gr_image *spare, gr_rng *rng, gr_error *err)
 {
     float scale = (float)GR_MIN(image->width, image->height) / 320, choice = between(rng, 0, 1);
     if (choice < 0.5f)
-        return gr_image_blur(image, between(rng, 0.4f, choice < 0.35f ? 0.95f : 1.7f) * scale, err);
+        return gr_image_blur(image, between(rng, 0.4f, choice < 0.3f ? 1 : 2.2f) * scale, err);
     if (choice < 0.65f) {
         smear(image, spare, between(rng, 2, 7) * scale, rng);
     } else if (choice < 0.75f) {
@@ -111,6 +111,20 @@ static void add_noise(uint8_t *restrict bytes, const int8_t *restrict noise, siz
     }
 }
 
+static int compress(gr_image *image, int quality, gr_error *err)
+{
+    size_t size;
+    gr_image decoded;
+    void *jpeg = gr_jpeg_encode(image, quality, &size, err);
+    int status = jpeg ? gr_image_decode(&decoded, jpeg, size, 3, err) : -1;
+    free(jpeg);
+    if (status < 0)
+        return -1;
+    memcpy(image->pixels, decoded.pixels, gr_image_bytes(image));
+    gr_image_free(&decoded);
+    return 0;
+}
+
 int ISA(gr_photograph)(gr_image *image, const gr_image *layer, gr_image *spare,
                        const pattern_set *patterns, gr_rng *rng, gr_error *err)
 {
@@ -120,9 +134,9 @@ int ISA(gr_photograph)(gr_image *image, const gr_image *layer, gr_image *spare,
     if (defocus(image, spare, rng, err) < 0)
         return -1;
     int16_t strength = (int16_t)between(rng, 1, gr_rng_chance(rng, 0.75f) ? 18 : 50);
-    int16_t lift = (int16_t)jitter(rng, 36);
+    int16_t lift = (int16_t)(gr_rng_chance(rng, 0.06f) ? between(rng, 20, 55) : jitter(rng, 36));
     for (int row = 0; row < image->height; row++)
         add_noise(gr_image_at(image, 0, row), patterns->noise + gr_rng_below(rng, NOISE_BYTES),
                   3 * (size_t)image->width, strength, lift);
-    return 0;
+    return gr_rng_chance(rng, 0.15f) ? compress(image, (int)between(rng, 25, 80), err) : 0;
 }

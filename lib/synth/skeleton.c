@@ -150,7 +150,7 @@ void gr_skeleton_rest(hand_skeleton *hand)
 
 static hand_shape random_shape(gr_rng *rng)
 {
-    float size = between(rng, 0.88f, 1.1f), stoutness = 1.025f + jitter(rng, 0.13f);
+    float size = between(rng, 0.88f, 1.1f), stoutness = 1.045f + jitter(rng, 0.16f);
     hand_shape shape = {.girth = size * stoutness};
     shape.palm =
         gr_v3(size * mix(1, stoutness, 0.8f), size * (1 + jitter(rng, 0.07f)), shape.girth);
@@ -164,14 +164,20 @@ static hand_shape random_shape(gr_rng *rng)
 
 void gr_skeleton_random(hand_skeleton *hand, gr_rng *rng)
 {
-    *hand = (hand_skeleton){.shape = random_shape(rng)};
+    hand_shape shape = random_shape(rng);
+    gr_skeleton_random_like(hand, &shape, rng);
+}
+
+void gr_skeleton_random_like(hand_skeleton *hand, const hand_shape *shape, gr_rng *rng)
+{
+    *hand = (hand_skeleton){.shape = *shape};
     hand_pose *pose = &hand->pose;
     pose->cupping = between(rng, 0, 0.3f);
     pose->wrist_flexion = jitter(rng, 0.7f) - 0.2f;
     pose->wrist_deviation = jitter(rng, 0.4f) - 0.08f;
     pose->elbow_flexion = between(rng, 0.1f, 1.3f);
     pose->elbow_direction = between(rng, -0.4f, 2.8f);
-    float spread = gr_rng_chance(rng, 0.6f) ? between(rng, 0.1f, 0.45f) : between(rng, 0.4f, 1);
+    float spread = gr_rng_chance(rng, 0.65f) ? between(rng, 0.03f, 0.4f) : between(rng, 0.4f, 1);
     for (int digit = INDEX; digit < DIGITS; digit++)
         pose->digits[digit][SPREAD] = anatomy[digit].rest_spread * spread + jitter(rng, 0.04f);
     gr_skeleton_build(hand);

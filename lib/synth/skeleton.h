@@ -72,6 +72,7 @@ angle_range gr_joint_range(int digit, int angle);
 void gr_skeleton_rest(hand_skeleton *hand);
 /* An open hand of random proportions, on a randomly turned arm. */
 void gr_skeleton_random(hand_skeleton *hand, gr_rng *rng);
+void gr_skeleton_random_like(hand_skeleton *hand, const hand_shape *shape, gr_rng *rng);
 /* Makes all the bones from the shape and the pose. */
 void gr_skeleton_build(hand_skeleton *hand);
 void gr_skeleton_move_arm(hand_skeleton *hand);

@@ -3,10 +3,7 @@
 
 #include "blend.h"
 
-#include <grabar/hand.h>
-
 #include <stdlib.h>
-#include <string.h>
 
 static float past_base(const hand_bone *bone, gr_vec3 point)
 {
@@ -99,7 +96,7 @@ static uint8_t part_at(const hand_skin *skin, uint32_t vertex)
     gr_hand_region region = region_of(skin->bindings[vertex].bones[0]);
     bool inner = region == GR_ARM ? skin->mesh.vertices[vertex].normal.z > 0
                                   : skin->marks[vertex].palm > 0.5f;
-    return (uint8_t)(1 + 2 * region + inner);
+    return part_of(region, inner);
 }
 
 int gr_skin_make(hand_skin *skin, gr_error *err)
@@ -108,6 +105,7 @@ int gr_skin_make(hand_skin *skin, gr_error *err)
     gr_skeleton_rest(&skin->skeleton);
     if (gr_skin_surface(&skin->mesh, &skin->skeleton, err) < 0)
         return -1;
+    skin->mesh.closed = true;
     skin->bindings = gr_alloc(skin->mesh.vertex_count, sizeof *skin->bindings, err);
     skin->marks = gr_alloc(skin->mesh.vertex_count, sizeof *skin->marks, err);
     skin->parts = gr_alloc(skin->mesh.triangle_count, sizeof *skin->parts, err);
@@ -179,21 +177,32 @@ static gr_vertex move_vertex(const gr_vertex *rest, const skin_binding *binding,
                        .v = 5 * (p.y + 0.3f * p.z)};
 }
 
-int gr_skin_pose(gr_mesh *posed, const hand_skin *skin, const hand_skeleton *hand,
-                 const gr_pose *view, gr_error *err)
+void gr_mesh_take_faces(gr_mesh *mesh, const gr_mesh *piece, const gr_pose *view)
+{
+    uint32_t first = (uint32_t)mesh->vertex_count;
+    bool mirrored = gr_dot(gr_cross(view->x, view->y), view->z) < 0;
+    gr_triangle *restrict out = mesh->triangles + mesh->triangle_count;
+    for (size_t i = 0, count = piece->triangle_count; i < count; i++) {
+        const uint32_t *at = piece->triangles[i].corners;
+        out[i] = (gr_triangle){{first + at[0], first + at[1 + mirrored], first + at[2 - mirrored]}};
+    }
+    mesh->vertex_count += piece->vertex_count;
+    mesh->triangle_count += piece->triangle_count;
+    mesh->closed &= piece->closed;
+}
+
+int gr_skin_add(gr_mesh *posed, const hand_skin *skin, const hand_skeleton *hand,
+                const gr_pose *view, gr_error *err)
 {
     const gr_mesh *rest = &skin->mesh;
-    gr_mesh_clear(posed);
     if (gr_mesh_reserve(posed, rest->vertex_count, rest->triangle_count, err) < 0)
         return -1;
     bone_motion motions[BONES];
     for (int bone = 0; bone < BONES; bone++)
         motions[bone] = motion_of(&skin->skeleton.bones[bone], &hand->bones[bone], view);
+    gr_vertex *out = posed->vertices + posed->vertex_count;
     for (size_t i = 0; i < rest->vertex_count; i++)
-        posed->vertices[i] = move_vertex(&rest->vertices[i], &skin->bindings[i], motions);
-    memcpy(posed->triangles, rest->triangles, rest->triangle_count * sizeof *rest->triangles);
-    posed->vertex_count = rest->vertex_count;
-    posed->triangle_count = rest->triangle_count;
-    posed->closed = true;
+        out[i] = move_vertex(&rest->vertices[i], &skin->bindings[i], motions);
+    gr_mesh_take_faces(posed, rest, view);
     return 0;
 }

@@ -4,6 +4,8 @@
 
 #include "skeleton.h"
 
+#include <grabar/hand.h>
+
 enum { INFLUENCES = 4, BLOTCH_FIELDS = 4 };
 
 typedef struct {
@@ -28,11 +30,16 @@ typedef struct {
     uint8_t *parts; /* of each triangle, as in the "parts" layer */
 } hand_skin;
 
+static inline uint8_t part_of(gr_hand_region region, bool inner)
+{
+    return (uint8_t)(1 + 2 * region + inner);
+}
+
 int gr_skin_make(hand_skin *skin, gr_error *err);
 void gr_skin_free(hand_skin *skin);
-/* Replaces `posed` with the skin on these bones, taken to the camera's frame by `view`. */
-int gr_skin_pose(gr_mesh *posed, const hand_skin *skin, const hand_skeleton *hand,
-                 const gr_pose *view, gr_error *err);
+/* Adds the skin on these bones, taken to the camera's frame by `view`, which may mirror it. */
+int gr_skin_add(gr_mesh *posed, const hand_skin *skin, const hand_skeleton *hand,
+                const gr_pose *view, gr_error *err);
 
 /* The steps of gr_skin_make. */
 int gr_skin_surface(gr_mesh *mesh, const hand_skeleton *rest, gr_error *err);
@@ -47,8 +54,23 @@ static inline int first_free_link(int digit)
     return digit == THUMB ? 2 : 1;
 }
 
-/* Adds a sleeve round the arm to a posed skin. */
-int gr_sleeve_add(gr_mesh *posed, const hand_skeleton *hand, const gr_pose *view, gr_rng *rng,
-                  gr_error *err);
+/* Ends the adding of a piece whose vertices have been put after the mesh's own, through `view`. */
+void gr_mesh_take_faces(gr_mesh *mesh, const gr_mesh *piece, const gr_pose *view);
+
+/* What a hand wears. Each maker replaces the mesh, which is in the hand's frame. */
+
+typedef struct {
+    gr_vec3 color;
+    float cuff; /* its distance from the wrist */
+    float looseness, folds, phase, stripe;
+} sleeve_cut;
+
+sleeve_cut gr_random_sleeve(gr_rng *rng);
+int gr_sleeve_make(gr_mesh *out, const hand_skeleton *hand, const sleeve_cut *cut, gr_error *err);
+/* A watch or a bracelet. */
+int gr_watch_make(gr_mesh *out, const hand_skeleton *hand, gr_rng *rng, gr_error *err);
+int gr_ring_make(gr_mesh *out, const hand_bone *phalanx, gr_rng *rng, gr_error *err);
+/* Adds one of them, as gr_skin_add does. */
+int gr_wear(gr_mesh *posed, const gr_mesh *worn, const gr_pose *view, gr_error *err);
 
 #endif

@@ -102,7 +102,7 @@ skin_marks gr_skin_marks(const hand_skeleton *rest, const gr_vertex *vertex)
     skin_marks marks = {.nail = 1, .vein = vein_share(vertex)};
     marks.palm = ramp(-0.35f, 0.4f, facing) * mix(0.35f, 1, ramp(-0.012f, 0.014f, point.y));
     for (int i = 0; i < BLOTCH_FIELDS; i++)
-        marks.blotches[i] = blotch(point, i);
+        marks.blotches[i] = blotch(point, i) * mix(0.35f, 1, ramp(-0.06f, 0, point.y));
     if (point.y < -0.02f)
         return marks;
     float nearest = 100, distances[DIGITS];

@@ -24,34 +24,34 @@ INLINE vf3 way_to_bone(const shadow_capsule *bone, gr_vec3 nearest, vf3 point)
 
 /* The bones shade the skin as capsules. Here and below, two short loops run faster than one long
  * chain of dependent steps. Ambient occlusion comes from the size of each bone's nearest ball. */
-INLINE vf ambient_share(const skin_scene *scene, vf3 point, vf3 normal)
+INLINE vf ambient_share(const shadow_capsule *bones, vf3 point, vf3 normal)
 {
     vf distance2[GR_HAND_JOINTS], height[GR_HAND_JOINTS], open = vf_splat(1);
     for (int i = 0; i < GR_HAND_JOINTS; i++) {
-        const shadow_capsule *bone = &scene->capsules[i];
+        const shadow_capsule *bone = &bones[i];
         vf3 way = way_to_bone(bone, bone->nearest_to_point, point);
         distance2[i] = vf3_dot(way, way);
         height[i] = vf3_dot(way, normal) * bone->inverse_radius;
     }
     for (int i = 0; i < GR_HAND_JOINTS; i++) {
-        vf size = vf_min(scene->capsules[i].radius * rough_rsqrt(distance2[i]), vf_splat(1));
+        vf size = vf_min(bones[i].radius * rough_rsqrt(distance2[i]), vf_splat(1));
         open *= 1 - vf_saturate(height[i] * size + 0.15f) * (size * (0.25f + 0.7f * size));
     }
     return open;
 }
 
 /* A soft shadow comes from how near the ray to the lamp passes to each bone. */
-INLINE vf key_share(const skin_scene *scene, vf3 point)
+INLINE vf key_share(const skin_scene *scene, const shadow_capsule *bones, vf3 point)
 {
     vf3 lamp = vf3_splat(scene->lighting->key_direction);
     vf reach[GR_HAND_JOINTS], miss2[GR_HAND_JOINTS], open = vf_splat(1);
     for (int i = 0; i < GR_HAND_JOINTS; i++) {
-        vf3 way = way_to_bone(&scene->capsules[i], scene->capsules[i].nearest_to_ray, point);
+        vf3 way = way_to_bone(&bones[i], bones[i].nearest_to_ray, point);
         reach[i] = vf3_dot(way, lamp);
         miss2[i] = vf_magnitude(vf3_dot(way, way) - reach[i] * reach[i]);
     }
     for (int i = 0; i < GR_HAND_JOINTS; i++) {
-        const shadow_capsule *bone = &scene->capsules[i];
+        const shadow_capsule *bone = &bones[i];
         vf blur = 1 / (0.002f + scene->softness * vf_magnitude(reach[i]));
         vf hidden = vf_saturate(0.45f - (miss2[i] * rough_rsqrt(miss2[i]) - bone->radius) * blur);
         open *= 1 - hidden * vf_saturate(reach[i] * bone->inverse_radius - 0.4f);
@@ -110,6 +110,26 @@ INLINE vf3 skin_color(const skin_look *look, const vf *marks)
     return vf3_mul(color, (vf3){1 + 0.45f * blotch, 1 + blotch, 1 + blotch});
 }
 
+INLINE exposure exposure_at(const skin_scene *scene, vf3 point, vf3 normal)
+{
+    exposure open = {vf_splat(1), vf_splat(1)};
+    vf3 above = vf3_along(point, normal, vf_splat(0.001f));
+    bool faces_lamp = vi_any(vf3_dot(normal, vf3_splat(scene->lighting->key_direction)) > -0.55f);
+    for (int hand = 0; hand < scene->hand_count; hand++) {
+        open.ambient *= ambient_share(scene->capsules[hand], above, normal);
+        if (faces_lamp)
+            open.key *= key_share(scene, scene->capsules[hand], above);
+    }
+    open.ambient *= 1 - scene->look->hollows * vf_saturate(0.85f - open.ambient);
+    return open;
+}
+
+/* A camera's curve: bright skin pales towards white, where it would clip to orange. */
+INLINE vf shouldered(vf light)
+{
+    return 1.1f * light * rough_rsqrt(1 + 0.8f * light * light);
+}
+
 INLINE void light_vertices(const skin_scene *scene, const gr_vertex *vertices,
                            const skin_marks *first_marks, size_t stride, gr_varyings *out)
 {
@@ -120,13 +140,10 @@ INLINE void light_vertices(const skin_scene *scene, const gr_vertex *vertices,
     vf3 ray = vf3_unit(point);
     exposure open = {vf_splat(0.5f), vf_splat(0.5f)};
     if (vi_any(vf3_dot(normal, ray) < 0.45f)) /* else they all face away */
-    {
-        vf3 above = vf3_along(point, normal, vf_splat(0.001f));
-        open.ambient = ambient_share(scene, above, normal);
-        if (vi_any(vf3_dot(normal, vf3_splat(lighting->key_direction)) > -0.4f))
-            open.key = key_share(scene, above);
-    }
+        open = exposure_at(scene, point, normal);
     load_records(marks, FLOATS, first_marks, stride);
+    normal = vf3_along(normal, vf3_from(&MARK(blotches)), vf_splat(scene->look->lumps));
+    normal = vf3_scale(normal, rough_rsqrt(vf3_dot(normal, normal)));
     vf3 color = vf3_mul(skin_color(scene->look, marks), vf3_from(vertex + FIELD(gr_vertex, color)));
     vf3 light = vf3_mul(vf3_mul(color, color), incoming_light(scene, normal, open));
     vf gain = vf3_dot(vf3_sub(point, vf3_splat(scene->centre)), vf3_splat(scene->falloff));
@@ -138,17 +155,18 @@ INLINE void light_vertices(const skin_scene *scene, const gr_vertex *vertices,
     vf shine = highlight(normal, ray, lighting->key_direction, vf_splat(7)) * lit *
                    lighting->key.y * (1 + 2 * grazing) +
                ambient_light(lighting, normal).y * open.ambient * (0.1f + grazing);
-    vf values[GR_VARYINGS] = {light.x,
-                              light.y,
-                              light.z,
-                              shine * scene->look->gloss,
+    vf gloss = vertex[FIELD(gr_vertex, gloss)];
+    vf values[GR_VARYINGS] = {shouldered(light.x),
+                              shouldered(light.y),
+                              shouldered(light.z),
+                              shine * (scene->look->gloss + gloss),
                               MARK(nail),
                               MARK(crease_offset),
                               MARK(crease),
                               MARK(wrinkles),
                               vertex[FIELD(gr_vertex, u)],
                               vertex[FIELD(gr_vertex, v)],
-                              vf_splat(scene->look->grain)};
+                              scene->look->grain * vf_saturate(1 - 8 * gloss)};
     store_varyings(out, values);
 }
 
@@ -184,14 +202,15 @@ INLINE vf3 shade(const skin_scene *scene, const gr_varyings *fragments)
     vf grain = grain_at(scene->patterns, in[GRAIN_U], in[GRAIN_V]);
     vf nail = in[NAIL], offset = in[CREASE_OFFSET] + 0.7f * grain;
     vf on_nail = vf_saturate(-7 * nail), rim = vf_saturate(1 - 6 * vf_magnitude(nail - 0.04f));
-    vf crease = in[CREASE] / (1 + 1.3f * offset * offset);
+    vf valley = in[CREASE] / (1 + 0.2f * offset * offset);
+    vf crease = look->line * in[CREASE] / (1 + 1.3f * offset * offset) + look->fold * valley;
     vf ridges = vf_saturate(1 - 4 * vf_magnitude(vf_fraction(offset * 0.4f) - 0.5f));
-    vf lines = vf_saturate(crease + 0.55f * ridges * in[WRINKLES] + 0.5f * rim);
+    vf lines = vf_saturate(crease + look->wrinkles * ridges * in[WRINKLES] + look->nail_rim * rim);
     vf3 tint = tinted(tinted(vf3_splat(gr_v3(1, 1, 1)), look->crease_tint, lines), look->nail_tint,
                       on_nail);
     grain *= 1 - on_nail;
-    vf3 light =
-        vf3_scale(vf3_mul(vf3_from(in + LIGHT), vf3_mul(tint, tint)), 1 + grain * in[GRAIN_DEPTH]);
+    vf3 light = vf3_scale(vf3_mul(vf3_from(in + LIGHT), vf3_mul(tint, tint)),
+                          1 + grain * in[GRAIN_DEPTH] + look->pillow * valley * offset);
     vf shine = in[SHINE] * (1 + 0.8f * grain + on_nail) * (1 - lines);
     return vf3_along(light, vf3_splat(gr_v3(1, 1, 1)), shine);
 }

@@ -129,7 +129,7 @@ int gr_standin_draw(gr_standin *standin, gr_map *depth, gr_image *arm, gr_error 
     gr_synth_worker *worker = standin->worker;
     const gr_mesh *mesh = &worker->scene.hand;
     const gr_frame *frame = &worker->hand_frame;
-    if (gr_worker_pose_hand(worker, &standin->view.hand_pose, 0, err) < 0)
+    if (gr_worker_pose_hands(worker, &standin->view.hand_pose, NULL, false, err) < 0)
         return -1;
     gr_varyings *varyings = gr_raster_varyings(worker->raster, mesh, err);
     if (!varyings)
@@ -142,7 +142,7 @@ int gr_standin_draw(gr_standin *standin, gr_map *depth, gr_image *arm, gr_error 
     for (size_t i = 0, area = gr_image_area(arm); i < area; i++) {
         bool covered = frame->color.pixels[4 * i + 3] >= 128;
         depth->values[i] = covered ? frame->depth.values[i] : 0;
-        bool on_arm = covered && (worker->synth->skin.parts[frame->triangles[i]] - 1) / 2 == GR_ARM;
+        bool on_arm = covered && (worker->parts[frame->triangles[i]] - 1) / 2 == GR_ARM;
         arm->pixels[i] = on_arm ? 255 : 0;
     }
     return 0;

@@ -18,6 +18,8 @@ static int prepare(gr_synth *synth, gr_error *err)
     if (GR_MIN(options->width, options->height) < GR_SYNTH_MIN_SIDE || longer > GR_SYNTH_MAX_SIDE)
         return gr_fail(err, "each side must be %d to %d pixels", GR_SYNTH_MIN_SIDE,
                        GR_SYNTH_MAX_SIDE);
+    if (options->skin_tone < 0 || options->skin_tone > GR_SKIN_TONES)
+        return gr_fail(err, "skin tones run from 1 to %d", GR_SKIN_TONES);
     if (options->joints && !gr_joints_count(options->joints))
         return gr_fail(err, "there are no samples to take landmarks from: name a file or a folder");
     if (options->backgrounds &&
@@ -80,6 +82,8 @@ void gr_synth_worker_free(gr_synth_worker *worker)
     gr_mesh_free(&worker->scene.hand);
     gr_mesh_free(&worker->scene.object);
     gr_mesh_free(&worker->object_mesh);
+    gr_mesh_free(&worker->worn);
+    free(worker->parts);
     gr_image_free(&worker->print);
     gr_image_free(&worker->spare);
     gr_raster_free(worker->raster);
@@ -107,7 +111,8 @@ int gr_worker_draw_object(gr_synth_worker *worker, const catalogue_entry *entry,
     scene->texture_count = prop ? prop->texture_count : 1;
     if (!prop && (gr_solid_mesh(&worker->object_mesh, &worker->object, err) < 0 ||
                   GR_FOR_ISA(gr_draw_clutter, worker->synth->isa)(
-                      &worker->print, &worker->synth->patterns, 14, 0, &worker->rng, err) < 0))
+                      &worker->print, &worker->synth->patterns, &(clutter_plan){.shapes = 14},
+                      &worker->rng, err) < 0))
         return -1;
     if (gr_mesh_place(&scene->object, prop ? &prop->mesh : &worker->object_mesh,
                       &scene->object_pose, err) < 0)
@@ -116,88 +121,30 @@ int gr_worker_draw_object(gr_synth_worker *worker, const catalogue_entry *entry,
                               scene->textures, &scene->lighting, err);
 }
 
-int gr_worker_pose_hand(gr_synth_worker *worker, const gr_pose *view, float sleeve_chance,
-                        gr_error *err)
-{
-    gr_synth_scene *scene = &worker->scene;
-    const hand_skeleton *hand = &worker->grasp.hand;
-    scene->left = worker->grasp.left;
-    gr_skeleton_joints(hand, scene->joints);
-    for (int i = 0; i < GR_HAND_JOINTS; i++)
-        scene->joints[i] = gr_pose_point(view, scene->joints[i]);
-    if (gr_skin_pose(&scene->hand, &worker->synth->skin, hand, view, err) < 0)
-        return -1;
-    scene->skin_triangles = scene->hand.triangle_count;
-    if (gr_rng_chance(&worker->rng, sleeve_chance) &&
-        gr_sleeve_add(&scene->hand, hand, view, &worker->rng, err) < 0)
-        return -1;
-    if (scene->left)
-        gr_mesh_flip(&scene->hand);
-    return 0;
-}
-
-static shadow_capsule shadow_of(const hand_bone *bone, const gr_pose *view,
-                                const gr_lighting *lighting)
-{
-    gr_vec3 lamp = lighting->key_direction,
-            span = gr_scale(gr_pose_direction(view, bone->frame.y), bone->length);
-    gr_vec3 across = gr_along(span, lamp, -gr_dot(span, lamp));
-    float radius = GR_MIN(bone_radius(bone, 0.7f), bone->base_radius);
-    return (shadow_capsule){gr_pose_point(view, bone->frame.origin),
-                            span,
-                            gr_scale(span, -1 / gr_dot(span, span)),
-                            gr_scale(across, -1 / (gr_dot(across, across) + 1e-9f)),
-                            radius,
-                            1 / radius};
-}
-
-int gr_worker_draw_hand(gr_synth_worker *worker, const gr_pose *view, const hand_look *look,
-                        gr_error *err)
-{
-    const gr_synth *synth = worker->synth;
-    const gr_mesh *mesh = &worker->scene.hand;
-    gr_varyings *varyings = gr_raster_varyings(worker->raster, mesh, err);
-    if (!varyings)
-        return -1;
-    skin_scene shading = {&look->cloth,
-                          &worker->scene.lighting,
-                          &synth->patterns,
-                          .centre = worker->scene.joints[bone_of(MIDDLE, 0)],
-                          .softness = look->softness,
-                          .falloff = look->falloff};
-    for (int i = 0; i < GR_HAND_JOINTS; i++) {
-        const hand_bone *bone = &worker->grasp.hand.bones[i];
-        shading.capsules[i] = shadow_of(bone, view, &worker->scene.lighting);
-    }
-    size_t bare = synth->skin.mesh.vertex_count;
-    GR_FOR_ISA(gr_light_skin, synth->isa)
-    (&shading, mesh->vertices + bare, NULL, mesh->vertex_count - bare, varyings + bare);
-    shading.look = &look->skin;
-    GR_FOR_ISA(gr_light_skin, synth->isa)
-    (&shading, mesh->vertices, synth->skin.marks, bare, varyings);
-    return gr_raster_draw(worker->raster, &worker->hand_frame, &worker->scene.camera, mesh,
-                          GR_FOR_ISA(gr_shade_skin, synth->isa), &shading, err);
-}
+/* What is chosen once for a sample, so that retries favour none of it. */
+typedef struct {
+    uint64_t index;
+    hand_look look;
+    bool tight, two_hands;
+} sample_plan;
 
 /* Draws the grasp from a random view. Gives 1 if hand and object overlap there, 0 if not, or -1. */
-static int draw_grasp(gr_synth_worker *worker, const catalogue_entry *entry, tuple *out,
-                      gr_error *err)
+static int draw_grasp(gr_synth_worker *worker, const catalogue_entry *entry,
+                      const sample_plan *plan, tuple *out, gr_error *err)
 {
     int width = out->hand.width, height = out->hand.height;
-    gr_rng *rng = &worker->rng;
-    grasp_view view = gr_choose_view(&worker->grasp, width, height, rng);
+    grasp_view view = gr_choose_view(&worker->grasp, width, height, &worker->rng);
+    second_hand second;
+    if (plan->two_hands && !gr_place_second_hand(&second, &worker->grasp, &view, &worker->rng))
+        return 0;
     if (gr_worker_draw_object(worker, entry, &view, err) < 0 ||
-        gr_worker_pose_hand(worker, &view.hand_pose, 0.4f, err) < 0)
+        gr_worker_pose_hands(worker, &view.hand_pose, plan->two_hands ? &second : NULL, true, err) <
+            0 ||
+        gr_worker_draw_hands(worker, &plan->look, err) < 0)
         return -1;
-    hand_look look = {.skin = gr_random_skin_look(rng)};
-    look.cloth = gr_random_cloth_look(rng);
-    look.softness = between(rng, 0.08f, 0.7f);
-    look.falloff = jitter3(rng, 5);
-    if (gr_worker_draw_hand(worker, &view.hand_pose, &look, err) < 0)
-        return -1;
-    if (worker->grasp.slack < 0)
-        gr_lift_digits(&worker->hand_frame, worker->synth->skin.parts, worker->scene.skin_triangles,
-                       -worker->grasp.slack);
+    if (worker->scene.tightness > 0)
+        gr_lift_digits(&worker->hand_frame, worker->parts, worker->hands[0].triangles_end,
+                       worker->scene.tightness);
     size_t overlap = gr_label_frames(&out->hand, &out->mask, &worker->hand_frame,
                                      &worker->object_frame, worker->scene.skin_triangles);
     float side = (float)GR_MIN(width, height);
@@ -210,16 +157,16 @@ static const catalogue_entry *random_entry(gr_synth_worker *worker)
     return &catalogue->entries[gr_rng_below(&worker->rng, (uint64_t)catalogue->count)];
 }
 
-static int draw_random_grasp(gr_synth_worker *worker, tuple *out, gr_error *err)
+static int draw_random_grasp(gr_synth_worker *worker, const sample_plan *plan, tuple *out,
+                             gr_error *err)
 {
     const catalogue_entry *entry = random_entry(worker);
     for (int i = 0; i < MOST_GRASPS; i++) {
         if (i % GRASPS_PER_SHAPE == 0)
             gr_catalogue_build(&worker->object, entry, &worker->rng);
-        if (!gr_grasp_try(&worker->grasp, &worker->object, worker->synth->options.tight,
-                          &worker->rng))
+        if (!gr_grasp_try(&worker->grasp, &worker->object, plan->tight, &worker->rng))
             continue;
-        int drawn = draw_grasp(worker, entry, out, err);
+        int drawn = draw_grasp(worker, entry, plan, out, err);
         if (drawn)
             return drawn;
     }
@@ -268,16 +215,18 @@ static int take_pose(gr_synth_worker *worker, size_t index, gr_error *err)
 }
 
 /* Samples take the poses in turn, and a random one in place of any that holds nothing. */
-static int draw_captured_grasp(gr_synth_worker *worker, uint64_t index, tuple *out, gr_error *err)
+static int draw_captured_grasp(gr_synth_worker *worker, const sample_plan *plan, tuple *out,
+                               gr_error *err)
 {
     size_t count = gr_joints_count(worker->synth->options.joints);
     int tries = (int)GR_MIN(50 * count, (size_t)MOST_POSES);
     for (int i = 0; i < tries; i++) {
-        int status = take_pose(worker, i ? gr_rng_below(&worker->rng, count) : index % count, err);
+        int status =
+            take_pose(worker, i ? gr_rng_below(&worker->rng, count) : plan->index % count, err);
         const catalogue_entry *entry =
             status > 0 ? gr_worker_fill_hand(worker, (hold_rules){.sink = 0.003f}) : NULL;
         if (status >= 0)
-            status = entry ? draw_grasp(worker, entry, out, err) : 0;
+            status = entry ? draw_grasp(worker, entry, plan, out, err) : 0;
         if (status)
             return status;
     }
@@ -285,18 +234,22 @@ static int draw_captured_grasp(gr_synth_worker *worker, uint64_t index, tuple *o
 }
 
 /* Clutter is drawn small and enlarged, which puts it out of focus by a varying amount. */
-static int draw_backdrop(gr_image *image, const gr_synth *synth, gr_rng *rng, gr_error *err)
+static int draw_backdrop(gr_image *image, const gr_synth *synth, gr_vec3 lit_skin, gr_rng *rng,
+                         gr_error *err)
 {
     if (synth->photos)
         return gr_photos_draw(synth->photos, image, rng, err);
-    float scale = between(rng, 0.25f, 0.7f);
-    int shapes = (int)between(rng, 0, gr_rng_chance(rng, 0.3f) ? 12 : 90);
+    clutter_plan clutter = {
+        .skin = lit_skin, .skin_share = 0.15f, .desk = gr_rng_chance(rng, 0.3f)};
+    clutter.face = gr_rng_chance(rng, clutter.desk ? 0.05f : 0.25f);
+    clutter.shapes = (int)between(rng, 0, clutter.desk || gr_rng_chance(rng, 0.2f) ? 12 : 80);
+    float scale = between(rng, clutter.desk || clutter.face ? 0.4f : 0.25f, 0.7f);
     gr_image small;
     if (gr_image_new(&small, 1 + (int)((float)image->width * scale),
                      1 + (int)((float)image->height * scale), 3, err) < 0)
         return -1;
     int status =
-        GR_FOR_ISA(gr_draw_clutter, synth->isa)(&small, &synth->patterns, shapes, 0.15f, rng, err);
+        GR_FOR_ISA(gr_draw_clutter, synth->isa)(&small, &synth->patterns, &clutter, rng, err);
     if (status == 0)
         status = gr_image_resize(image, &small, NULL, err);
     gr_image_free(&small);
@@ -306,10 +259,18 @@ static int draw_backdrop(gr_image *image, const gr_synth *synth, gr_rng *rng, gr
 static int paint_grasp(gr_synth_worker *worker, tuple *out, const void *index, gr_error *err)
 {
     const gr_synth *synth = worker->synth;
-    int status = synth->options.joints
-                     ? draw_captured_grasp(worker, *(const uint64_t *)index, out, err)
-                     : draw_random_grasp(worker, out, err);
-    if (status < 0 || draw_backdrop(&out->image, synth, &worker->rng, err) < 0)
+    gr_rng *rng = &worker->rng;
+    sample_plan plan = {*(const uint64_t *)index,
+                        .look.skin = gr_random_skin_look(synth->options.skin_tone, rng)};
+    plan.look.cloth = gr_random_cloth_look(rng);
+    plan.look.softness = between(rng, 0.08f, 0.8f);
+    plan.look.falloff = jitter3(rng, 6);
+    plan.tight = gr_rng_chance(rng, synth->options.tight_share) || synth->options.tight;
+    plan.two_hands = gr_rng_chance(rng, synth->options.two_hands);
+    if ((synth->options.joints ? draw_captured_grasp : draw_random_grasp)(worker, &plan, out, err) <
+            0 ||
+        draw_backdrop(&out->image, synth,
+                      gr_lit_color(plan.look.skin.back, &worker->scene.lighting), rng, err) < 0)
         return -1;
     return GR_FOR_ISA(gr_photograph, synth->isa)(&out->image, &worker->hand_frame.color,
                                                  &worker->spare, &synth->patterns, &worker->rng,
@@ -318,8 +279,7 @@ static int paint_grasp(gr_synth_worker *worker, tuple *out, const void *index, g
 
 static int hand_over(const gr_synth_worker *worker, tuple *layers, gr_sample *sample, gr_error *err)
 {
-    if (gr_set_frame_parts(sample, &layers->hand, &worker->hand_frame, worker->synth->skin.parts,
-                           err) < 0 ||
+    if (gr_set_frame_parts(sample, &layers->hand, &worker->hand_frame, worker->parts, err) < 0 ||
         gr_sample_set(sample, "image", &layers->image, err) < 0 ||
         gr_sample_set(sample, "object", &layers->object, err) < 0 ||
         gr_sample_set(sample, "hand", &layers->hand, err) < 0 ||

@@ -83,35 +83,46 @@ static float merit(const hand_grasp *grasp, const gr_pose *eye, gr_vec3 centre, 
     return mix(0.12f, 1, ramp(0, 0.2f, share)) * mix(0.07f, 1, ramp(0.92f, 0.62f, share));
 }
 
-/* The camera's axes in the hand's frame. Views along the arm are the rarest, and more often than
- * not it comes from below. */
+/* The camera's axes in the hand's frame. More often than not the arm comes from below. */
 static gr_pose random_axes(const hand_grasp *grasp, gr_rng *rng)
 {
     gr_vec3 forward = gr_unit(gr_mul(gr_random_direction(rng), gr_v3(1, 0.7f, 1)));
     bool looked_into = grasp->object->grip.kind == GRIP_FLAT || grasp->slack < 0;
-    if (looked_into && gr_rng_chance(rng, 0.3f)) /* as its user sees it */
+    bool own_view = gr_rng_chance(rng, 0.2f);
+    if (own_view) /* down the arm, from the thumb's side */
+        forward = gr_unit(gr_along(gr_v3(-0.55f, 0.6f, 0), forward, 0.6f));
+    else if (looked_into && gr_rng_chance(rng, 0.35f)) /* facing the palm */
         forward = gr_unit(gr_along(gr_v3(0, 0, -1), forward, 0.6f));
     gr_pose aimed = gr_pose_aim(gr_v3(0, 0, 0), forward, grasp->hand.bones[FOREARM].frame.y);
     gr_pose axes = {gr_scale(aimed.x, grasp->left ? 1 : -1), aimed.z, aimed.y, aimed.origin};
-    float roll = gr_rng_chance(rng, 0.55f) ? jitter(rng, 1.6f) : between(rng, -GR_PI, GR_PI);
+    float roll =
+        own_view || gr_rng_chance(rng, 0.5f) ? jitter(rng, 1.6f) : between(rng, -GR_PI, GR_PI);
     return gr_pose_turn(axes, forward, roll);
 }
 
-static bool is_clear(const hand_grasp *grasp, gr_vec3 eye)
-{
-    return bone_distance(&grasp->hand.bones[FOREARM], eye) > 0.11f &&
-           bone_distance(&grasp->hand.bones[UPPER_ARM], eye) > 0.09f &&
-           grasp_clearance(grasp, eye, 0.08f) > 0;
-}
-
-/* The arm has no body, so its end must stay out of the picture. */
-static bool shows_shoulder(const grasp_view *view, const hand_skeleton *hand)
+bool gr_view_shows(const grasp_view *view, gr_vec3 point)
 {
     const gr_camera *camera = &view->camera;
-    gr_vec3 end = gr_camera_project(
-        camera, gr_pose_point(&view->hand_pose, bone_point(&hand->bones[UPPER_ARM], 1)));
-    return end.z > 0 && fabsf(end.x - camera->cx) < camera->cx &&
-           fabsf(end.y - camera->cy) < camera->cy;
+    gr_vec3 at = gr_camera_project(camera, gr_pose_point(&view->hand_pose, point));
+    return at.z > 0 && fabsf(at.x - camera->cx) < camera->cx &&
+           fabsf(at.y - camera->cy) < camera->cy;
+}
+
+bool gr_view_suits_arm(const grasp_view *view, const hand_skeleton *hand)
+{
+    gr_vec3 eye = gr_pose_inner(&view->hand_pose, gr_v3(0, 0, 0));
+    return bone_distance(&hand->bones[FOREARM], eye) > 0.11f &&
+           bone_distance(&hand->bones[UPPER_ARM], eye) > 0.09f &&
+           !gr_view_shows(view, bone_point(&hand->bones[UPPER_ARM], 1));
+}
+
+/* The share of the frame's shorter side that the hand spans: now and then far, or cut off. */
+static float random_span(gr_rng *rng)
+{
+    float choice = between(rng, 0, 1);
+    return choice < 0.1f    ? between(rng, 0.17f, 0.3f)
+           : choice < 0.14f ? between(rng, 0.92f, 1.2f)
+                            : mix(0.3f, 0.92f, powf(between(rng, 0, 1), 0.85f));
 }
 
 static float random_view(grasp_view *view, const hand_grasp *grasp, int width, int height,
@@ -122,7 +133,7 @@ static float random_view(grasp_view *view, const hand_grasp *grasp, int width, i
     gr_pose eye = random_axes(grasp, rng);
     float extent;
     gr_vec3 centre = hand_centre(joints, &eye, &extent);
-    float pixels = mix(0.3f, 0.92f, powf(between(rng, 0, 1), 0.85f)) * (float)GR_MIN(width, height);
+    float pixels = random_span(rng) * (float)GR_MIN(width, height);
     gr_camera camera = gr_camera_make(width, height, between(rng, 0.45f, 1.2f));
     float distance = GR_MAX(extent * camera.fx / pixels, NEAREST_CAMERA * between(rng, 1, 1.5f));
     camera.fx = camera.fy = pixels * distance / extent;
@@ -131,9 +142,9 @@ static float random_view(grasp_view *view, const hand_grasp *grasp, int width, i
     eye.origin =
         gr_along(centre, gr_pose_direction(&eye, gr_camera_ray(&camera, column, row)), -distance);
     *view = (grasp_view){camera, gr_pose_inverse(eye)};
-    if (!is_clear(grasp, eye.origin))
+    if (grasp_clearance(grasp, eye.origin, 0.08f) < 0)
         return -2;
-    return shows_shoulder(view, &grasp->hand) ? -1 : merit(grasp, &eye, centre, extent);
+    return gr_view_suits_arm(view, &grasp->hand) ? merit(grasp, &eye, centre, extent) : -1;
 }
 
 grasp_view gr_choose_view(const hand_grasp *grasp, int width, int height, gr_rng *rng)

@@ -15,6 +15,14 @@ struct gr_synth {
     pattern_set patterns;
 };
 
+/* A hand in the scene's mesh. */
+typedef struct {
+    hand_skeleton skeleton;
+    gr_pose view;
+    const hand_skin *skin;
+    size_t first_vertex, triangles_end;
+} shown_hand;
+
 struct gr_synth_worker {
     const gr_synth *synth;
     gr_rng rng;
@@ -22,6 +30,11 @@ struct gr_synth_worker {
     hand_grasp grasp;
     gr_synth_scene scene;
     gr_mesh object_mesh; /* a procedural object's, in its own frame */
+    shown_hand hands[MOST_HANDS];
+    int hand_count;
+    uint8_t *parts; /* of the scene's skin triangles */
+    size_t parts_capacity;
+    gr_mesh worn;
     gr_image print, spare;
     gr_raster *raster;
     gr_frame hand_frame, object_frame;
@@ -37,9 +50,10 @@ const catalogue_entry *gr_worker_fill_hand(gr_synth_worker *worker, hold_rules r
 /* Names the object, chooses the light, and draws `object_frame`. */
 int gr_worker_draw_object(gr_synth_worker *worker, const catalogue_entry *entry,
                           const grasp_view *view, gr_error *err);
-/* Makes the scene's joints and hand. */
-int gr_worker_pose_hand(gr_synth_worker *worker, const gr_pose *view, float sleeve_chance,
-                        gr_error *err);
+/* Makes the scene's joints and hand. `second` may be NULL. Dressed hands may wear sleeves, watches
+ * and rings. */
+int gr_worker_pose_hands(gr_synth_worker *worker, const gr_pose *view, const second_hand *second,
+                         bool dressed, gr_error *err);
 
 typedef struct {
     skin_look skin, cloth;
@@ -48,8 +62,7 @@ typedef struct {
 } hand_look;
 
 /* Draws `hand_frame`. */
-int gr_worker_draw_hand(gr_synth_worker *worker, const gr_pose *view, const hand_look *look,
-                        gr_error *err);
+int gr_worker_draw_hands(gr_synth_worker *worker, const hand_look *look, gr_error *err);
 
 typedef struct {
     gr_image image, object, hand, mask;

@@ -34,7 +34,8 @@ int main(int argc, char **argv)
     gr_error err = {"usage: compute MODEL COUNT WIDTH HEIGHT THREADS"};
     require(argc == 6, &err);
     int threads = number(argv[5]);
-    gr_synth_options options = {.seed = 1, .width = number(argv[3]), .height = number(argv[4])};
+    gr_synth_options options = {
+        .seed = 1, .width = number(argv[3]), .height = number(argv[4]), GR_SYNTH_USUAL_SHARES};
     gr_synth *synth = gr_synth_new(&options, &err);
     gr_hand_model *model = gr_hand_model_load(argv[1], &err);
     gr_pool *pool = gr_pool_new(threads, &err);

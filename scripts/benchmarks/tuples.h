@@ -21,7 +21,9 @@ static inline tuple_source open_tuples(char **arguments)
     tuple_source source = {.width = number(arguments[0]), .height = number(arguments[1])};
     int threads = number(arguments[2]);
     gr_synth *synth = gr_synth_new(
-        &(gr_synth_options){.seed = 1, .width = source.width, .height = source.height}, &err);
+        &(gr_synth_options){
+            .seed = 1, .width = source.width, .height = source.height, GR_SYNTH_USUAL_SHARES},
+        &err);
     source.pool = gr_pool_new(threads, &err);
     source.workers = gr_alloc((size_t)threads, sizeof(gr_synth_worker *), &err);
     require(synth && source.pool && source.workers, &err);
