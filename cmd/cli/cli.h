@@ -221,6 +221,10 @@ typedef struct {
     gr_yield *yield; /* for a job that `yields` */
 } gr_item;
 
+/* From `apply`: waits until every earlier sample's has returned. What follows it thus runs in order
+ * and one at a time, while other threads read, decode and encode. */
+void gr_wait_turn(const gr_item *item);
+
 #define GR_NEEDS(layer) (1U << GR_LAYER_##layer)
 
 typedef struct gr_job gr_job;

@@ -12,13 +12,16 @@ enum { SLOTS_PER_THREAD = 2 };
 typedef enum { WORKING, DONE, HELD_ALREADY, BAD, FATAL, END } outcome;
 
 typedef struct {
+    gr_item item; /* first, so that an item leads to its slot */
+    struct ring *ring;
+    int64_t place;
     outcome outcome;
-    gr_item item;
+    bool applied;
     gr_yield yield;
     gr_error err;
 } slot;
 
-typedef struct {
+typedef struct ring {
     gr_conveyor belt;
     slot *slots;
     int64_t slot_count;
@@ -61,7 +64,7 @@ static slot *take(ring *r, outcome *state)
     slot *s = r->failed || r->drained ? NULL : &r->slots[r->taken % r->slot_count];
     pthread_mutex_unlock(&r->lock);
     if (s) {
-        s->item.index = r->taken++;
+        s->place = s->item.index = r->taken++;
         *state = read_sample(&r->belt, s);
         r->drained = *state == END || *state == FATAL;
     }
@@ -96,6 +99,25 @@ static void empty(slot *s)
     s->yield.skip = false;
 }
 
+void gr_wait_turn(const gr_item *item)
+{
+    const slot *own = (const slot *)item;
+    ring *r = own->ring;
+    pthread_mutex_lock(&r->lock);
+    for (int64_t place = r->delivered; place < own->place; place++)
+        while (place >= r->delivered && !r->slots[place % r->slot_count].applied)
+            pthread_cond_wait(&r->room, &r->lock);
+    pthread_mutex_unlock(&r->lock);
+}
+
+static void pass_turn(slot *s)
+{
+    pthread_mutex_lock(&s->ring->lock);
+    s->applied = true;
+    pthread_cond_broadcast(&s->ring->room);
+    pthread_mutex_unlock(&s->ring->lock);
+}
+
 static outcome work_on(const gr_conveyor *belt, slot *s)
 {
     const gr_job *job = belt->job;
@@ -104,8 +126,9 @@ static outcome work_on(const gr_conveyor *belt, slot *s)
     if (held && !job->remembers)
         return HELD_ALREADY;
     memset(s->item.result, 0, job->result_size);
-    if ((!job->apply || job->apply(&s->item, &s->err) == 0) &&
-        (held || !belt->writer || prepare(belt->writer, s) == 0))
+    bool applied = !job->apply || job->apply(&s->item, &s->err) == 0;
+    pass_turn(s);
+    if (applied && (held || !belt->writer || prepare(belt->writer, s) == 0))
         return held ? HELD_ALREADY : DONE;
     if (!strstr(s->err.message, key))
         gr_error_prefix(&s->err, "'%s'", key);
@@ -133,6 +156,7 @@ static int deliver(ring *r, slot *s)
 
 static void hand_in(ring *r, slot *finished, outcome state)
 {
+    pass_turn(finished);
     pthread_mutex_lock(&r->lock);
     finished->outcome = state;
     for (slot *s; !r->delivering && !r->failed &&
@@ -146,6 +170,7 @@ static void hand_in(ring *r, slot *finished, outcome state)
             gr_reader_interrupt(r->belt.reader);
         pthread_mutex_lock(&r->lock);
         s->outcome = WORKING;
+        s->applied = false;
         r->delivered++;
         r->delivering = false;
         r->failed = failed;
@@ -182,9 +207,10 @@ int gr_conveyor_run(const gr_conveyor *belt, gr_error *err)
     r.failed = !pool;
     if (pool) {
         for (size_t i = 0; i < (size_t)r.slot_count; i++)
-            r.slots[i].item = (gr_item){.context = job->context,
-                                        .result = results + i * stride,
-                                        .yield = &r.slots[i].yield};
+            r.slots[i] = (slot){{.context = job->context,
+                                 .result = results + i * stride,
+                                 .yield = &r.slots[i].yield},
+                                .ring = &r};
         gr_pool_run(pool, job->threads, work, &r);
         for (int64_t i = 0; i < r.slot_count; i++)
             empty(&r.slots[i]);
