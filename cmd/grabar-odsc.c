@@ -13,7 +13,7 @@ enum { HAS_TRUTH = HAS_OBJECT | HAS_HAND | HAS_MASK };
 typedef struct {
     const char *group_by, *compare, *per_sample, *worst_path;
     int worst_count;
-    bool json;
+    bool json, no_truth;
 
     bool by_pattern;
     regex_t pattern;
@@ -202,6 +202,20 @@ static int run(gr_cli *cli, const gr_io *io, scoring *s, gr_error *err)
     return s->worst ? write_worst(s, err) : 0;
 }
 
+static int survey_sample(const gr_item *item, gr_error *err)
+{
+    return gr_survey_add(item->context, item->sample, err);
+}
+
+static int run_without_truth(gr_cli *cli, const gr_io *io, bool json, gr_error *err)
+{
+    gr_survey survey = {0};
+    gr_job job = {.context = &survey, .collect = survey_sample, .needs = GR_NEEDS(PRED_HAND)};
+    int rc = gr_run_sink(cli, io, &job, err);
+    gr_survey_free(&survey);
+    return rc < 0 ? -1 : gr_print_survey(&survey, json, err);
+}
+
 static void release(scoring *s)
 {
     if (s->by_pattern)
@@ -221,6 +235,8 @@ static int check_options(gr_cli *cli, const gr_io *io, scoring *s)
         if (path && (gr_is_input(path, cli, io) || gr_is_within(path, s->compare)))
             return gr_misuse(cli, "'%s' is among the inputs, and is never overwritten", path);
     }
+    if (s->no_truth && (s->group_by || s->compare || s->per_sample || s->worst_path))
+        return gr_misuse(cli, "--no-truth gives totals alone; leave out the other reports");
     const char *picture = s->worst_path;
     if (picture && !gr_has_extension(picture, "png") && !gr_has_extension(picture, "jpg") &&
         !gr_has_extension(picture, "jpeg"))
@@ -256,6 +272,7 @@ int main(int argc, char **argv)
                 "a JSON field (default: object), or a pattern in the key", .value = "FIELD|REGEX"),
         GR_PATH(0, "compare", &s.compare, "other predictions, to compare sample by sample"),
         GR_FLAG(0, "json", &s.json, "print JSON, not a table"),
+        GR_FLAG(0, "no-truth", &s.no_truth, "measure the hand's area and flicker instead"),
         GR_PATH(0, "per-sample", &s.per_sample, "write each sample's scores as CSV; - prints them"),
         GR_PATH(0, "worst", &s.worst_path, "write a picture of the lowest-scoring samples"),
         GR_INT(0, "worst-count", &s.worst_count, "how many it shows", .min = 1, .max = 200),
@@ -265,7 +282,7 @@ int main(int argc, char **argv)
     if (!gr_parse(&cli, argc, argv, options) || check_options(&cli, &io, &s))
         return cli.status;
     gr_error err;
-    int rc = run(&cli, &io, &s, &err);
+    int rc = s.no_truth ? run_without_truth(&cli, &io, s.json, &err) : run(&cli, &io, &s, &err);
     release(&s);
     return gr_finish(&cli, rc, &err);
 }

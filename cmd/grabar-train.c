@@ -327,6 +327,8 @@ static bool parse(trainer *t, int argc, char **argv)
                  .max = 100),
         GR_FLOAT(0, "parts-loss", &r->losses.parts, "the weight of naming the hand's parts",
                  .min = 0, .max = 100),
+        GR_FLOAT(0, "dice-loss", &r->losses.dice, "the weight of each net's soft Dice", .min = 0,
+                 .max = 100),
         GR_HEADING("Other files (by default beside the model)"),
         GR_PATH(0, "log", &t->training.log, "the JSON Lines log"),
         GR_PATH(0, "plot", &t->training.plot, "the PNG of its curves"),

@@ -31,9 +31,14 @@ given.
 
 Frames may have any size and shape. The segmenter sees each at a fixed area,
 224x224 in the built-in model, so a hand should span at least a sixth of the
-frame's shorter side. A *light* model then looks again, with both nets, at a window round
-the grasp. Logits are enlarged to the frame before classes are chosen.
-*grabar-model*(5) has the steps.
+frame's shorter side. A *light* or *mobile* model then looks again, with both
+nets, at a window round the grasp. Logits are enlarged to the frame, and the hand's
+outline is fitted to the frame's own pixels. *grabar-model*(5) has the steps.
+
+The frames of a clip are smoothed over time. Where the picture and the object stand
+still, a frame's logits are averaged with those of about ten frames before it. Where
+they move, it is judged alone, so a fast hand does not lag. No frame waits for a
+later one. Still photos are never smoothed.
 
 Many frames are shared out, one to a thread. A few frames, or a live stream, get
 all threads on each frame, for the least delay.
@@ -50,6 +55,12 @@ all threads on each frame, for the least delay.
 
 *--probability*
 	Also write *pred-prob*.
+
+*--no-smooth*
+	Judge each frame of a clip alone.
+
+*--no-refine*
+	Leave the hand's outline as the segmenter drew it.
 
 *--median* _N_, *--closing* _N_
 	The sides of the median filter (default 7) and of the closing after it

@@ -59,6 +59,13 @@ none of the measures. Memory does not grow with the length of a stream.
 *--json*
 	Print the report as JSON.
 
+*--no-truth*
+	Give two shares of a frame's pixels that need only *pred-hand*, in place of the
+	scores. _Hand area_ (*hand_area* in JSON) is those called hand: on frames with no
+	hand, all are false. _Flicker_ (*flicker*) is those whose *pred*, or else
+	*pred-hand*, differs from the frames before and after in their clip, while those
+	two agree.
+
 *--per-sample* _PATH_
 	Write a CSV row per sample: key, group, overlap (in pixels) and the measures
 	by their JSON names, empty where undefined. With *--compare* it adds

@@ -241,11 +241,14 @@ struct gr_job {
     int (*collect)(const gr_item *item, gr_error *err);
     /* Runs after the last sample. A failure leaves the output unfinished. */
     int (*end)(gr_job *job, gr_error *err);
+    /* Frees what a result holds, whether or not it was collected. It may be all zeros. */
+    void (*release)(void *result);
     size_t result_size;
     int threads;
     bool remembers; /* a sample depends on those before it, so --resume must work on them all */
-    bool yields;    /* it may write more or fewer samples than it reads */
-    const char *picture; /* the layer that -o FILE.png or -o FILE.mp4 gets; NULL refuses those */
+    bool remembers_clips; /* the same, for the samples that are in a clip */
+    bool yields;          /* it may write more or fewer samples than it reads */
+    const char *picture;  /* the layer that -o FILE.png or -o FILE.mp4 gets; NULL refuses those */
     /* Layer options are the whole input if they give all of these, and else join standard input.
      * With 0, they are whole if they give an image, or both a prediction and a truth, or if
      * standard input brings no samples. */

@@ -3,6 +3,8 @@
  * sample stalls no thread until the ring is full, and the ring bounds the memory. */
 #include "conveyor.h"
 
+#include <grabar/clip.h>
+
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -90,8 +92,12 @@ static int put(gr_writer *writer, const slot *s, gr_error *err)
     return s->yield.skip ? 0 : gr_writer_put(writer, s->item.sample, err);
 }
 
-static void empty(slot *s)
+static void empty(const gr_job *job, slot *s)
 {
+    if (job->release) {
+        job->release(s->item.result);
+        memset(s->item.result, 0, job->result_size);
+    }
     gr_sample_free(s->item.sample);
     s->item.sample = NULL;
     while (s->yield.count)
@@ -118,12 +124,17 @@ static void pass_turn(slot *s)
     pthread_mutex_unlock(&s->ring->lock);
 }
 
+static bool is_remembered(const gr_job *job, gr_sample *sample)
+{
+    return job->remembers || (job->remembers_clips && gr_in_clip(sample));
+}
+
 static outcome work_on(const gr_conveyor *belt, slot *s)
 {
     const gr_job *job = belt->job;
     const char *key = gr_sample_key(s->item.sample);
     bool held = belt->writer && gr_writer_has(belt->writer, key);
-    if (held && !job->remembers)
+    if (held && !is_remembered(job, s->item.sample))
         return HELD_ALREADY;
     memset(s->item.result, 0, job->result_size);
     bool applied = !job->apply || job->apply(&s->item, &s->err) == 0;
@@ -144,7 +155,8 @@ static int deliver(ring *r, slot *s)
         gr_report_skipped(belt->cli, &s->err);
     if (s->outcome == HELD_ALREADY)
         r->progress.first++;
-    bool worked_on = s->outcome == DONE || (s->outcome == HELD_ALREADY && belt->job->remembers);
+    bool worked_on = s->outcome == DONE ||
+                     (s->outcome == HELD_ALREADY && is_remembered(belt->job, s->item.sample));
     if (worked_on && belt->job->collect && belt->job->collect(&s->item, r->err) < 0)
         return -1;
     if (s->outcome == DONE && belt->writer && put(belt->writer, s, r->err) < 0)
@@ -164,7 +176,7 @@ static void hand_in(ring *r, slot *finished, outcome state)
         r->delivering = true;
         pthread_mutex_unlock(&r->lock);
         bool failed = deliver(r, s) < 0;
-        empty(s);
+        empty(r->belt.job, s);
         /* Another thread may be waiting on a live stream. */
         if (failed && r->belt.reader)
             gr_reader_interrupt(r->belt.reader);
@@ -213,7 +225,7 @@ int gr_conveyor_run(const gr_conveyor *belt, gr_error *err)
                                 .ring = &r};
         gr_pool_run(pool, job->threads, work, &r);
         for (int64_t i = 0; i < r.slot_count; i++)
-            empty(&r.slots[i]);
+            empty(job, &r.slots[i]);
     }
     gr_progress_clear(&r.progress);
     gr_pool_free(pool);

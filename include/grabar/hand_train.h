@@ -35,8 +35,9 @@ int gr_tuple_fill(gr_tuple *out, gr_sample *sample, gr_tuple_style style, gr_rng
                   gr_error *err);
 
 /* The loss of a tuple is the sum of these terms, each a mean over the pixels of its own output. All
- * but the first need a tuple with occlusion. In a joint step their gradient reaches the segmenter
- * through its probability p of hand, since the occlusion net sees p * picture + (1 - p) * green. */
+ * but HAND and DICE need a tuple with occlusion. In a joint step their gradient reaches the
+ * segmenter through its probability p of hand, since the occlusion net sees p * picture + (1 - p) *
+ * green. */
 enum {
     GR_LOSS_TOTAL,
     /* The segmenter's cross-entropy. */
@@ -54,6 +55,10 @@ enum {
     /* `parts` * the cross-entropy of the light net's output of hand parts, sampled like DEEP. A
      * pixel with no part counts as 0. */
     GR_LOSS_PARTS,
+    /* `dice` * one less the soft Dice of each net's result: of the hand in the whole tuple, and of
+     * the hand's odds against the object in the overlap. Unlike the others it is no mean over
+     * pixels, so a small hand or a sliver in front counts as much as a large one. */
+    GR_LOSS_DICE,
     GR_LOSS_COUNT
 };
 
@@ -61,7 +66,7 @@ typedef struct {
     float deep, focus, smooth, alpha;
     /* Not in the paper: in DEEP and FOCUS, a pixel of the overlap counts 1 + this many times. */
     float overlap;
-    float parts; /* nor is this */
+    float parts, dice; /* nor are these */
 } gr_loss_weights;
 
 #define GR_PAPER_LOSS \

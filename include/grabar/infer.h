@@ -10,6 +10,7 @@ typedef struct {
      * 1 turns one off. */
     int median, closing;
     bool probability; /* also fill gr_prediction's */
+    bool no_refine;   /* leave the hand's outline as the net drew it */
 } gr_predict_options;
 
 #define GR_PREDICT_DEFAULTS ((gr_predict_options){.median = 7, .closing = 3})
@@ -38,5 +39,35 @@ void gr_predictor_free(gr_predictor *predictor);
 int gr_predict(gr_predictor *predictor, const gr_image *frame, const gr_image *object,
                const gr_image *hand, gr_prediction *out, gr_error *err);
 void gr_prediction_free(gr_prediction *prediction);
+
+/* For video, gr_predict comes in steps: find the odds (frames in any order, on any predictor),
+ * smooth them (in order), and decide. */
+
+/* One channel each, at the frame's size. Without an object, front and alpha are empty. */
+typedef struct {
+    gr_image hand, front; /* 128 + 8 * the log odds of hand, and of its being before the object */
+    gr_image alpha;
+    bool known_hand;
+} gr_odds;
+
+int gr_predict_odds(gr_predictor *predictor, const gr_image *frame, const gr_image *object,
+                    const gr_image *hand, gr_odds *out, gr_error *err);
+/* Spends the odds, even if it fails. */
+int gr_odds_decide(gr_odds *odds, gr_predict_options options, gr_prediction *out, gr_error *err);
+void gr_odds_free(gr_odds *odds);
+
+/* What a clip's earlier frames leave behind. Start from {0}, and clear it after each clip. */
+typedef struct {
+    gr_odds odds;
+    float *levels;
+} gr_smoother;
+
+/* Averages the odds with those of earlier frames where the picture stands still, and leaves them
+ * alone where it moves. */
+int gr_smooth(gr_smoother *smoother, const gr_image *frame, gr_odds *odds, gr_error *err);
+void gr_smoother_clear(gr_smoother *smoother);
+/* All three steps, for the next frame of a clip. */
+int gr_predict_next(gr_predictor *predictor, gr_smoother *smoother, const gr_image *frame,
+                    const gr_image *object, gr_prediction *out, gr_error *err);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef GRABAR_SCORE_H
 #define GRABAR_SCORE_H
 
-#include <grabar/sample.h>
+#include <grabar/clip.h>
 
 /* One sample's pictures, in the forms that sample.h gives. Any may be NULL. */
 typedef struct {
@@ -57,6 +57,18 @@ double gr_mean_value(const gr_mean *mean);     /* NaN when empty */
 gr_interval gr_mean_interval(const gr_mean *mean, double least, double most);
 /* The two-sided p-value of the t-test that the true mean is 0; NaN under two values. */
 double gr_mean_p_value(const gr_mean *mean);
+
+/* Shares of a frame's pixels, which need no truth; {0} is empty. */
+typedef struct {
+    gr_mean hand_area; /* those called hand */
+    gr_mean flicker;   /* those that differ from the frames before and after, while those agree */
+    gr_clip_cursor clip;
+    gr_image recent[2];
+} gr_survey;
+
+/* Takes samples in order. They need pred-hand; flicker is that of pred, if they have it. */
+int gr_survey_add(gr_survey *survey, gr_sample *sample, gr_error *err);
+void gr_survey_free(gr_survey *survey);
 
 /* One measure of two sets of predictions, over the same samples. */
 typedef struct {

@@ -21,6 +21,7 @@ typedef struct {
     grip_state grip;
     control_state controls[GR_MAX_CONTROLS];
     gr_image backdrop, photo; /* for screens */
+    gr_smoother smoother;
 } clip_state;
 
 struct gr_hold {
@@ -50,6 +51,7 @@ void gr_hold_reset(gr_hold *hold)
 {
     gr_image_free(&hold->clip.backdrop);
     gr_image_free(&hold->clip.photo);
+    gr_smoother_clear(&hold->clip.smoother);
     hold->clip =
         (clip_state){.state = gr_gadget_start(hold->gadget), .pose = hold->options.waiting};
 }
@@ -197,8 +199,9 @@ static int run_frame(gr_hold *hold, gr_sample *sample, const gr_hold_input *inpu
 
     const gr_frame *drawn = draw(hold, &input->camera, image, err);
     if (!drawn || gr_painter_foreground(hold->painter, &foreground, err) < 0 ||
-        (hold->predictor ? gr_predict(hold->predictor, image, foreground, NULL, found, err)
-                         : read_truth(found, sample, err)) < 0 ||
+        (hold->predictor
+             ? gr_predict_next(hold->predictor, &clip->smoother, image, foreground, found, err)
+             : read_truth(found, sample, err)) < 0 ||
         gr_sample_set_pose(sample, "pose", &clip->pose, err) < 0)
         return -1;
     complete_occlusion(&found->occlusion, &drawn->color);

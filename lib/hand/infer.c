@@ -87,18 +87,18 @@ static void prepare_vote(gr_image *front, const gr_image *hand, const gr_image *
 }
 
 /* Turns the odds of front into classes. */
-static int decide_occlusion(const gr_predictor *p, gr_prediction *out, const gr_image *alpha,
+static int decide_occlusion(gr_predict_options options, gr_prediction *out, const gr_image *alpha,
                             gr_error *err)
 {
     const uint8_t *restrict hand = out->hand.pixels, *restrict coverage = alpha->pixels;
     uint8_t *seen = out->occlusion.pixels;
     size_t area = gr_image_area(alpha);
     prepare_vote(&out->occlusion, &out->hand, alpha);
-    if (gr_mask_median(&out->occlusion, filter_side(p->options.median, alpha), err) < 0)
+    if (gr_mask_median(&out->occlusion, filter_side(options.median, alpha), err) < 0)
         return -1;
     for (size_t i = 0; i < area; i++)
         seen[i] &= hand[i] & coverage[i] & GR_LIKELY;
-    if (gr_mask_close(&out->occlusion, filter_side(p->options.closing, alpha), err) < 0)
+    if (gr_mask_close(&out->occlusion, filter_side(options.closing, alpha), err) < 0)
         return -1;
     for (size_t i = 0; i < area; i++) {
         uint8_t hand_shows = hand[i] & (seen[i] | ~coverage[i]),
@@ -108,43 +108,89 @@ static int decide_occlusion(const gr_predictor *p, gr_prediction *out, const gr_
     return 0;
 }
 
-static int predict(gr_predictor *p, const gr_image *frame, const gr_image *alpha,
-                   const gr_image *hand, gr_prediction *out, gr_error *err)
-{
-    gr_case c = {frame, alpha->pixels ? alpha : NULL, hand, &out->hand, &out->occlusion};
-    if (gr_image_new(c.hand, frame->width, frame->height, 1, err) < 0 ||
-        (c.alpha && gr_image_new(c.front, frame->width, frame->height, 1, err) < 0) ||
-        gr_judge_frame(p->judge, &c, err) < 0)
-        return -1;
-    if (p->options.probability && fill_probability(out, alpha, err) < 0)
-        return -1;
-    gr_image_threshold(&out->hand, &out->hand, GR_LIKELY);
-    if (!hand && gr_clean_mask(&out->hand, p->options, err) < 0)
-        return -1;
-    return alpha->pixels ? decide_occlusion(p, out, alpha, err) : 0;
-}
-
 static bool fits(const gr_image *layer, int channels, const gr_image *frame)
 {
     return !layer || (layer->channels == channels && gr_image_same_size(layer, frame));
 }
 
-int gr_predict(gr_predictor *predictor, const gr_image *frame, const gr_image *object,
-               const gr_image *hand, gr_prediction *out, gr_error *err)
+static int find_odds(gr_predictor *p, const gr_image *frame, const gr_image *object,
+                     const gr_image *hand, gr_odds *out, gr_error *err)
 {
-    gr_image alpha = {0};
-    *out = (gr_prediction){0};
+    gr_case c = {frame, object ? &out->alpha : NULL, hand, &out->hand, &out->front};
+    if (gr_image_new(&out->hand, frame->width, frame->height, 1, err) < 0)
+        return -1;
+    if (object) {
+        if (gr_image_new(&out->front, frame->width, frame->height, 1, err) < 0 ||
+            gr_image_new(&out->alpha, frame->width, frame->height, 1, err) < 0)
+            return -1;
+        gr_image_channel(&out->alpha, object, 3);
+    }
+    if (gr_judge_frame(p->judge, &c, err) < 0)
+        return -1;
+    return hand || p->options.no_refine ? 0 : gr_refine_outline(&out->hand, frame, err);
+}
+
+int gr_predict_odds(gr_predictor *predictor, const gr_image *frame, const gr_image *object,
+                    const gr_image *hand, gr_odds *out, gr_error *err)
+{
+    *out = (gr_odds){.known_hand = hand};
     if (!fits(frame, 3, frame) || !fits(object, 4, frame) || !fits(hand, 1, frame))
         return gr_fail(err,
                        "the frame must be RGB, the object RGBA and the hand grey, all of one size");
-    if (object) {
-        if (gr_image_new(&alpha, object->width, object->height, 1, err) < 0)
-            return -1;
-        gr_image_channel(&alpha, object, 3);
-    }
-    int rc = predict(predictor, frame, &alpha, hand, out, err);
-    gr_image_free(&alpha);
+    if (find_odds(predictor, frame, object, hand, out, err) == 0)
+        return 0;
+    gr_odds_free(out);
+    return -1;
+}
+
+void gr_odds_free(gr_odds *odds)
+{
+    gr_image_free(&odds->hand);
+    gr_image_free(&odds->front);
+    gr_image_free(&odds->alpha);
+}
+
+/* The prediction's pictures start as odds. */
+static int decide(gr_prediction *out, const gr_odds *odds, gr_predict_options options,
+                  gr_error *err)
+{
+    if (options.probability && fill_probability(out, &odds->alpha, err) < 0)
+        return -1;
+    gr_image_threshold(&out->hand, &out->hand, GR_LIKELY);
+    if (!odds->known_hand && gr_clean_mask(&out->hand, options, err) < 0)
+        return -1;
+    return odds->alpha.pixels ? decide_occlusion(options, out, &odds->alpha, err) : 0;
+}
+
+int gr_odds_decide(gr_odds *odds, gr_predict_options options, gr_prediction *out, gr_error *err)
+{
+    *out = (gr_prediction){.hand = odds->hand, .occlusion = odds->front};
+    odds->hand = odds->front = (gr_image){0};
+    int rc = decide(out, odds, options, err);
+    gr_odds_free(odds);
     if (rc < 0)
         gr_prediction_free(out);
     return rc;
+}
+
+int gr_predict(gr_predictor *predictor, const gr_image *frame, const gr_image *object,
+               const gr_image *hand, gr_prediction *out, gr_error *err)
+{
+    gr_odds odds;
+    *out = (gr_prediction){0};
+    if (gr_predict_odds(predictor, frame, object, hand, &odds, err) < 0)
+        return -1;
+    return gr_odds_decide(&odds, predictor->options, out, err);
+}
+
+int gr_predict_next(gr_predictor *predictor, gr_smoother *smoother, const gr_image *frame,
+                    const gr_image *object, gr_prediction *out, gr_error *err)
+{
+    gr_odds odds;
+    *out = (gr_prediction){0};
+    if (gr_predict_odds(predictor, frame, object, NULL, &odds, err) == 0 &&
+        gr_smooth(smoother, frame, &odds, err) == 0)
+        return gr_odds_decide(&odds, predictor->options, out, err);
+    gr_odds_free(&odds);
+    return -1;
 }

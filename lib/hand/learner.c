@@ -113,6 +113,9 @@ static void occlusion_losses(const gr_learner *learner, worker *w)
     if (batch->weights.smooth > 0)
         w->losses[GR_LOSS_SMOOTH] +=
             gr_smoothness_loss(weighted(learner, w, batch->weights.smooth), logits, gradient);
+    if (batch->weights.dice > 0)
+        w->losses[GR_LOSS_DICE] +=
+            gr_overlap_dice_loss(weighted(learner, w, batch->weights.dice), logits, gradient);
     for (int i = 1; i < net->output_count; i++) {
         gr_shape shape = gr_plan_shape(learner->plans[GR_OCCLUSION], net->outputs[i]);
         logits = gr_run_output(run, i);
@@ -162,6 +165,10 @@ static void learn_tuple(const gr_learner *learner, worker *w, gr_rng *rng)
     float *gradient = gr_run_output_gradient(segmenter, 0);
     w->losses[GR_LOSS_HAND] +=
         gr_hand_loss(weighted(learner, w, 1), gr_run_output(segmenter, 0), gradient);
+    if (learner->batch->weights.dice > 0)
+        w->losses[GR_LOSS_DICE] +=
+            gr_hand_dice_loss(weighted(learner, w, learner->batch->weights.dice),
+                              gr_run_output(segmenter, 0), gradient);
     if (learner->batch->stage == GR_STAGE_JOINT && w->tuple.has_occlusion) {
         learner->kernels.softmax(hand - pixels, gr_run_output(segmenter, 0), pixels, 2, 1);
         learn_occlusion(learner, w, rng);

@@ -7,6 +7,8 @@
 #define TAU 0.8f
 #define GAMMA 100.0f /* Eq. 4 */
 #define SHORTEST_EDGE 0.5f
+#define DICE_FLOOR \
+    0.001 /* of the pixels, added above and below, so that empty against empty is 1 */
 
 static float class_of(int truth)
 {
@@ -80,6 +82,45 @@ double gr_focus_loss(gr_loss_input in, float progress, float alpha, const float 
     for (size_t i = 0; i < pixels; i++)
         weights[i] = overlaps(truth[i]) ? inside : outside;
     return in.kernels->cross_entropy(gradient, logits, in.spare, weights, pixels, 3);
+}
+
+/* Of the second of two planes of logits against the truth's bit `wanted`, in the pixels that have
+ * all the bits of `region`. */
+static double dice_loss(gr_loss_input in, int region, int wanted, const float *logits,
+                        float *gradient)
+{
+    size_t pixels = gr_image_area(in.truth);
+    const uint8_t *restrict truth = in.truth->pixels;
+    float *restrict shares = in.spare + pixels;
+    double sizes = DICE_FLOOR * (double)pixels, shared = sizes;
+    in.kernels->softmax(in.spare, logits, pixels, 2, 1);
+    for (size_t i = 0; i < pixels; i++)
+        if ((truth[i] & region) == region) {
+            sizes += shares[i] + (truth[i] & wanted ? 1.0 : 0);
+            shared += truth[i] & wanted ? 2 * shares[i] : 0;
+        }
+    float if_false = (float)(in.scale * shared / (sizes * sizes)),
+          if_true = if_false - (float)(in.scale * 2 / sizes);
+    for (size_t i = 0; i < pixels; i++) {
+        float slope =
+            GR_MAX(shares[i] * (1 - shares[i]), 1e-9f) * (truth[i] & wanted ? if_true : if_false);
+        slope = (truth[i] & region) == region ? slope : 0;
+        gradient[i] -= slope;
+        gradient[pixels + i] += slope;
+    }
+    return in.scale * (1 - shared / sizes);
+}
+
+double gr_hand_dice_loss(gr_loss_input in, const float *logits, float *gradient)
+{
+    return dice_loss(in, 0, GR_IN_HAND, logits, gradient);
+}
+
+double gr_overlap_dice_loss(gr_loss_input in, const float *logits, float *gradient)
+{
+    size_t skipped = GR_OBJECT * gr_image_area(in.truth);
+    return dice_loss(in, GR_IN_HAND | GR_IN_OBJECT, GR_HAND_SEEN, logits + skipped,
+                     gradient + skipped);
 }
 
 typedef struct {

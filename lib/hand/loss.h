@@ -20,7 +20,9 @@ double gr_deep_loss(gr_loss_input in, gr_shape shape, const float *logits, float
 double gr_parts_loss(gr_loss_input in, gr_shape shape, const float *logits, float *gradient);
 double gr_focus_loss(gr_loss_input in, float progress, float alpha, const float *logits,
                      float *gradient);
-/* This one adds to the gradient. */
+/* These add to the gradient. */
+double gr_hand_dice_loss(gr_loss_input in, const float *logits, float *gradient);
+double gr_overlap_dice_loss(gr_loss_input in, const float *logits, float *gradient);
 double gr_smoothness_loss(gr_loss_input in, const float *logits, float *gradient);
 
 #endif

@@ -26,4 +26,7 @@ typedef struct {
 
 int gr_judge_frame(gr_judge *judge, const gr_case *c, gr_error *err);
 
+/* Moves the odds of hand along its outline, by the frame's own pixels. */
+int gr_refine_outline(gr_image *odds, const gr_image *frame, gr_error *err);
+
 #endif

@@ -120,6 +120,8 @@ static cJSON *describe(const course *c, bool has_weights)
             : 0);
     cJSON *json = cJSON_Parse(text);
     free(text);
+    if (r->losses.dice > 0)
+        cJSON_AddNumberToObject(json, "dice_loss", round(r->losses.dice * 1e6) / 1e6);
     if (c->model->design.no_gc)
         cJSON_AddStringToObject(json, "gc", "off");
     if (c->model->design.no_de)
@@ -156,7 +158,7 @@ int gr_hand_train(gr_hand_model *model, gr_hand_start start, const gr_hand_data 
                    {"occlusion", recipe.occlusion_steps, split, model->weight_count},
                    {"joint", recipe.steps - recipe.segmenter_steps - recipe.occlusion_steps, 0,
                     model->weight_count}},
-        .loss_names = {"loss", "hand", "deep", "focus", "smooth", "parts"},
+        .loss_names = {"loss", "hand", "deep", "focus", "smooth", "parts", "dice"},
         .context = &c,
         .gradient = find_gradient,
         .validate = data->validation ? validate : NULL};

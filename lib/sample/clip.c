@@ -1,5 +1,7 @@
 #include "clip.h"
 
+#include <grabar/clip.h>
+
 #include "layer.h"
 #include "names.h"
 
@@ -71,4 +73,22 @@ void gr_clip_name(char out[GR_MAX_KEY], const char *path)
     bool folder = stat(place, &status) == 0 && S_ISDIR(status.st_mode);
     name = *name ? name : "clip";
     snprintf(out, GR_MAX_KEY, "%.*s", (int)(folder ? strlen(name) : gr_stem_length(name)), name);
+}
+
+bool gr_in_clip(gr_sample *sample)
+{
+    return gr_sample_text(sample, "clip");
+}
+
+/* Two clips of one name are told apart by their frames, which go back. */
+bool gr_clip_follows(gr_clip_cursor *cursor, gr_sample *sample)
+{
+    gr_error ignored;
+    const char *clip = gr_sample_text(sample, "clip");
+    double frame = cJSON_GetNumberValue(
+        cJSON_GetObjectItemCaseSensitive(gr_sample_json(sample, &ignored), "frame"));
+    bool follows = clip && *clip && !strcmp(clip, cursor->clip) && !(frame <= cursor->frame);
+    snprintf(cursor->clip, sizeof cursor->clip, "%s", clip ? clip : "");
+    cursor->frame = frame;
+    return follows;
 }

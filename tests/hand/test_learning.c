@@ -225,7 +225,8 @@ static void test_what_is_learnt_is_predicted_at_any_size(void **state)
     (void)state;
     gr_hand_model *model = random_model(GR_ARCH_LIGHT);
     learn_discs(model);
-    gr_predictor *predictor = gr_predictor_new(model, (gr_predict_options){7, 3, true}, NULL, &err);
+    gr_predictor *predictor =
+        gr_predictor_new(model, (gr_predict_options){7, 3, .probability = true}, NULL, &err);
     for (int side = SIDE; side < 300; side = 3 * side + 1) {
         gr_tuple tuple = tuple_new(side, side);
         gr_sample *sample = sample_of(&tuple);

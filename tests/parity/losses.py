@@ -8,7 +8,7 @@ from parity.tuples import HAND_SEEN, IN_HAND, IN_OBJECT, PART_UNIT
 from parity.twin import PARTS, Twin
 
 GREEN, BLUE = (78, 178, 119), (0, 4, 118)
-TERMS = ("hand", "deep", "focus", "smooth", "parts")
+TERMS = ("hand", "deep", "focus", "smooth", "parts", "dice")
 
 
 def scaled(levels: Tensor) -> Tensor:
@@ -58,12 +58,20 @@ def parts_loss(logits: Tensor, truth: Tensor) -> Tensor:
     return functional.cross_entropy(logits, parts, ignore_index=-1, reduction="none").mean()
 
 
+def dice_loss(logits: Tensor, wanted: Tensor, region: Tensor) -> Tensor:
+    """Of the second of two logits against the first."""
+    shares, wanted, floor = logits.softmax(dim=1)[:, 1] * region, wanted & region, wanted[0].numel()
+    shared, sizes = (shares * wanted).sum((1, 2)), (shares + wanted).sum((1, 2))
+    return (1 - (2 * shared + floor / 1000) / (sizes + floor / 1000)).mean()
+
+
 def joint_losses(
     twin: Twin, image: Tensor, truth: Tensor, progress: Tensor, overlap: float = 0
 ) -> Tensor:
     """The weighted TERMS. `image` is (N, H, W, 3) levels, and `truth` is (N, H, W) bytes.
 
-    A pixel of the overlap counts 1 + `overlap` times in "deep" and "focus"; the paper has 0.
+    A pixel of the overlap counts 1 + `overlap` times in "deep" and "focus", and "dice" weighs
+    `overlap` / 10; the paper has 0.
     """
     picture = scaled(image).permute(0, 3, 1, 2)
     in_hand, in_object = truth & IN_HAND != 0, truth & IN_OBJECT != 0
@@ -85,4 +93,9 @@ def joint_losses(
         emphasis = emphasis * weights
     focus = (emphasis * functional.cross_entropy(logits, classes, reduction="none")).mean()
     own = functional.cross_entropy(hand_logits, in_hand.long())
-    return torch.stack([own, 0.2 * deep, 0.2 * focus, smoothness(logits, classes) / 30, parts])
+    dice = logits.new_zeros(())
+    if overlap:
+        dice = dice_loss(hand_logits, in_hand, torch.ones_like(in_hand))
+        dice = overlap / 10 * (dice + dice_loss(logits[:, 1:], classes == 2, in_hand & in_object))
+    smooth = smoothness(logits, classes) / 30
+    return torch.stack([own, 0.2 * deep, 0.2 * focus, smooth, parts, dice])

@@ -38,6 +38,7 @@ static void write_gradient(const gr_hand_model *model, const char *input, const 
     gr_batch batch = read_tuples(&all, input);
     all.shape.no_dropout = true;
     batch.weights.overlap = (float)overlap;
+    batch.weights.dice = (float)overlap / 10;
     gr_learner *learner = gr_learner_new(model, all.shape, pool, &err);
     gr_hand_model *gradient = gr_hand_model_new(model->design, &err);
     require(learner && gradient, &err);

@@ -1,0 +1,18 @@
+/* Telling where one clip of a stream ends and the next begins. */
+#ifndef GRABAR_CLIP_H
+#define GRABAR_CLIP_H
+
+#include <grabar/sample.h>
+
+bool gr_in_clip(gr_sample *sample);
+
+/* The last sample's place; start from {0}. */
+typedef struct {
+    char clip[GR_MAX_KEY];
+    double frame;
+} gr_clip_cursor;
+
+/* Whether the sample is a later frame of the last one's clip. It then becomes the last. */
+bool gr_clip_follows(gr_clip_cursor *cursor, gr_sample *sample);
+
+#endif
