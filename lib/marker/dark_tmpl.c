@@ -1,36 +1,9 @@
 /* The loops over every pixel and every code. */
 #include "stages.h"
 
-#include "base/vec.h"
+#include "base/vec_bytes.h"
 
 #include <string.h>
-
-enum { BYTES = 4 * LANES };
-typedef uint8_t vb __attribute__((vector_size(BYTES)));
-
-/* The mean rounds up. The bits are one from each byte of a comparison's result. */
-#if LANES == 16 && defined __AVX512BW__
-#define vb_mean(a, b) ((vb)_mm512_avg_epu8((__m512i)(a), (__m512i)(b)))
-#define vb_bits(a) _mm512_movepi8_mask((__m512i)(a))
-#elif LANES == 8 && defined __AVX2__
-#define vb_mean(a, b) ((vb)_mm256_avg_epu8((__m256i)(a), (__m256i)(b)))
-#define vb_bits(a) (uint32_t) _mm256_movemask_epi8((__m256i)(a))
-#else
-INLINE vb vb_mean(vb a, vb b)
-{
-    return (a | b) - ((a ^ b) >> 1);
-}
-
-INLINE uint64_t vb_bits(vb mask)
-{
-    uint64_t words[BYTES / 8], bits = 0;
-    memcpy(words, &mask, sizeof mask);
-    UNROLL
-    for (size_t i = 0; i < GR_COUNT(words); i++)
-        bits |= (words[i] & 0x8040201008040201U) * 0x0101010101010101U >> 56 << 8 * i;
-    return bits;
-}
-#endif
 
 /* Lanes past `count` are white, and so never dark. */
 INLINE vb vb_load(const uint8_t *from, int count)

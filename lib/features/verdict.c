@@ -1,0 +1,137 @@
+/* Whether a homography shows that two pictures overlap. */
+#include "ties.h"
+
+#include "cells.h"
+
+#include <stdlib.h>
+
+enum { FEWEST_PLACES = 8, ENOUGH_PLACES = 64, CELLS = 96 };
+static const float SAME_PLACE = 8;       /* pixels: nearer matches are one piece of evidence */
+static const double FALSE_ALARMS = 1e-3; /* in a pair of unrelated pictures */
+
+static double log_choices(int of, int chosen)
+{
+    double sum = 0;
+    for (int i = 0; i < chosen; i++)
+        sum += log((double)(of - i) / (i + 1));
+    return sum;
+}
+
+/* After Moisan, Moulon and Monasse (2012): any four ties could have made the model, and the other
+ * inliers each had to land in a small disc, with the right turn. */
+bool gr_beyond_chance(const gr_ties *ties, const gr_homography *map, float threshold, float area)
+{
+    gr_match places[ENOUGH_PLACES];
+    int count = 0, rivals = 0;
+    for (const gr_tie *tie = ties->items; tie < ties->items + ties->count && count < ENOUGH_PLACES;
+         tie++) {
+        bool is_new = gr_tie_holds(tie, map, threshold);
+        rivals += !is_new;
+        for (int i = 0; i < count && is_new; i++)
+            is_new = GR_MIN(gr_squared_gap(places[i].a, tie->match.a),
+                            gr_squared_gap(places[i].b, tie->match.b)) > SAME_PLACE * SAME_PLACE;
+        if (is_new)
+            places[count++] = tie->match;
+    }
+    if (count < FEWEST_PLACES)
+        return false;
+    double chance = 0.5 * GR_MIN(GR_PI * threshold * threshold / area, 1);
+    return log_choices(count + rivals, count) + log_choices(count, 4) + (count - 4) * log(chance) <
+           log(FALSE_ALARMS);
+}
+
+typedef struct {
+    float area;     /* the share of it that lands in b */
+    float strength; /* of the points that do */
+    bool has_inlier;
+} cell;
+
+static bool lands_in(const gr_features *b, const gr_homography *map, gr_vec2 at)
+{
+    gr_local_map near = gr_homography_near(map, at);
+    return near.ahead && gr_in_frame(near.to, b->width, b->height, -0.5f);
+}
+
+/* A hand or a logo can be the same in two pictures that are not. Then the inliers take up little of
+ * the supposed overlap, and the rest of it is full of points that found no match. */
+static void judge_spread(gr_alignment *out, const gr_features *a, const gr_features *b)
+{
+    enum { PROBES = 4 };
+    gr_cells grid = gr_cells_make(a->width, a->height, CELLS);
+    cell cells[CELLS] = {0};
+    for (int y = 0; y < PROBES * grid.rows; y++)
+        for (int x = 0; x < PROBES * grid.columns; x++) {
+            gr_vec2 at = {((float)x + 0.5f) / PROBES / grid.density.x,
+                          ((float)y + 0.5f) / PROBES / grid.density.y};
+            cells[gr_cell_of(&grid, at)].area +=
+                (float)lands_in(b, &out->homography, at) / (PROBES * PROBES);
+        }
+    for (int i = 0; i < a->count; i++) {
+        gr_vec2 at = {a->points[i].x, a->points[i].y};
+        if (lands_in(b, &out->homography, at))
+            cells[gr_cell_of(&grid, at)].strength += a->points[i].strength;
+    }
+    for (int i = 0; i < out->inliers.count; i++)
+        cells[gr_cell_of(&grid, out->inliers.items[i].a)].has_inlier = true;
+    cell sums[2] = {0}; /* without inliers, and with */
+    for (int i = 0; i < CELLS; i++) {
+        sums[cells[i].has_inlier].area += cells[i].area;
+        sums[cells[i].has_inlier].strength += cells[i].strength;
+    }
+    float area = sums[0].area + sums[1].area;
+    out->overlap = area / (float)(grid.columns * grid.rows);
+    out->coverage = area > 0 ? sums[1].area / area : 0;
+    out->overlaps = out->inliers.count >= FEWEST_PLACES &&
+                    (out->coverage >= 0.25f || sums[1].strength > sums[0].strength);
+}
+
+int gr_alignment_make(gr_alignment *out, const gr_homography *map, const gr_ties *ties,
+                      const gr_features *a, const gr_features *b, float threshold, gr_error *err)
+{
+    *out = (gr_alignment){.homography = *map, .matches = ties->count};
+    gr_matches *inliers = &out->inliers;
+    if (!(inliers->items = gr_alloc((size_t)ties->count, sizeof *inliers->items, err)))
+        return -1;
+    float squares = 0;
+    for (const gr_tie *tie = ties->items; tie < ties->items + ties->count; tie++)
+        if (gr_tie_holds(tie, map, threshold)) {
+            inliers->items[inliers->count++] = tie->match;
+            squares += gr_squared_gap(gr_homography_point(map, tie->match.a.x, tie->match.a.y),
+                                      tie->match.b);
+        }
+    out->error = sqrtf(squares / (float)GR_MAX(inliers->count, 1));
+    judge_spread(out, a, b);
+    return 0;
+}
+
+float gr_alignment_extent(const gr_alignment *alignment, const gr_features *a)
+{
+    gr_cells grid = gr_cells_make(a->width, a->height, CELLS);
+    bool seen[CELLS] = {0};
+    int count = 0, x = 0, y = 0, xx = 0, xy = 0, yy = 0;
+    for (int i = 0; i < alignment->inliers.count; i++) {
+        int at = gr_cell_of(&grid, alignment->inliers.items[i].a);
+        int column = at % grid.columns, row = at / grid.columns;
+        if (seen[at])
+            continue;
+        seen[at] = true;
+        count++;
+        x += column;
+        y += row;
+        xx += column * column;
+        xy += column * row;
+        yy += row * row;
+    }
+    /* Second moments about the middle, with a twelfth for each cell's own area. */
+    float n = (float)GR_MAX(count, 1), across = (float)xx - (float)(x * x) / n + n / 12;
+    float down = (float)yy - (float)(y * y) / n + n / 12, slant = (float)xy - (float)(x * y) / n;
+    return count ? sqrtf(across * down - slant * slant) : 0;
+}
+
+void gr_alignment_free(gr_alignment *alignment)
+{
+    if (!alignment)
+        return;
+    gr_matches_free(&alignment->inliers);
+    *alignment = (gr_alignment){0};
+}
