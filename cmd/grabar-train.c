@@ -101,6 +101,7 @@ static gr_hand_recipe choose_recipe(const trainer *t, gr_arch arch)
     r.augmentation = PREFER(t->augmentation, (int)usual.augmentation);
     r.epochs = PREFER(r.epochs, usual.epochs);
     r.losses.overlap = PREFER(r.losses.overlap, usual.losses.overlap);
+    r.losses.dice = PREFER(r.losses.dice, usual.losses.dice);
     r.deviation = usual.deviation;
     return r;
 }
@@ -327,7 +328,8 @@ static bool parse(trainer *t, int argc, char **argv)
                  .max = 100),
         GR_FLOAT(0, "parts-loss", &r->losses.parts, "the weight of naming the hand's parts",
                  .min = 0, .max = 100),
-        GR_FLOAT(0, "dice-loss", &r->losses.dice, "the weight of each net's soft Dice", .min = 0,
+        GR_FLOAT(0, "dice-loss", &r->losses.dice,
+                 "the weight of each net's soft Dice (default 0.3; paper: 0)", .min = 0,
                  .max = 100),
         GR_HEADING("Other files (by default beside the model)"),
         GR_PATH(0, "log", &t->training.log, "the JSON Lines log"),
@@ -392,7 +394,7 @@ int main(int argc, char **argv)
         .asked = gr_hand_default_recipe(GR_ARCH_LIGHT),
         .training = {
             .validations = 10, .checkpoint_seconds = 60, .watch = watch, .watch_context = &t}};
-    t.asked.epochs = t.asked.losses.overlap = UNSET;
+    t.asked.epochs = t.asked.losses.overlap = t.asked.losses.dice = UNSET;
     t.asked.optimiser.warm_up = UNSET;
     t.asked.optimiser.rate = t.asked.optimiser.weight_decay = t.asked.optimiser.clip_norm = UNSET;
     if (!parse(&t, argc, argv))

@@ -70,7 +70,7 @@ Writes an untrained model with He's random weights, to time an architecture or
 to test a program that reads models. It takes *-o* and *--force* as above.
 
 *--arch* _ARCH_
-	*light* (the default) or *paper*.
+	*light* (the default), *paper* or *mobile*.
 
 *--size* _N_
 	The side of the squares that it is meant for, 32 to 1024 (default 160; for

@@ -16,7 +16,10 @@ A model is a safetensors file, which PyTorch and NumPy read through the
 	hand.
 
 *architecture*
-	light or paper.
+	light, mobile or paper.
+
+*gc*, *de*
+	off, if the occlusion net lacks global context or detail enhancement. Optional.
 
 *size*
 	The side of the squares that it was trained on, 32 to 1024.
@@ -83,6 +86,18 @@ The segmenter looks at the whole frame, and then both nets look at a window in
 which the hand has a usual size and direction. A small net learns that far sooner
 than every size and direction, and a distant hand gets all of its pixels.
 
+## mobile
+
+*light*, with another segmenter. Its encoder (*encoder.\**) is MobileNetV4-Conv-Small
+(Qin et al., 2024) up to *blocks.3.5*, under timm's names. Each batch norm is a
+scale (*weight*) and a shift (*bias*) that ignore the batch, and the first layer
+takes colours in [−1, 1]. In training, the layers before *blocks.2* stay as they
+are, and the rest of the encoder takes AdamW at 0.04 of the rate.
+
+A 1x1 block (*skipN*, from 0) brings each of its five levels, coarsest first, to
+96, 64, 32, 16 and 16 channels. The coarsest has global context. Four stages and a
+head follow, as in *light*.
+
 ## paper
 
 Blocks have a bias and 32 groups, or 16 at 16 channels. The _middle_ is three
@@ -116,17 +131,17 @@ The metadata has *net*, *architecture*, *size* and *recipe*.
 :  matted R, G, B; painted R, G, B
 :  background, object, hand
 
-These steps give what *grabar-infer*(1) does for a _W_×_H_ frame and the alpha of
+These steps give what *grabar-infer --no-refine* does for a _W_×_H_ photo and the alpha of
 the object. A pixel is _covered_ where that alpha is at least 128, and every
 colour is scaled as _level_ / 127.5 − 1. A net's _margin_ is its last logit less
 the one before, kept within ±16.
 
 . Resize the frame, with a triangle filter. The width is _z_ × *size* ×
   sqrt(_W_ / _H_), rounded to a multiple of 32 and kept from 32 to 4 × *size*;
-  likewise the height. _z_ is 1.4 for *light*. For *paper* it is 1, and a square
+  likewise the height. _z_ is 1.4, but for *paper* it is 1, and a square
   frame becomes *size*×*size*.
 . Run the segmenter, and resize its margin bilinearly to _W_×_H_.
-. For *light* only: find the window (below), and resample it to *size*×*size*,
+. Except for *paper*: find the window (below), and resample it to *size*×*size*,
   with grey 128 beyond the frame. Run the segmenter on that. Blend its margin into
   the frame's, by a share that rises from 0 at the window's border by 0.1 for each
   hundredth of its side, up to 0.75.
@@ -156,6 +171,12 @@ The window comes from the hand's pixels, sampled on a lattice about 96 across:
 
 _scripts/benchmarks/peers/photo.py_ in the source does this with ONNX Runtime and
 OpenCV.
+
+By default the segmenter's margin is also refined before it is judged. The frame is
+cut into square cells, about 64 across. In the 3x3 cells round each, _F_ and _B_ are
+the mean colours where the margin is over 1.5 and under −1.5. If both exist, a pixel
+of colour _I_ gains 8 (_I_ − (_F_ + _B_) / 2)·(_F_ − _B_) / (|_F_ − _B_|² + 1600),
+kept within ±4.
 
 # SEE ALSO
 

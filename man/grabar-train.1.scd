@@ -46,11 +46,23 @@ optimiser's settings that of *sgd*.
 
 ## Model
 
-*--arch* light|paper
+*--arch* light|paper|mobile
 	*light*, the default, takes under a twentieth of the arithmetic of *paper*,
 	the authors' own nets. It learns occlusion in a window round the grasp; see
 	*grabar-model*(5). First weights are He's for *light*, and Gaussian with
-	deviation 0.1 for *paper*.
+	deviation 0.1 for *paper*. *mobile*, the built-in model's, is *light* with a
+	segmenter that was pretrained on ImageNet, and so learns far more from a few
+	real photos. It needs *--backbone* or *--init*.
+
+*--backbone* _PATH_
+	Start a *mobile* model from the *model.safetensors* of
+	timm/mobilenetv4_conv_small.e2400_r224_in1k on Hugging Face, which you
+	download. With *--init*, that model gives only the occlusion net, and the run
+	is otherwise a new one.
+
+*--no-gc*, *--no-de*
+	For ablations: leave global context, or detail enhancement, out of a new
+	model's occlusion net.
 
 *--size* _N_
 	The side of the training pictures, 32 to 1024 (default 160; 320), or that of
@@ -123,7 +135,7 @@ optimiser's settings that of *sgd*.
 
 ## Losses
 
-Each is a mean over pixels, and a weight of 0 turns it off. The segmenter's
+Each but the last is a mean over pixels, and a weight of 0 turns it off. The segmenter's
 cross-entropy has weight 1. The occlusion net sees the picture blended with green
 by the segmenter's probability, so its losses train the segmenter too.
 
@@ -132,7 +144,8 @@ by the segmenter's probability, so its losses train the segmenter too.
 
 *--focus-loss* _X_, *--focus-alpha* _X_
 	The progressively focusing cross-entropy of Eq. 3 (default 0.2), and its
-	alpha (default 0.4), by which the overlap comes to count for more.
+	alpha (default 0.4), by which the overlap comes to count for more. With
+	alpha and *--overlap-weight* at 0, it is a plain cross-entropy.
 
 *--overlap-weight* _X_
 	In both of those, a pixel where hand and object overlap counts 1 + _X_ times
@@ -143,9 +156,14 @@ by the segmenter's probability, so its losses train the segmenter too.
 	1/30). Pixels where either has no edge are left out.
 
 *--parts-loss* _X_
-	For *light*: the cross-entropy of naming the hand's parts, in samples with a
+	For *light* and *mobile*: the cross-entropy of naming the hand's parts, in samples with a
 	*parts* layer, as *grabar-synth*(1) writes (default 1). Telling the palm's side
 	from the back is most of telling what is in front.
+
+*--dice-loss* _X_
+	One less the soft Dice score, of the hand for the segmenter and of the overlap
+	for the occlusion net (default 0.3; 0). It makes a small hand, or a fingertip in
+	front, count as much as a large one.
 
 ## Other files
 
@@ -155,7 +173,8 @@ For *-o my.safetensors* these are *my.log.jsonl*, *my.curves.png* and
 *--log* _PATH_
 	JSON Lines, at most about 500. A line has *step*, *stage*, *rate*,
 	*step_seconds*, and the means since the line before of *loss* and its terms
-	*hand*, *deep*, *focus*, *smooth* and *parts*. After a validation it also has
+	*hand*, *deep*, *focus*, *smooth*, *parts* and *dice*. After a validation it
+	also has
 	*val_hand_iou* and *val_odsc*.
 
 *--plot* _PATH_

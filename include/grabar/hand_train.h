@@ -133,7 +133,7 @@ typedef struct {
 } gr_hand_data;
 
 /* What the model's weights hold at first. From nothing, they are made random. */
-typedef enum { GR_FROM_NOTHING, GR_FROM_BACKBONE, GR_FROM_MODEL } gr_hand_start;
+typedef enum { GR_FROM_NOTHING, GR_FROM_MODEL, GR_FROM_BACKBONE } gr_hand_start;
 
 /* Trains the model and sets its recipe. `training` gives
  * the files, the pool and the watcher; its optimiser and recipe are filled in here. */

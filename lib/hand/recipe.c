@@ -25,6 +25,7 @@ gr_hand_recipe gr_hand_default_recipe(gr_arch arch)
         recipe.optimiser = gr_default_optimiser(GR_MUON);
         recipe.losses.overlap = 8;
         recipe.losses.parts = 1;
+        recipe.losses.dice = 0.3f;
     }
     return recipe;
 }

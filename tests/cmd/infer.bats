@@ -41,6 +41,30 @@ layers() {
     done
 }
 
+@test "a clip flickers half as much when smoothed, on any threads, and after --resume" {
+    grabar-synth --scene grab --size 160x120 --frames 60:79 -o clip.tar
+    grabar-infer clip.tar --no-smooth | grabar-odsc --no-truth --json >rough.json
+    grabar-infer clip.tar -j1 --keep pred,pred-hand -o one
+    grabar-odsc one --no-truth --json | jq -e --slurpfile rough rough.json \
+        '.count == 20 and $rough[0].flicker > 0 and .flicker < $rough[0].flicker / 2'
+    grabar-infer clip.tar -j2 --frames :9 --keep pred,pred-hand -o two
+    grabar-infer clip.tar -j2 --keep pred,pred-hand --resume -o two
+    diff -r one two
+}
+
+@test "smoothing stops at the end of a clip, and leaves photos alone" {
+    grabar-synth --scene grab --size 96x72 --frames 60:63 --keep image -o clip
+    mkdir photos
+    for frame in clip/*/*.image.*; do cp "$frame" "photos/$(basename "${frame%%.*}").png"; done
+    grabar-infer photos --probability --keep pred-prob -o smooth
+    grabar-infer photos --probability --keep pred-prob --no-smooth -o rough
+    diff -r smooth rough
+    cp -r photos again
+    grabar-infer --clip photos again --probability --keep pred-prob -o clips
+    for layer in clips/photos/*.png; do cmp "$layer" "${layer/photos/again}"; done
+    run ! cmp clips/photos/000003.pred-prob.png rough/000063.pred-prob.png
+}
+
 @test "a missing model is named" {
     run -1 grabar-infer -m nowhere.safetensors </dev/null
     [[ $output == *nowhere.safetensors* ]]

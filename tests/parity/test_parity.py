@@ -130,7 +130,7 @@ def test_losses_and_gradients(model: Path, size: Size, overlap: int, tmp_path: P
 def test_the_documented_steps_match_infer(widening: int, share: float, tmp_path: Path) -> None:
     side = round(1.4 * int(metadata_of(BUILT_IN)["size"]))
     synth = grabar("synth", "-n", 1, "--size", f"{widening * side}x{side}")
-    Command(synth, grabar("infer", "-o", tmp_path / "out")).run()
+    Command(synth, grabar("infer", "--no-refine", "-o", tmp_path / "out")).run()
     photo, thing, pred = (
         next((tmp_path / "out").glob(f"*.{layer}.*")) for layer in ("image", "object", "pred")
     )
