@@ -11,6 +11,10 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvl
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
 PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lb64 -lcivetweb
+# The reference LAPACK, built in: the shared one may be OpenBLAS, which starts workers before main.
+LIBDIR := $(shell $(PKG_CONFIG) --variable=libdir lapacke)
+LAPACK_LIBS ?= $(addprefix $(LIBDIR)/,liblapacke.a lapack/liblapack.a blas/libblas.a) -l:libgfortran.so.5
+PACKAGE_LIBS += $(LAPACK_LIBS)
 
 ALL_CPPFLAGS = -D_GNU_SOURCE -DGR_VERSION='"$(VERSION)"' -Iinclude -Ilib -isystem $(BUILD)/gen \
 	$(PACKAGE_CFLAGS) $(CPPFLAGS)

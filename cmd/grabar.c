@@ -16,6 +16,7 @@ static const char *const COMMANDS[][2] = {
     {"render", "Draw an object into each sample"},
     {"track", "Follow a marker or a hand, and let it hold an object"},
     {"compose", "Blend the virtual object into the frame"},
+    {"pano", "Stitch frames; draw detections on the panorama"},
     {"data", "Copy, list, check, split, shuffle and picture datasets"},
     {"model", "Describe and export models"},
 };

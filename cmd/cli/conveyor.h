@@ -19,4 +19,8 @@ typedef struct {
 
 int gr_conveyor_run(const gr_conveyor *belt, gr_error *err);
 
+/* Completes the input from the state of standard input, and checks it; a failure is misuse. `needs`
+ * is as for a job. */
+int gr_check_input(gr_cli *cli, gr_input *input, unsigned needs, gr_error *err);
+
 #endif

@@ -77,7 +77,7 @@ static int check_stdin_unused(gr_cli *cli, const gr_input *input, gr_error *err)
     return misused(cli);
 }
 
-static int check_input(gr_cli *cli, gr_input *input, unsigned needs, gr_error *err)
+int gr_check_input(gr_cli *cli, gr_input *input, unsigned needs, gr_error *err)
 {
     input->threads = cli->threads;
     input->join_stdin = layers_join_stdin(cli, input, needs);
@@ -139,7 +139,7 @@ static int run(gr_cli *cli, const gr_io *io, gr_job *job, bool reads, bool write
     gr_output output = io->output;
     output.picture = job->picture;
     output.shard = input.shard;
-    if ((reads && check_input(cli, &input, job->needs, err) < 0) ||
+    if ((reads && gr_check_input(cli, &input, job->needs, err) < 0) ||
         (writes && gr_check_output(cli, &output, err) < 0))
         return -1;
     if (gr_selection_parse(&belt.selection, &input, err) < 0)
@@ -203,7 +203,7 @@ static gr_dataset *open_dataset(gr_cli *cli, const gr_io *io, gr_input input, gr
 {
     input.skip = io->keep_going ? gr_report_skipped : NULL;
     input.skip_context = cli;
-    if (check_input(cli, &input, 0, err) < 0)
+    if (gr_check_input(cli, &input, 0, err) < 0)
         return NULL;
     gr_progress progress = gr_progress_start(cli, "samples", 0, -1);
     gr_dataset *dataset = gr_dataset_open(&input, show_reading, &progress, err);

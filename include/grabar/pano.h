@@ -16,7 +16,7 @@
 
 enum {
     GR_PANO_MAX_FRAMES = 1 << 20,
-    GR_PANO_MAX_KEY_FRAMES = 1000,
+    GR_PANO_MAX_KEY_FRAMES = 500,
     GR_PANO_SHORT_CLIP = 24, /* up to this many frames, all are key frames */
 };
 
@@ -57,6 +57,12 @@ typedef struct {
     gr_homography to_base;
 } gr_pano_frame;
 
+/* What its user calls it. */
+static inline const char *gr_frame_name(const gr_pano_frame *frame)
+{
+    return frame->stem ? frame->stem : frame->key;
+}
+
 typedef enum {
     GR_MOTION_ROTATION, /* the camera mostly turns */
     GR_MOTION_PLANE,    /* it moves before a flat scene */
@@ -91,6 +97,13 @@ void gr_album_free(gr_album *album);
 int gr_album_put(gr_album *album, int frame, const gr_image *picture, gr_error *err);
 /* A view that lasts as long as the album; its pixels are NULL if it was never put. */
 gr_image gr_album_get(gr_album *album, int frame);
+
+/* Fills an album for a mosaic that was loaded. `next` gives 1 and a sample to free, 0 at the end,
+ * or -1. Frames are known by their stem if they have one, and else by their key. It fails if a used
+ * frame does not come, or has another size. */
+gr_album *gr_album_collect(const gr_mosaic *mosaic,
+                           int (*next)(void *context, gr_sample **out, gr_error *err),
+                           void *context, gr_pool *pool, gr_pano_watch watch, gr_error *err);
 
 /* Aligning. */
 
@@ -154,6 +167,7 @@ typedef struct {
      * on the sphere. Its point on the canvas is that times `radius`, plus `origin`. */
     gr_homography to_ray;
     double radius, origin[2];
+    double reach; /* the plane and the cylinder have no place further than this from their middle */
 } gr_canvas;
 
 /* Cheap, and it needs no pixels. */

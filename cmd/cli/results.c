@@ -1,0 +1,81 @@
+#include "results.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { JPEG_QUALITY = 95 };
+
+gr_result gr_result_make(const char *name, const char *extension, bool likely_folder)
+{
+    gr_result result = {name, extension, .is_folder = false};
+    struct stat status;
+    if (!name || gr_result_is_stdout(&result))
+        return result;
+    const char *slash = strrchr(name, '/'), *last = slash ? slash + 1 : name;
+    result.is_folder = stat(name, &status) == 0 ? S_ISDIR(status.st_mode)
+                                                : !*last || (likely_folder && !strchr(last, '.'));
+    return result;
+}
+
+bool gr_result_is_stdout(const gr_result *result)
+{
+    return result->name && !strcmp(result->name, "-");
+}
+
+int gr_result_aim(gr_result *result, const char *clip, gr_error *err)
+{
+    const char *name = !result->name || gr_result_is_stdout(result) ? "" : result->name;
+    size_t size = sizeof result->path;
+    int length = !result->is_folder ? snprintf(result->path, size, "%s", name)
+                                    : snprintf(result->path, size, "%s%s%s.%s", name,
+                                               *name && name[strlen(name) - 1] == '/' ? "" : "/",
+                                               clip, result->extension);
+    return (size_t)length < size ? 0 : gr_fail(err, "the name '%s' is too long", name);
+}
+
+int gr_result_prepare(const gr_result *result, gr_error *err)
+{
+    char copy[PATH_MAX];
+    if (result->is_folder && gr_make_folders(result->name, err) < 0)
+        return -1;
+    memcpy(copy, result->path, sizeof copy);
+    if (!*copy || access(copy, W_OK) == 0 || access(dirname(copy), W_OK | X_OK) == 0)
+        return 0;
+    return gr_fail(err, "cannot write '%s': %s", result->path, strerror(errno));
+}
+
+static int write_bytes(const gr_result *result, const void *data, size_t size, gr_error *err)
+{
+    if (!gr_result_is_stdout(result))
+        return gr_file_write(result->path, data, size, GR_NO_SYNC, err);
+    if (fwrite(data, 1, size, stdout) == size && fflush(stdout) == 0)
+        return 0;
+    return gr_fail(err, "cannot write to standard output: %s", strerror(errno));
+}
+
+int gr_result_write_picture(const gr_result *result, const gr_image *picture, gr_error *err)
+{
+    size_t size = 0;
+    bool jpeg = gr_has_extension(result->path, "jpg") || gr_has_extension(result->path, "jpeg");
+    void *data = jpeg ? gr_jpeg_encode(picture, JPEG_QUALITY, &size, err)
+                      : gr_png_encode(picture, NULL, GR_PNG_FAST, &size, err);
+    int rc = data ? write_bytes(result, data, size, err) : -1;
+    free(data);
+    return rc;
+}
+
+int gr_result_write_json(const gr_result *result, const cJSON *json, gr_error *err)
+{
+    char *text = gr_result_is_stdout(result) ? cJSON_PrintUnformatted(json) : cJSON_Print(json);
+    if (!text)
+        return gr_fail(err, "out of memory");
+    size_t length = strlen(text);
+    text[length] = '\n';
+    int rc = write_bytes(result, text, length + 1, err);
+    cJSON_free(text);
+    return rc;
+}

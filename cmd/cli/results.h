@@ -1,0 +1,29 @@
+/* Where a command that makes a picture and a report for each clip puts them. */
+#ifndef GRABAR_CLI_RESULTS_H
+#define GRABAR_CLI_RESULTS_H
+
+#include "cli.h"
+
+#include <limits.h>
+
+typedef struct {
+    const char *name; /* a file, a folder, "-" for standard output, or NULL for none */
+    const char *extension;
+    bool is_folder;
+    char path[PATH_MAX]; /* the file of the current clip, or "" */
+} gr_result;
+
+/* It is a folder if it is one already, ends in a slash, or has no dot and `likely_folder` is set.
+ */
+gr_result gr_result_make(const char *name, const char *extension, bool likely_folder);
+bool gr_result_is_stdout(const gr_result *result);
+/* Sets `path`. */
+int gr_result_aim(gr_result *result, const char *clip, gr_error *err);
+/* Makes the folder, and fails if `path` could not be written; call it before the work. */
+int gr_result_prepare(const gr_result *result, gr_error *err);
+/* A JPEG or a PNG, by the name. */
+int gr_result_write_picture(const gr_result *result, const gr_image *picture, gr_error *err);
+/* On standard output it takes one line. */
+int gr_result_write_json(const gr_result *result, const cJSON *json, gr_error *err);
+
+#endif
