@@ -25,7 +25,8 @@ sample  nn  render   datasets, streams | nets, kernels, ONNX | meshes, raster
 train  marker        optimisers, the loop, checkpoints | ArUco, pose tracking
 joints               hand landmarks: files, and the pose of a palm
 hand                 GrabAR: nets, losses, inference, scores, compositing
-synth                the procedural hand, objects and grasps
+scene                outdoors: classes, the foreground, visibility blending, views
+synth                the procedural hand, objects and grasps; the street
 label                labels from landmarks, depth, annotations and the editor
 ar                   following a pose through clips, and the grab loop
 web                  the local server, and its pages, which are compiled in

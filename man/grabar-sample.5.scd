@@ -48,6 +48,10 @@ The layers of one sample have one size. *grabar-image*(5) lists the picture form
 	Metres, as PFM; 0, infinity and NaN are unknown. A grey PNG needs
 	*--depth-scale*, and is passed on as PFM.
 
+*foreground-prob*
+	The probability, 0 to 1 as 0 to 255, that the scene is nearer than the object. It holds
+	only on and near the object.
+
 *composite*, *true-composite*
 	The blended frame, and what it should be.
 

@@ -199,5 +199,5 @@ closes it, a command ends quietly, by SIGPIPE.
 Formats: *grabar-sample*(5), *grabar-image*(5), *grabar-model*(5), *grabar-camera*(5),
 *grabar-joints*(5), *grabar-object*(5)
 
-Guides: *grabar-ar*(7), *grabar-models*(7), *grabar-performance*(7),
+Guides: *grabar-ar*(7), *grabar-outdoor*(7), *grabar-models*(7), *grabar-performance*(7),
 *grabar-architecture*(7)

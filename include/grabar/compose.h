@@ -36,5 +36,9 @@ gr_compose_style gr_compose_defaults(void);
 /* `out` is an RGB picture of the frame's size, and may be the frame itself. */
 int gr_compose(gr_image *out, const gr_compose_layers *layers, const gr_compose_style *style,
                gr_error *err);
+/* For other blends: if gr_compose would paint the object flat, makes `out` so painted and gives 1.
+ * Else it gives 0, or -1. */
+int gr_paint_object(gr_image *out, const gr_image *object, const gr_compose_style *style,
+                    gr_error *err);
 
 #endif

@@ -165,6 +165,11 @@ static int cut_out_hand(gr_matte *m, const gr_compose_layers *in, const gr_compo
     return 0;
 }
 
+static const gr_color *flat_color(const gr_compose_style *style, bool silhouette)
+{
+    return style->color.a ? &style->color : silhouette ? &SILHOUETTE_COLOR : NULL;
+}
+
 static int blend_box(gr_image *out, gr_matte *m, const gr_compose_layers *in,
                      const gr_compose_style *style, gr_rect box, gr_error *err)
 {
@@ -178,7 +183,7 @@ static int blend_box(gr_image *out, gr_matte *m, const gr_compose_layers *in,
         return -1;
     if (style->method != GR_COMPOSE_OVER && cut_out_hand(m, in, style, box, err) < 0)
         return -1;
-    const gr_color *flat = style->color.a ? &style->color : silhouette ? &SILHOUETTE_COLOR : NULL;
+    const gr_color *flat = flat_color(style, silhouette);
     gr_isa isa = gr_isa_best();
     for (int y = 0; y < box.height; y++)
         GR_FOR_ISA(gr_blend_row, isa)
@@ -202,4 +207,18 @@ int gr_compose(gr_image *out, const gr_compose_layers *layers, const gr_compose_
     gr_image_free(&matte.weights);
     gr_image_free(&matte.votes);
     return rc;
+}
+
+int gr_paint_object(gr_image *out, const gr_image *object, const gr_compose_style *style,
+                    gr_error *err)
+{
+    gr_rect box = find_object(object);
+    const gr_color *flat = box.width ? flat_color(style, is_silhouette(object, box)) : NULL;
+    if (!flat)
+        return 0;
+    if (gr_image_copy(out, object, err) < 0)
+        return -1;
+    for (size_t i = 0, area = gr_image_area(out); i < area; i++)
+        memcpy(out->pixels + 4 * i, flat, 3);
+    return 1;
 }

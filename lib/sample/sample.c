@@ -18,7 +18,7 @@ static const struct {
     {"classes", GR_AS_GREY},       {"pred-classes", GR_AS_GREY},  {"depth", GR_AS_DEPTH},
     {"object-depth", GR_AS_DEPTH}, {"composite", GR_AS_RGB},      {"uncertainty", GR_AS_GREY},
     {"pred-prob", GR_AS_GREY},     {"flow", GR_AS_FLOW},          {"back-flow", GR_AS_FLOW},
-    {"parts", GR_AS_GREY},         {"true-composite", GR_AS_RGB},
+    {"parts", GR_AS_GREY},         {"true-composite", GR_AS_RGB}, {"foreground-prob", GR_AS_GREY},
 };
 
 const char *gr_layer_name(gr_layer_id id)

@@ -77,11 +77,11 @@ static char *trim(char *text)
 
 static int parse_line(gr_classes *out, char *line, bool need_categories, gr_error *err)
 {
-    char *rest;
-    for (char *item = strtok_r(line, ",;", &rest); item; item = strtok_r(NULL, ",;", &rest)) {
-        char *category = item = trim(item);
+    /* A name that is left out would shift the ids after it. */
+    while (line && line[strspn(line, ",; \t")]) {
+        char *item = trim(strsep(&line, ",;")), *category = item;
         if (!*item)
-            continue;
+            return gr_fail(err, "the name of class %d is empty", out->count);
         strsep(&category, "=:\t");
         if (need_categories && !category)
             return gr_fail(err, "'%s' is not CLASS=CATEGORY", item);

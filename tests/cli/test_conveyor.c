@@ -79,11 +79,39 @@ static void test_shards_make_each_sample_once(void **state)
     assert_int_equal(run((gr_io){.output.resume = true}, -1), 0);
 }
 
+/* Some samples fail before their turn, and some never ask for it. */
+static int take_turn(const gr_item *item, gr_error *error)
+{
+    tally *t = item->context;
+    usleep(item->index % 11 ? 0 : 500);
+    if (item->index % 7 == 3)
+        return item->index == t->fail_at ? gr_fail(error, "no good") : 0;
+    gr_wait_turn(item);
+    if (t->in_flight++ || item->index <= t->last)
+        t->wrong = true;
+    usleep(item->index % 13 ? 0 : 500);
+    t->last = item->index;
+    t->in_flight--;
+    return 0;
+}
+
+static void test_turns_come_in_order_and_one_at_a_time(void **state)
+{
+    (void)state;
+    tally t = {.fail_at = 73, .last = -1};
+    gr_cli cli = {.name = "test", .threads = THREADS, .quiet = true};
+    gr_job job = {.context = &t, .apply = take_turn, .count = COUNT, .key = name};
+    OK(gr_run_source(&cli, &(gr_io){.output.path = "out", .keep_going = true}, &job, &err) == 0);
+    assert_false(t.wrong);
+    assert_int_equal(t.last, COUNT - 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(test_a_failure_stops_after_all_before_it_and_resume_does_the_rest),
         SCRATCH_TEST(test_shards_make_each_sample_once),
+        SCRATCH_TEST(test_turns_come_in_order_and_one_at_a_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

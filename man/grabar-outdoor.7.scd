@@ -1,0 +1,130 @@
+grabar-outdoor(7)
+
+# NAME
+
+grabar-outdoor - put a virtual building behind real trees and cars
+
+# A FIRST RUN
+
+One moving camera is enough. A model labels each pixel, the camera's motion gives depth,
+and the two decide what hides the object. This needs no data of your own:
+
+```
+grabar-synth --scene street --keep image,classes | grabar-depth |
+    grabar-render temple --at 17.1,1.65,44 | grabar-compose -o street.mp4
+```
+
+*grabar-synth --scene street | grabar-compose -o ideal.mp4* is the same with the true
+depth.
+
+# YOUR OWN DRIVE
+
+You need the frames or a video, the camera's calibration (*grabar-camera*(5)), and its
+poses or speed (*grabar-depth*(1)).
+
+```
+grabar-infer drive/ -m scene | grabar-depth --poses poses.txt --camera cam.txt |
+    grabar-render temple --at 9,1.65,45 | grabar-compose -o out.mp4
+```
+
+*--at* is in metres from the first frame's camera: right, down and ahead. The built-in
+temple's origin is its base, so the second number is the camera's height. A mesh's origin
+is its middle, and it needs *--mesh-size*.
+
+Depth and classes take most of the time and do not depend on the object. Keep them while
+you try places:
+
+```
+grabar-infer drive/ -m scene | grabar-depth --poses poses.txt --camera cam.txt -o seen/
+grabar-render hall.glb seen/ --mesh-size 20 --at -14,-4,60 | grabar-compose -o out.mp4
+```
+
+For a 360 camera, give *--camera 360*. Every stage then wraps at the seam, and
+*grabar-compose --view 30,5,90* shows what a headset sees; a file in place of the
+numbers follows a moving head.
+
+# WHEN IT LOOKS WRONG
+
+*grabar-compose --keep foreground-prob -o look/* shows what was taken to be in front.
+
+[[ *What you see*
+:[ *What to do*
+|  The object slides over the ground
+:  Check the poses and the calibration.
+|  It shows through trunks, hedges or walls
+:  *--categories tree=simple,fence=simple*, or a lower *--visibility complex=0.7,0.5,4,2.5*
+|  It is drawn over a slope or a kerb
+:  Background never hides it: *--categories road=simple,pavement=simple*
+|  It is drawn over things while the camera stands
+:  They have no depth yet: *--prior simple=0.9*, if most are nearer than the object
+|  Edges shimmer, or lag
+:  Raise *--steadiness*, or lower it.
+|  Whole things have the wrong class
+:  Fine-tune on your own streets; see *grabar-train*(1).
+
+Depth from motion is wrong for things that move, and poor straight ahead and far away.
+The object casts no shadow, and is not lit by the scene.
+
+# THE METHOD
+
+It is that of "Occlusion Handling using Semantic Segmentation and Visibility-Based
+Rendering for Mixed Reality", whose equations are numbered here.
+
+## The foreground probability
+
+The scene is in front with probability P = 1 / (1 + exp(-(object - scene) / s)), from the
+two depths (Eq. 2); s is *--spread*. For a background class, P is 0.
+
+A hole in the depth takes the geometric mean of what borders it in its own class,
+anywhere in the frame. With no such border it takes its category's *--prior*.
+*grabar-depth*(1) has already carried what it once knew along the flow.
+
+The log-odds are limited to 8 either way, and averaged along paths of like colour. A path
+leaves its class only as far as *uncertainty* allows, so a doubtful outline moves to the
+picture's own edge. In a clip they are then mixed with the last frame's, along
+*back-flow*, wherever the colour still matches. All three blends use this one P.
+
+## The blends
+
+*alpha* is P times the scene, plus 1 - P times the object (Eq. 6).
+
+*visibility* aims at V = (1 - w) Vf + w Vb (Eq. 3). The weight is exp(-pi P^2) (Eq. 4),
+shifted and scaled to reach 0 at P = 1, so that solid things show no ghost. With an
+uncertainty g, Vf = F1 + g (F2 - F1) / 2, and Vb likewise (Eq. 5), from *--visibility*.
+
+Eight rounds of bisection find the opacity that has that visibility, at every other pixel.
+It is averaged over a window 64 pixels square, harmonically, and only among pixels with a
+like target, so it does not smear across an occluder's edge. It is raised to 1 as V nears
+*--opaque*. The colours are mixed in sRGB.
+
+*bistable* is a reconstruction of the bistable transparency of Fukiage and others (2012),
+whose formulas were not at hand. It multiplies the object with the scene where the window's
+foreground is darker than its background, and screens it where that is lighter. V goes from
+the scene at 0, through that blend at 1.5, to the object at *--opaque*.
+
+## The visibility predictor
+
+It follows a later re-implementation of Fukiage, Oishi and Ikeuchi (ISMAR 2014). That its
+constants equal those of 2014 is likely, but not confirmed.
+
+. Take CIELAB's L\*, over 100.
+. Split it with a 9-tap quadrature mirror filter into 4 scales e, from the finest, of 3
+  orientations, with mirrored borders. The taps from the centre are 0.7973934, 0.41472545,
+  -0.073386624, -0.060944743 and 0.02807382; the high-pass negates the odd ones. Bring each
+  band to half the frame's size, bilinearly.
+. A coefficient's contrast c is 40 exp(-((4 - e) / 1.5)^6) times it, and 0.8 of that on the
+  diagonal. That is 0 for the finest scale, which is not computed.
+. The response is sign(c) |c|^1.7 / (b^1.7 + the sum of H |c|^1.7 over the scale's
+  orientations). b is 0.3, 0.8, 1.9 and 4.6, or 0.2, 0.5, 1.1 and 2.7 on the diagonal. H's
+  rows are (0.3943 0.3529 0.2528), (0.3208 0.3585 0.3208) and (0.2528 0.3529 0.3943). The
+  low-pass residue's response is 0.35 times it.
+. V is twice the 4.5-norm of the 13 differences between the blend's responses and the scene's.
+
+The bisection takes the opacity as constant under each filter, so the two pictures are split
+once. The tests hold every instruction set to within 0.005 of a plain version in doubles, and
+the mean visibility of a finished blend to within 15% of its target.
+
+# SEE ALSO
+
+*grabar-compose*(1), *grabar-depth*(1), *grabar-infer*(1), *grabar-render*(1),
+*grabar-synth*(1)
