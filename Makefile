@@ -41,7 +41,7 @@ LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/gen/onnx.pb-c.o \
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard cmd/cli/*.c))
 COMMANDS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/*.c))
 TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/test_*.c))
-DRIVERS := $(patsubst %.c,$(BUILD)/%,$(wildcard scripts/benchmarks/*.c tests/parity/*.c))
+DRIVERS := $(patsubst %.c,$(BUILD)/%,$(wildcard scripts/*.c scripts/benchmarks/*.c tests/parity/*.c))
 PAGES := $(patsubst %.scd,$(BUILD)/%,$(wildcard man/*.scd))
 MODELS := $(patsubst models/%,$(BUILD)/share/grabar/%,$(wildcard models/*.safetensors))
 
@@ -131,7 +131,7 @@ $(BUILD)/man/%: man/%.scd
 	scdoc <$< >$@
 
 # `make tidy` runs clang-tidy on all C files, and `make tidy/FILE.c` on one.
-tidy: $(patsubst %,tidy/%,$(wildcard lib/*/*.c lib/*/*/*.c cmd/*.c cmd/*/*.c tests/*/*.c scripts/*/*.c))
+tidy: $(patsubst %,tidy/%,$(wildcard lib/*/*.c lib/*/*/*.c cmd/*.c cmd/*/*.c tests/*/*.c scripts/*.c scripts/*/*.c))
 tidy/%.c:
 	clang-tidy --quiet $*.c -- -std=c11 $(ALL_CPPFLAGS) $(WARNINGS)
 

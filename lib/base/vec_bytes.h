@@ -16,6 +16,11 @@ INLINE vb vb_read(const uint8_t *from)
     return bytes;
 }
 
+INLINE void vb_write(uint8_t *to, vb bytes)
+{
+    memcpy(to, &bytes, sizeof bytes);
+}
+
 /* The mean rounds up, and sums and differences stop at 255 and 0. The bits are one from each byte
  * of a comparison's result. vb_lookup takes indices under 16; not every CPU has it. */
 #if LANES == 16 && defined __AVX512BW__

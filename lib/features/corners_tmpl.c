@@ -38,7 +38,7 @@ void ISA(gr_corner_scores)(uint8_t *out, const uint8_t *in, ptrdiff_t stride, si
             ring[i] = vb_read(in + x + sine[i] * stride + sine[(i + 4) % 16]);
         vb score = vb_max(vb_subtract(best_arc(ring, true), centre),
                           vb_subtract(centre, best_arc(ring, false)));
-        memcpy(out + x, &score, sizeof score);
+        vb_write(out + x, score);
     }
 }
 
@@ -56,6 +56,30 @@ void ISA(gr_smooth_bytes)(uint8_t *restrict out, const uint8_t *in, ptrdiff_t st
             columns[x] = TENT(in + done + x - 3, stride);
         for (size_t x = 0; x < size; x++)
             out[done + x] = (uint8_t)((uint16_t)(TENT(columns + x + 3, 1) + 128) >> 8);
+    }
+}
+
+void ISA(gr_halve_level)(const gr_level *out, const gr_level *in)
+{
+    uint16_t row[GR_MAX_SIDE + 2];
+    size_t width = (size_t)in->width, half = (size_t)out->width;
+    for (int y = 0; y < out->height; y++) {
+        const uint8_t *from[4];
+        for (int i = 0; i < 4; i++)
+            from[i] = in->pixels + (size_t)GR_CLAMP(2 * y - 1 + i, 0, in->height - 1) * width;
+        for (size_t x = 0; x < width; x++)
+            row[x + 1] = (uint16_t)(from[0][x] + from[3][x] + 3 * (from[1][x] + from[2][x]));
+        row[0] = row[1];
+        row[width + 1] = row[width];
+        uint8_t *restrict to = out->pixels + (size_t)y * half;
+        for (size_t x = 0; x < half; x++) {
+            uint32_t left, right; /* two sums each */
+            memcpy(&left, row + 2 * x, sizeof left);
+            memcpy(&right, row + 2 * x + 2, sizeof right);
+            to[x] = (uint8_t)(((left & 65535) + (right >> 16) +
+                               3 * ((left >> 16) + (right & 65535)) + 32) >>
+                              6);
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 #include "cells.h"
 #include "image/kernels.h"
 #include "options.h"
+#include "ties.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -91,15 +92,19 @@ static void search_near(void *context, int task, int thread)
         int left = gr_cell_column(&job->cells, at.x - radius);
         int right = gr_cell_column(&job->cells, at.x + radius);
         int last = gr_cell_row(&job->cells, at.y + radius);
+        int near[64], count = 0;
         for (int row = gr_cell_row(&job->cells, at.y - radius); row <= last; row++) {
             const int *starts = job->starts + (ptrdiff_t)row * job->cells.columns;
             for (int m = starts[left]; m < starts[right + 1]; m++) {
-                float x = b->points[job->members[m]].x - at.x,
-                      y = b->points[job->members[m]].y - at.y;
-                if (x * x + y * y <= radius * radius)
-                    among(&job->search, i, &job->members[m], 1);
+                near[count] = job->members[m];
+                count += gr_squared_gap(place_of(&b->points[near[count]]), at) <= radius * radius;
+                if (count == GR_COUNT(near)) {
+                    among(&job->search, i, near, count);
+                    count = 0;
+                }
             }
         }
+        among(&job->search, i, near, count);
     }
 }
 

@@ -35,11 +35,30 @@ INLINE vb bits_apart(const uint8_t prepared[16], vb others)
 }
 #endif
 
-INLINE void offer_bytes(gr_nearest *nearest, const gr_features *b, int first, vb distances)
+typedef uint8_t nibble_row[ROWS][16];
+
+/* Sums stop at 255, which no `second` is over. Inlined, they would not stay in registers. */
+static __attribute__((noinline)) void count_bits(uint8_t out[ROWS][COLUMNS * BYTES],
+                                                 nibble_row *nibbles, const uint8_t *others,
+                                                 size_t parts)
 {
-    uint64_t nearer = vb_bits((vb)(distances < (uint8_t)nearest->second));
-    uint8_t lanes[BYTES];
-    memcpy(lanes, &distances, sizeof lanes);
+    vb sums[ROWS * COLUMNS] = {0};
+    do {
+        UNROLL
+        for (size_t i = 0; i < GR_COUNT(sums); i++)
+            sums[i] = vb_add(sums[i], bits_apart((*nibbles)[i / COLUMNS],
+                                                 vb_read(others + i % COLUMNS * BYTES)));
+        nibbles++;
+        others += BLOCK;
+    } while (--parts);
+    UNROLL
+    for (size_t i = 0; i < GR_COUNT(sums); i++)
+        vb_write(out[i / COLUMNS] + i % COLUMNS * BYTES, sums[i]);
+}
+
+INLINE void offer_bytes(gr_nearest *nearest, const gr_features *b, int first, const uint8_t *lanes)
+{
+    uint64_t nearer = vb_bits((vb)(vb_read(lanes) < (uint8_t)nearest->second));
     for (; nearer; nearer &= nearer - 1) {
         int lane = __builtin_ctzll(nearer);
         if (first + lane < b->count)
@@ -47,12 +66,11 @@ INLINE void offer_bytes(gr_nearest *nearest, const gr_features *b, int first, vb
     }
 }
 
-/* Sums stop at 255, which no `second` is over. */
 void ISA(gr_search_bits)(const gr_search *search, int from, int to)
 {
     size_t parts = 2 * search->a->descriptor_bytes;
     for (int point = from; point < to; point += ROWS) {
-        uint8_t nibbles[2 * NUMBERS][ROWS][16];
+        nibble_row nibbles[2 * NUMBERS];
         for (int r = 0; r < ROWS; r++) {
             const uint8_t *descriptor = descriptor_of(search->a, point + r);
             for (size_t part = 0; part < parts; part++)
@@ -61,17 +79,12 @@ void ISA(gr_search_bits)(const gr_search *search, int from, int to)
         for (int first = 0; first < search->b->count; first += COLUMNS * BYTES) {
             const uint8_t *others = (const uint8_t *)search->blocks +
                                     (size_t)(first - first % BLOCK) * parts + first % BLOCK;
-            vb sums[ROWS * COLUMNS] = {0};
-            for (size_t part = 0; part < parts; part++, others += BLOCK) {
-                UNROLL
-                for (size_t i = 0; i < GR_COUNT(sums); i++)
-                    sums[i] = vb_add(sums[i], bits_apart(nibbles[part][i / COLUMNS],
-                                                         vb_read(others + i % COLUMNS * BYTES)));
-            }
-            UNROLL
-            for (int i = 0; i < ROWS * COLUMNS; i++)
-                offer_bytes(&search->nearest[point + i / COLUMNS], search->b,
-                            first + i % COLUMNS * BYTES, sums[i]);
+            uint8_t sums[ROWS][COLUMNS * BYTES];
+            count_bits(sums, nibbles, others, parts);
+            for (int r = 0; r < ROWS; r++)
+                for (int lane = 0; lane < COLUMNS * BYTES; lane += BYTES)
+                    offer_bytes(&search->nearest[point + r], search->b, first + lane,
+                                sums[r] + lane);
         }
     }
 }

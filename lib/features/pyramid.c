@@ -20,12 +20,13 @@ static void shrink_chain(void *context, int chain, int thread)
     (void)thread;
     shrinking *job = context;
     const gr_level *levels = job->stack->levels;
-    for (int i = chain ? chain : job->per_octave; i < job->stack->count; i += job->per_octave) {
-        gr_image out = picture_of(&levels[i]);
-        gr_image in = picture_of(&levels[GR_MAX(i - job->per_octave, 0)]);
+    if (chain > 0 && chain < job->stack->count) {
+        gr_image out = picture_of(&levels[chain]), in = picture_of(levels);
         if (gr_image_resize(&out, &in, NULL, &job->errors[chain]) < 0)
             return;
     }
+    for (int i = chain + job->per_octave; i < job->stack->count; i += job->per_octave)
+        GR_BEST(gr_halve_level)(&levels[i], &levels[i - job->per_octave]);
 }
 
 static int bands_of(const gr_level *level)
@@ -70,25 +71,36 @@ static uint8_t *take_plane(uint8_t **memory, const gr_level *level)
     return plane;
 }
 
+static gr_level plan_level(const gr_stack *stack, const gr_image *image,
+                           const gr_pyramid_plan *plan)
+{
+    gr_level level = {.margin = plan->margin};
+    if (stack->count < plan->per_octave) {
+        level.scale = powf(plan->ratio, (float)stack->count);
+        level.width = (int)lroundf((float)image->width / level.scale);
+        level.height = (int)lroundf((float)image->height / level.scale);
+        level.step = (gr_vec2){(float)image->width / (float)level.width,
+                               (float)image->height / (float)level.height};
+    } else {
+        const gr_level *twice = &stack->levels[stack->count - plan->per_octave];
+        level.scale = 2 * twice->scale;
+        level.width = twice->width / 2;
+        level.height = twice->height / 2;
+        level.step = (gr_vec2){2 * twice->step.x, 2 * twice->step.y};
+    }
+    level.stride = level.width;
+    return level;
+}
+
 static int lay_out(gr_stack *out, const gr_image *image, const gr_pyramid_plan *plan, gr_error *err)
 {
     size_t room = 0;
-    for (int i = 0; i < plan->levels; i++) {
-        float scale =
-            ldexpf(powf(plan->ratio, (float)(i % plan->per_octave)), i / plan->per_octave);
-        int width = (int)lroundf((float)image->width / scale);
-        int height = (int)lroundf((float)image->height / scale);
-        if (i > 0 && GR_MIN(width, height) < GR_MIN_LEVEL_SIDE)
+    while (out->count < plan->levels) {
+        gr_level level = plan_level(out, image, plan);
+        if (out->count > 0 && GR_MIN(level.width, level.height) < GR_MIN_LEVEL_SIDE)
             break;
-        out->levels[out->count++] = (gr_level){
-            .width = width,
-            .height = height,
-            .stride = width,
-            .step = {(float)image->width / (float)width, (float)image->height / (float)height},
-            .scale = scale,
-            .margin = plan->margin,
-        };
-        room += room_of(&out->levels[i]);
+        out->levels[out->count++] = level;
+        room += room_of(&level);
     }
     uint8_t *memory = out->memory = gr_alloc_aligned(room, 1 + plan->corners + plan->smooth, err);
     if (!memory)

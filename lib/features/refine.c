@@ -35,7 +35,7 @@ static linearised linearise(const problem *p, const double h[9])
         double outer[6] = {v[0] * v[0], v[0] * v[1], v[0] * w, v[1] * v[1], v[1] * w, w * w};
         double factors[4] = {weight, -weight * x, -weight * y, weight * (x * x + y * y)};
         double errors[3] = {weight * dx, weight * dy, -weight * (x * dx + y * dy)};
-        loss += w > 0 ? t->trust * log(growth) : INFINITY;
+        loss += w > 0 ? t->trust * logf((float)growth) : INFINITY;
         for (int i = 0; i < 4; i++)
             for (int j = 0; j < 6; j++)
                 sums[i][j] += factors[i] * outer[j];

@@ -7,80 +7,74 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CELLS = 48 };
+enum { CELLS = 48, GRADES = 2048 };
 
 typedef struct {
     uint32_t index;
-    uint16_t key;  /* lower is better */
-    uint16_t cell; /* of all levels */
+    uint16_t grade, cell; /* of all levels */
 } entry;
 
-/* Positive floats are in the order of their bits. */
-static uint16_t key_of(float merit)
+/* Positive floats are in the order of their bits. There are 64 grades to a halving, from 4096 down.
+ */
+static uint16_t grade_of(float merit)
 {
-    uint32_t bits;
+    int32_t bits;
     memcpy(&bits, &merit, sizeof bits);
-    return (uint16_t) ~(bits >> 15);
+    return (uint16_t)GR_CLAMP((127 + 12) * 64 - (bits >> 17), 0, GRADES - 1);
 }
 
-static float merit_of(uint16_t key)
+/* Turns the count of each grade into the place of its first. */
+static void line_up(int counts[GRADES])
 {
-    uint32_t bits = (uint32_t)(uint16_t)~key << 15;
-    float merit;
-    memcpy(&merit, &bits, sizeof merit);
-    return merit;
+    for (int grade = 0, before = 0; grade < GRADES; grade++) {
+        before += counts[grade];
+        counts[grade] = before - counts[grade];
+    }
 }
 
-static void sort_by_byte(entry *out, const entry *in, size_t count, int shift)
+/* Leaves each peak's final grade in its `place`, and counts them. */
+static void grade_peaks(int counts[GRADES], gr_peaks *peaks, const gr_stack *stack, entry *sorted)
 {
-    uint32_t starts[257] = {0};
-    for (size_t i = 0; i < count; i++)
-        starts[(in[i].key >> shift & 255) + 1]++;
-    for (int i = 0; i < 256; i++)
-        starts[i + 1] += starts[i];
-    for (size_t i = 0; i < count; i++)
-        out[starts[in[i].key >> shift & 255]++] = in[i];
-}
-
-static void sort(entry *entries, size_t count)
-{
-    sort_by_byte(entries + count, entries, count, 0);
-    sort_by_byte(entries, entries + count, count, 8);
-}
-
-int gr_peaks_spread(gr_peaks *peaks, const gr_stack *stack, int count, gr_error *err)
-{
-    size_t all = peaks->count;
-    entry *entries = gr_alloc(2 * all, sizeof *entries, err);
-    if (!entries)
-        return -1;
     gr_cells cells[GR_MAX_LEVELS];
     float favour[GR_MAX_LEVELS]; /* fine points are placed more exactly */
     for (int i = 0; i < stack->count; i++) {
         cells[i] = gr_cells_make(stack->levels[i].width, stack->levels[i].height, CELLS);
         favour[i] = 1 / sqrtf(stack->levels[i].scale);
     }
-    for (size_t i = 0; i < all; i++) {
-        gr_peak *peak = &peaks->items[i];
-        int cell = peak->level * CELLS + gr_cell_of(&cells[peak->level], peak->at);
-        entries[i] =
-            (entry){(uint32_t)i, key_of(peak->strength * favour[peak->level]), (uint16_t)cell};
-        peak->place = -1;
+    int places[GRADES] = {0}, taken[GR_MAX_LEVELS * CELLS] = {0};
+    gr_peak *items = peaks->items;
+    for (size_t i = 0; i < peaks->count; i++)
+        places[items[i].place = grade_of(items[i].strength * favour[items[i].level])]++;
+    line_up(places);
+    for (size_t i = 0; i < peaks->count; i++) {
+        int cell = items[i].level * CELLS + gr_cell_of(&cells[items[i].level], items[i].at);
+        sorted[places[items[i].place]++] =
+            (entry){(uint32_t)i, (uint16_t)items[i].place, (uint16_t)cell};
     }
-    sort(entries, all);
-    int taken[GR_MAX_LEVELS * CELLS] = {0};
-    for (entry *e = entries; e < entries + all; e++)
-        e->key = key_of(merit_of(e->key) / (float)(2 + taken[e->cell]++));
-    sort(entries, all);
+    /* Dividing by two more than its rank in the cell adds grades. */
+    for (const entry *e = sorted; e < sorted + peaks->count; e++) {
+        int grade = e->grade + grade_of(1) - grade_of((float)(2 + taken[e->cell]++));
+        counts[items[e->index].place = GR_MIN(grade, GRADES - 1)]++;
+    }
+}
 
-    for (size_t i = 0; i < all && i < (size_t)count; i++)
-        peaks->items[entries[i].index].place = (int)i;
+int gr_peaks_spread(gr_peaks *peaks, const gr_stack *stack, int count, gr_error *err)
+{
+    entry *sorted = gr_alloc(peaks->count, sizeof *sorted, err);
+    if (!sorted)
+        return -1;
+    int places[GRADES] = {0};
+    grade_peaks(places, peaks, stack, sorted);
+    free(sorted);
+    line_up(places);
     size_t kept = 0;
-    for (size_t i = 0; i < all; i++) {
-        peaks->items[kept] = peaks->items[i];
-        kept += peaks->items[i].place >= 0;
+    for (size_t i = 0; i < peaks->count; i++) {
+        gr_peak peak = peaks->items[i];
+        if (places[peak.place] >= count)
+            continue;
+        peak.place = places[peak.place]++;
+        peaks->items[kept++] = peak;
     }
     peaks->count = kept;
-    free(entries);
     return 0;
 }

@@ -149,6 +149,8 @@ GR_DECLARE_ISAS(void, gr_corner_scores,
 /* By 1 2 3 4 3 2 1, both ways. */
 GR_DECLARE_ISAS(void, gr_smooth_bytes,
                 (uint8_t * out, const uint8_t *in, ptrdiff_t stride, size_t count));
+/* By 1 3 3 1, both ways. */
+GR_DECLARE_ISAS(void, gr_halve_level, (const gr_level *out, const gr_level *in));
 /* The columns of a row where the score is over the floor and the highest of 3x3; gives how many. */
 GR_DECLARE_ISAS(int, gr_row_peaks, (uint16_t * columns, const gr_level *level, int y, float floor));
 

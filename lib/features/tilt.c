@@ -1,4 +1,4 @@
-/* No descriptor here survives a change of viewpoint much over 45 degrees. As in ASIFT (Morel and
+/* No descriptor here survives a change of viewpoint much over 55 degrees. As in ASIFT (Morel and
  * Yu, 2009), one picture is squashed as if seen from aside, in each of several directions. */
 #include "tilt.h"
 
@@ -6,14 +6,13 @@
 
 #include <stdlib.h>
 
-static const struct {
-    float squash;
-    int directions;
-} TILTS[] = {{2, 6}, {3.5f, 10}};
+/* The descriptors bridge the rest, which reaches to about 75 degrees. */
+static const float SQUASH = 2.5f;
+enum { DIRECTIONS = 8 };
 
 /* Turns the picture by `angle`, and then narrows it. `to_view` takes its points there. */
 static int look_from_aside(gr_image *view, gr_homography *to_view, const gr_image *grey,
-                           float squash, float angle, gr_error *err)
+                           float angle, gr_error *err)
 {
     float c = cosf(angle), s = sinf(angle), w = (float)grey->width, h = (float)grey->height;
     int width = (int)(fabsf(c) * w + fabsf(s) * h), height = (int)(fabsf(s) * w + fabsf(c) * h);
@@ -25,7 +24,7 @@ static int look_from_aside(gr_image *view, gr_homography *to_view, const gr_imag
     if (gr_image_new(&turned, width, height, 1, err) < 0)
         return -1;
     gr_image_warp(&turned, grey, &warp);
-    int rc = gr_image_new(view, (int)ceilf((float)width / squash), height, 1, err);
+    int rc = gr_image_new(view, (int)ceilf((float)width / SQUASH), height, 1, err);
     if (rc == 0)
         rc = gr_image_resize(view, &turned, NULL, err);
     gr_image_free(&turned);
@@ -67,14 +66,13 @@ typedef struct {
     gr_pool *pool;
 } tilting;
 
-static int try_view(gr_alignment *best, const tilting *job, int side, float squash, float angle,
-                    gr_error *err)
+static int try_view(gr_alignment *best, const tilting *job, int side, float angle, gr_error *err)
 {
     gr_image view;
     gr_homography to_view;
     gr_features features = {0};
     gr_alignment found = {0};
-    int rc = look_from_aside(&view, &to_view, &job->greys[side], squash, angle, err);
+    int rc = look_from_aside(&view, &to_view, &job->greys[side], angle, err);
     if (rc == 0)
         rc = gr_features_find(&features, &view, job->options, job->pool, err);
     if (rc == 0)
@@ -108,14 +106,11 @@ int gr_align_tilted(gr_alignment *out, gr_feature_view a, gr_feature_view b,
         if (rc == 0)
             gr_image_convert(&job.greys[side], images[side]);
     }
-    for (size_t t = 0; t < GR_COUNT(TILTS); t++)
-        for (int i = 0; i < 2 * TILTS[t].directions && rc == 0 && !gr_alignment_is_ample(out);
-             i++) {
-            int side = i % 2, direction = i / 2;
-            if (can_tilt(images[side]))
-                rc = try_view(out, &job, side, TILTS[t].squash,
-                              GR_PI * (float)direction / (float)TILTS[t].directions, err);
-        }
+    for (int i = 0; i < 2 * DIRECTIONS && rc == 0 && !gr_alignment_is_ample(out); i++) {
+        int side = i % 2, direction = i / 2;
+        if (can_tilt(images[side]))
+            rc = try_view(out, &job, side, GR_PI * (float)direction / DIRECTIONS, err);
+    }
     gr_image_free(&job.greys[0]);
     gr_image_free(&job.greys[1]);
     if (rc < 0)

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 enum { FEWEST_PLACES = 8, ENOUGH_PLACES = 64, CELLS = 96 };
+static const float LEAST_EXTENT = 0.28f; /* of the overlap's */
 static const float SAME_PLACE = 8;       /* pixels: nearer matches are one piece of evidence */
 static const double FALSE_ALARMS = 1e-3; /* in a pair of unrelated pictures */
 
@@ -40,49 +41,73 @@ bool gr_beyond_chance(const gr_ties *ties, const gr_homography *map, float thres
            log(FALSE_ALARMS);
 }
 
-typedef struct {
-    float area;     /* the share of it that lands in b */
-    float strength; /* of the points that do */
-    bool has_inlier;
-} cell;
-
 static bool lands_in(const gr_features *b, const gr_homography *map, gr_vec2 at)
 {
     gr_local_map near = gr_homography_near(map, at);
     return near.ahead && gr_in_frame(near.to, b->width, b->height, -0.5f);
 }
 
+/* The share of each cell of a that lands in b. */
+static void map_overlap(float shares[CELLS], const gr_cells *grid, const gr_homography *map,
+                        const gr_features *b)
+{
+    enum { PROBES = 4 };
+    for (int y = 0; y < PROBES * grid->rows; y++)
+        for (int x = 0; x < PROBES * grid->columns; x++) {
+            gr_vec2 at = {((float)x + 0.5f) / PROBES / grid->density.x,
+                          ((float)y + 0.5f) / PROBES / grid->density.y};
+            shares[gr_cell_of(grid, at)] += (float)lands_in(b, map, at) / (PROBES * PROBES);
+        }
+}
+
+static void map_inliers(float shares[CELLS], const gr_cells *grid, const gr_matches *inliers)
+{
+    for (int i = 0; i < inliers->count; i++)
+        shares[gr_cell_of(grid, inliers->items[i].a)] = 1;
+}
+
+/* The area of a rectangle of cells, and more than its area for a shape that is hollow or scattered.
+ */
+static float extent_of(const float shares[CELLS], const gr_cells *grid)
+{
+    double area = 1e-9, x = 0, y = 0, xx = 0, xy = 0, yy = 0;
+    for (int i = 0; i < CELLS; i++) {
+        int column = i % grid->columns, row = i / grid->columns;
+        area += shares[i];
+        x += shares[i] * (float)column;
+        y += shares[i] * (float)row;
+        xx += shares[i] * (float)(column * column);
+        xy += shares[i] * (float)(column * row);
+        yy += shares[i] * (float)(row * row);
+    }
+    double across = 12 * (xx - x * x / area) + area, down = 12 * (yy - y * y / area) + area;
+    return (float)pow(across * down - pow(12 * (xy - x * y / area), 2), 0.25);
+}
+
 /* A hand or a logo can be the same in two pictures that are not. Then the inliers take up little of
  * the supposed overlap, and the rest of it is full of points that found no match. */
 static void judge_spread(gr_alignment *out, const gr_features *a, const gr_features *b)
 {
-    enum { PROBES = 4 };
     gr_cells grid = gr_cells_make(a->width, a->height, CELLS);
-    cell cells[CELLS] = {0};
-    for (int y = 0; y < PROBES * grid.rows; y++)
-        for (int x = 0; x < PROBES * grid.columns; x++) {
-            gr_vec2 at = {((float)x + 0.5f) / PROBES / grid.density.x,
-                          ((float)y + 0.5f) / PROBES / grid.density.y};
-            cells[gr_cell_of(&grid, at)].area +=
-                (float)lands_in(b, &out->homography, at) / (PROBES * PROBES);
-        }
+    float overlap[CELLS] = {0}, covered[CELLS] = {0};
+    map_overlap(overlap, &grid, &out->homography, b);
+    map_inliers(covered, &grid, &out->inliers);
+    float area = 0, covered_area = 0, surplus = 0; /* of the points near inliers over the others */
     for (int i = 0; i < a->count; i++) {
         gr_vec2 at = {a->points[i].x, a->points[i].y};
         if (lands_in(b, &out->homography, at))
-            cells[gr_cell_of(&grid, at)].strength += a->points[i].strength;
+            surplus += a->points[i].strength * (2 * covered[gr_cell_of(&grid, at)] - 1);
     }
-    for (int i = 0; i < out->inliers.count; i++)
-        cells[gr_cell_of(&grid, out->inliers.items[i].a)].has_inlier = true;
-    cell sums[2] = {0}; /* without inliers, and with */
     for (int i = 0; i < CELLS; i++) {
-        sums[cells[i].has_inlier].area += cells[i].area;
-        sums[cells[i].has_inlier].strength += cells[i].strength;
+        covered[i] *= overlap[i];
+        area += overlap[i];
+        covered_area += covered[i];
     }
-    float area = sums[0].area + sums[1].area;
     out->overlap = area / (float)(grid.columns * grid.rows);
-    out->coverage = area > 0 ? sums[1].area / area : 0;
-    out->overlaps = out->inliers.count >= FEWEST_PLACES &&
-                    (out->coverage >= 0.25f || sums[1].strength > sums[0].strength);
+    out->coverage = area > 0 ? covered_area / area : 0;
+    out->overlaps =
+        out->inliers.count >= FEWEST_PLACES &&
+        (surplus > 0 || extent_of(covered, &grid) > LEAST_EXTENT * extent_of(overlap, &grid));
 }
 
 int gr_alignment_make(gr_alignment *out, const gr_homography *map, const gr_ties *ties,
@@ -107,25 +132,9 @@ int gr_alignment_make(gr_alignment *out, const gr_homography *map, const gr_ties
 float gr_alignment_extent(const gr_alignment *alignment, const gr_features *a)
 {
     gr_cells grid = gr_cells_make(a->width, a->height, CELLS);
-    bool seen[CELLS] = {0};
-    int count = 0, x = 0, y = 0, xx = 0, xy = 0, yy = 0;
-    for (int i = 0; i < alignment->inliers.count; i++) {
-        int at = gr_cell_of(&grid, alignment->inliers.items[i].a);
-        int column = at % grid.columns, row = at / grid.columns;
-        if (seen[at])
-            continue;
-        seen[at] = true;
-        count++;
-        x += column;
-        y += row;
-        xx += column * column;
-        xy += column * row;
-        yy += row * row;
-    }
-    /* Second moments about the middle, with a twelfth for each cell's own area. */
-    float n = (float)GR_MAX(count, 1), across = (float)xx - (float)(x * x) / n + n / 12;
-    float down = (float)yy - (float)(y * y) / n + n / 12, slant = (float)xy - (float)(x * y) / n;
-    return count ? sqrtf(across * down - slant * slant) : 0;
+    float covered[CELLS] = {0};
+    map_inliers(covered, &grid, &alignment->inliers);
+    return extent_of(covered, &grid);
 }
 
 void gr_alignment_free(gr_alignment *alignment)
