@@ -22,6 +22,7 @@ base  assets         errors, memory, files, threads, vectors | built-in files
 parse                JSON and XML files too large for one tree
 image  geom          codecs, filters, drawing | vectors, poses, cameras
 sample  nn  render   datasets, streams | nets, kernels, ONNX | meshes, raster
+features             keypoints, matching, the homography of two pictures
 train  marker        optimisers, the loop, checkpoints | ArUco, pose tracking
 joints               hand landmarks: files, and the pose of a palm
 hand                 GrabAR: nets, losses, inference, scores, compositing
@@ -41,7 +42,8 @@ web                  the local server, and its pages, which are compiled in
 
 *scripts/*
 	*demo*, *test*, *deps* and *bench*; and *train-hand* and *score-hand*, which
-	make and measure the built-in model.
+	make and measure the built-in model. _learn-orb-tests.c_ makes the table of
+	ORB's comparisons.
 
 *tests/*
 	Unit tests that mirror *lib/*, command tests in *cmd/*, comparisons with

@@ -47,7 +47,7 @@ typedef struct {
 } gr_features;
 
 /* Finds and describes points all over a picture of any channels. A flat or tiny picture has none.
- * Time and memory grow with its area: shrink it to about a megapixel first. */
+ * Time and memory grow with its area: shrink it to about a megapixel first. Over 33 is an error. */
 int gr_features_find(gr_features *out, const gr_image *image, const gr_feature_options *options,
                      gr_pool *pool, gr_error *err);
 void gr_features_free(gr_features *features);
@@ -96,7 +96,7 @@ typedef struct {
 } gr_alignment;
 
 /* Matches, fits by RANSAC and refines by Levenberg-Marquardt. Of rival motions it takes the one
- * whose inliers cover most of the frame, not the one with most inliers. Pictures that do not
+ * whose inliers spread over most of the frame, not the one with most inliers. Pictures that do not
  * overlap are no error. `prior` may be NULL. */
 int gr_align_features(gr_alignment *out, const gr_features *a, const gr_features *b,
                       const gr_prior *prior, const gr_feature_options *options, gr_pool *pool,
@@ -108,8 +108,14 @@ typedef struct {
     const gr_features *features;
 } gr_feature_view;
 
+/* Makes an alignment that overlaps exact: its inliers become the patches around a's points, each
+ * slid to where it fits b best. Both views need their features. Gives 1, or 0 and no change if too
+ * few patches bear the alignment out, or -1. */
+int gr_alignment_refine(gr_alignment *alignment, gr_feature_view a, gr_feature_view b,
+                        const gr_feature_options *options, gr_pool *pool, gr_error *err);
+
 /* gr_align_features, and with GR_DETECTOR_AUTO more: a pair that fails is tried again by stronger
- * and much slower means, and the inliers are made exact by comparing the pixels around them. */
+ * means, which costs some 30 times as much, and one that overlaps is refined. */
 int gr_align_pictures(gr_alignment *out, gr_feature_view a, gr_feature_view b,
                       const gr_feature_options *options, gr_pool *pool, gr_error *err);
 void gr_alignment_free(gr_alignment *alignment);

@@ -25,6 +25,15 @@ int gr_feature_options_fill(gr_feature_options *out, const gr_feature_options *g
     return 0;
 }
 
+int gr_feature_view_check(gr_feature_view view, gr_error *err)
+{
+    if (!view.features || view.features->width != view.image->width ||
+        view.features->height != view.image->height)
+        return gr_fail(err, "a picture of %dx%d does not come with its own features",
+                       view.image->width, view.image->height);
+    return 0;
+}
+
 int gr_features_find(gr_features *out, const gr_image *image, const gr_feature_options *options,
                      gr_pool *pool, gr_error *err)
 {

@@ -9,4 +9,7 @@
 int gr_feature_options_fill(gr_feature_options *out, const gr_feature_options *given,
                             gr_error *err);
 
+/* Fails unless the view has features of its own size. */
+int gr_feature_view_check(gr_feature_view view, gr_error *err);
+
 #endif

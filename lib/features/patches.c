@@ -1,6 +1,7 @@
 #include "patches.h"
 
 #include "cells.h"
+#include "options.h"
 #include "ties.h"
 
 #include <stdlib.h>
@@ -118,12 +119,18 @@ static int compare(gr_alignment *out, comparing *job, gr_error *err)
     return 1;
 }
 
-int gr_align_patches(gr_alignment *alignment, gr_feature_view a, gr_feature_view b,
-                     const gr_feature_options *options, gr_pool *pool, gr_error *err)
+int gr_alignment_refine(gr_alignment *alignment, gr_feature_view a, gr_feature_view b,
+                        const gr_feature_options *options, gr_pool *pool, gr_error *err)
 {
+    gr_feature_options chosen;
+    if (gr_feature_options_fill(&chosen, options, err) < 0 || gr_feature_view_check(a, err) < 0 ||
+        gr_feature_view_check(b, err) < 0)
+        return -1;
+    if (!alignment->overlaps)
+        return 0;
     const gr_pyramid_plan plan = {.levels = 7, .per_octave = 2, .ratio = 1.414f};
     comparing job = {
-        .a = a, .b = b, .options = options, .pool = pool, .map = alignment->homography};
+        .a = a, .b = b, .options = &chosen, .pool = pool, .map = alignment->homography};
     int rc = gr_pyramid_build(&job.stacks[0], a.image, &plan, pool, err) < 0 ||
                      gr_pyramid_build(&job.stacks[1], b.image, &plan, pool, err) < 0
                  ? -1

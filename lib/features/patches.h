@@ -18,9 +18,4 @@ typedef struct {
 /* Slides each patch of a over b to where it fits best, whatever the brightness and contrast. */
 GR_DECLARE_ISAS(void, gr_slide_patches, (gr_patches * patches));
 
-/* Replaces an alignment with one that rests on the patches around a's points, if they bear it out.
- * Gives 1 if so, 0 if not, or -1. */
-int gr_align_patches(gr_alignment *alignment, gr_feature_view a, gr_feature_view b,
-                     const gr_feature_options *options, gr_pool *pool, gr_error *err);
-
 #endif

@@ -1,6 +1,5 @@
 /* Aligning two pictures by ever stronger means. */
 #include "options.h"
-#include "patches.h"
 #include "tilt.h"
 
 enum { FEWEST_POINTS = 8 };
@@ -67,7 +66,7 @@ static int try_harder(gr_alignment *best, const pair *p, const gr_feature_option
             return -1;
         gr_alignment_keep_better(best, &found);
     }
-    return best->overlaps && gr_align_patches(best, a, b, options, pool, err) < 0 ? -1 : 0;
+    return gr_alignment_refine(best, a, b, options, pool, err) < 0 ? -1 : 0;
 }
 
 int gr_align_pictures(gr_alignment *out, gr_feature_view a, gr_feature_view b,
@@ -78,12 +77,9 @@ int gr_align_pictures(gr_alignment *out, gr_feature_view a, gr_feature_view b,
     if (gr_feature_options_fill(&chosen, options, err) < 0)
         return -1;
     const gr_feature_view views[2] = {a, b};
-    for (const gr_feature_view *v = views; v < views + 2; v++)
-        if (v->features &&
-            (v->features->width != v->image->width || v->features->height != v->image->height))
-            return gr_fail(err, "features of %dx%d are not those of a picture of %dx%d",
-                           v->features->width, v->features->height, v->image->width,
-                           v->image->height);
+    if ((a.features && gr_feature_view_check(a, err) < 0) ||
+        (b.features && gr_feature_view_check(b, err) < 0))
+        return -1;
     bool automatic = chosen.detector == GR_DETECTOR_AUTO;
     chosen.detector = automatic ? GR_BEST_DETECTOR : chosen.detector;
     pair p;

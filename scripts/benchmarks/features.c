@@ -66,6 +66,6 @@ int main(int argc, char **argv)
     require(j.pool, &err);
     int found = find(&j);
     gr_error_set(&err, "%s finds %d points, and the peer %s", argv[1], found, argv[2]);
-    require(found >= 0.9 * j.options.max_points, &err);
+    require(found >= 0.95 * j.options.max_points, &err);
     serve(&(worker_task){"run", run, &j}, 1);
 }

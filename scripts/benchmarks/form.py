@@ -36,7 +36,7 @@ class Result:
     target: float | None = None
     """What the best peer's value, divided by ours, should reach."""
     unit: str = "s"
-    """Or "B" for bytes."""
+    """Or "B" for bytes, or a word to print after the value."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.form import OURS, Result
 
-PEERS = ("torch", "onnxruntime", "openvino", "opencv-python-headless", "numpy")
+PEERS = ("torch", "onnxruntime", "openvino", "opencv-contrib-python-headless", "numpy")
 CASE_WIDTH = 34
 
 
@@ -26,12 +26,15 @@ def describe_machine(avx2: bool) -> list[str]:
 
 
 def ratio(result: Result) -> float:
-    return min(v for name, v in result.values.items() if name != OURS) / result.values[OURS]
+    ours, peer = result.values[OURS], min(v for name, v in result.values.items() if name != OURS)
+    return peer / ours if ours else max(peer, 1)  # a count can be 0
 
 
 def quantity(value: float, unit: str) -> str:
     if unit == "B":
         return f"{value / 1e6:.0f} MB"
+    if unit != "s":
+        return f"{value:.3g} {unit}"
     if value >= 1:
         return f"{value:.2f} s"
     return f"{value * 1e3:.{2 if value < 0.01 else 1}f} ms"
