@@ -2,7 +2,8 @@
  *
  * Every name of the input is read apart, as a clip or as several, so a bad one costs no other and
  * `frames` counts within each. Pictures named one after another are one clip. `shard` deals out the
- * parts, and changes neither their names nor their frames. */
+ * parts, and changes neither their names nor their frames. Videos are decoded for speed, and their
+ * colours may be a level or two from a gr_reader's. */
 #ifndef GRABAR_PARTS_H
 #define GRABAR_PARTS_H
 

@@ -8,6 +8,7 @@ enum { LONGITUDES = 1440 };
 #define WIDEST_PLANE (100 * RADIANS)     /* or a little more than one frame, if that is wider */
 #define STEEPEST_CYLINDER (65 * RADIANS) /* past these, the next projection is chosen */
 #define REACH (75 * RADIANS)             /* one that was asked for is cut off here */
+#define STEEP (40 * RADIANS)
 #define FLAT_REACH 1e4
 #define UPRIGHT 0.01 /* the weight of the frames' own vertical, which settles a narrow view */
 
@@ -59,6 +60,27 @@ static bool face_the_middle(gr_canvas *canvas, const gr_mosaic *mosaic)
     if (widest)
         canvas->to_ray = gr_mat3_times(gr_mat3_turn((gr_ray){0, -middle, 0}), canvas->to_ray);
     return widest;
+}
+
+/* Someone who looks at the floor while turning sees it all around the pole, where the sphere would
+ * smear it over the picture's whole width. Such a view is tipped up to face the middle. */
+static void tip_from_pole(gr_canvas *canvas, const gr_mosaic *mosaic)
+{
+    gr_ray sum = {0};
+    double used = 0;
+    for (const gr_pano_frame *f = mosaic->frames; f < mosaic->frames + mosaic->count; f++) {
+        if (f->fate != GR_FRAME_USED)
+            continue;
+        gr_mat3 to_ray = gr_frame_to_ray(canvas, f);
+        gr_ray ahead = gr_ray_unit(gr_mat3_point(&to_ray, f->width / 2.0, f->height / 2.0));
+        sum = (gr_ray){sum.x + ahead.x, sum.y + ahead.y, sum.z + ahead.z};
+        used++;
+    }
+    if (fabs(sum.y) < used * sin(STEEP))
+        return;
+    gr_mat3 pan = gr_mat3_turn((gr_ray){0, -atan2(sum.x, sum.z), 0});
+    gr_mat3 tip = gr_mat3_turn((gr_ray){atan2(sum.y, hypot(sum.x, sum.z)), 0, 0});
+    canvas->to_ray = gr_mat3_times(tip, gr_mat3_times(pan, canvas->to_ray));
 }
 
 static gr_bounds whole_span(const gr_canvas *canvas, const gr_mosaic *mosaic)
@@ -123,8 +145,8 @@ int gr_canvas_plan(gr_canvas *out, const gr_mosaic *mosaic, const gr_canvas_opti
                    gr_error *err)
 {
     *out = (gr_canvas){GR_PROJECT_SPHERICAL, .to_ray = base_to_ray(&mosaic->camera), .reach = M_PI};
-    if (mosaic->motion == GR_MOTION_ROTATION)
-        out->to_ray = gr_mat3_times(levelling(out, mosaic), out->to_ray);
+    out->to_ray = gr_mat3_times(levelling(out, mosaic), out->to_ray);
+    tip_from_pole(out, mosaic);
     out->wraps = !face_the_middle(out, mosaic);
     gr_bounds span = whole_span(out, mosaic);
     for (int i = 0; i < 2; i++)

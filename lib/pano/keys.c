@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum {
-    FOLLOWED_POINTS = 800,
+    FOLLOWED_POINTS = 600,
     OVERLAP_GRID = 16,
     /* A still camera gives key frames too, for the median blend, but ever more seldom. */
     SHORTEST_WAIT = 8,

@@ -3,12 +3,12 @@
  * Lowe's "Automatic Panoramic Image Stitching". Whatever is then still apart is tried harder. */
 #include "graph.h"
 
-#include "features/options.h"
-#include "features/patches.h"
-
 #include <stdlib.h>
 
 enum {
+    PIXELS_PER_POINT = 300, /* matching takes the square of the points */
+    FEWEST_POINTS = 900,
+    MOST_POINTS = 1500,
     PROBE_POINTS = 400,
     PROBES_PER_NODE = 64, /* about; in a longer clip, a loop shows in several pairs */
     FEWEST_PROBE_MATCHES = 6,
@@ -114,8 +114,9 @@ static int match(void *context, int index, int thread, gr_error *err)
     if (gr_align_features(&pair, &a->features, &b->features, followed ? &prior : NULL, &l->options,
                           NULL, err) < 0)
         return -1;
-    int rc =
-        pair.overlaps ? gr_align_patches(&pair, view_of(a), view_of(b), &l->options, NULL, err) : 0;
+    int rc = pair.overlaps
+                 ? gr_alignment_refine(&pair, view_of(a), view_of(b), &l->options, NULL, err)
+                 : 0;
     make_link(t, &pair, l->graph);
     if (followed && !t->link.count)
         assume_link(&t->link, node);
@@ -164,7 +165,7 @@ static int probe(void *context, int a, int thread, gr_error *err)
     const gr_key_frame *nodes = l->graph->nodes;
     int n = l->graph->count, stride = GR_DIV_UP(n, 2 * PROBES_PER_NODE);
     gr_feature_options strict = l->options;
-    strict.ratio = fminf(strict.ratio, PROBE_RATIO);
+    strict.ratio = strict.ratio > 0 ? fminf(strict.ratio, PROBE_RATIO) : PROBE_RATIO;
     gr_features in_a = gr_features_first(&nodes[a].sight.features, PROBE_POINTS);
     for (int b = 0; b < a; b++) {
         if (l->tried[a * n + b] || ((a + b) % stride && l->group[a] == l->group[b]))
@@ -203,29 +204,32 @@ static int match_likeliest(linker *l, bool apart, gr_error *err)
 static int retry(linker *l, gr_error *err)
 {
     gr_graph *graph = l->graph;
-    for (int gap = 1, retries = 0; gap <= 2; gap++)
-        for (int i = gap; i < graph->count && retries < MOST_RETRIES; i++) {
-            const gr_sight *a = &graph->nodes[i].sight, *b = &graph->nodes[i - gap].sight;
-            if (l->group[i] == l->group[i - gap])
-                continue;
-            gr_alignment pair;
-            if (gr_crew_tell(&graph->crew, "retrying", retries++, -1, err) < 0 ||
-                gr_align_pictures(&pair, view_of(a), view_of(b), &l->options, graph->crew.pool,
-                                  err) < 0)
-                return -1;
-            attempt t = {.a = i, .b = i - gap};
-            make_link(&t, &pair, graph);
-            if (keep_link(l, &t.link, err) < 0)
-                return -1;
-        }
+    for (int i = 1, retries = 0; i < graph->count && retries < MOST_RETRIES; i++) {
+        const gr_sight *a = &graph->nodes[i].sight, *b = &graph->nodes[i - 1].sight;
+        if (l->group[i] == l->group[i - 1])
+            continue;
+        gr_alignment pair;
+        if (gr_crew_tell(&graph->crew, "retrying", retries++, -1, err) < 0 ||
+            gr_align_pictures(&pair, view_of(a), view_of(b), &l->options, graph->crew.pool, err) <
+                0)
+            return -1;
+        attempt t = {.a = i, .b = i - 1};
+        make_link(&t, &pair, graph);
+        if (keep_link(l, &t.link, err) < 0)
+            return -1;
+    }
     return 0;
 }
 
 static int link_all(linker *l, gr_error *err)
 {
     gr_graph *graph = l->graph;
-    if (gr_feature_options_fill(&l->options, &graph->options->features, err) < 0 ||
-        gr_crew_run(&graph->crew, "detecting", graph->count, find_features, l, err) < 0)
+    l->options = graph->options->features;
+    if (!l->options.max_points && graph->count > 2) {
+        size_t points = gr_image_area(&graph->nodes->sight.grey) / PIXELS_PER_POINT;
+        l->options.max_points = (int)GR_CLAMP(points, FEWEST_POINTS, MOST_POINTS);
+    }
+    if (gr_crew_run(&graph->crew, "detecting", graph->count, find_features, l, err) < 0)
         return -1;
     for (int i = 1; i < graph->count; i++) {
         l->group[i] = i;

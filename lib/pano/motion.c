@@ -15,6 +15,13 @@
 /* It is dropped if its error stays over this many pixels, and this many times the usual. */
 #define STRAY_PIXELS 3.0
 #define STRAY_TIMES 5.0
+/* Homographies must divide the error by the least gain. The surer they are, the more they may
+ * change a frame's area: a pair has no chain to drift along. */
+#define LEAST_GAIN 1.5
+#define CLEAR_GAIN 8.0
+#define USUAL_BULGE 4.0
+#define CLEAR_BULGE 25.0
+#define PAIR_BULGE 1e3
 
 double gr_graph_guess_focal(const gr_graph *graph)
 {
@@ -155,8 +162,8 @@ static bool is_flat(const gr_fit *plane, const gr_fit *turn, const gr_graph *gra
     double gain = usual_error(turn, graph, errors) / (usual_error(plane, graph, errors) + 1e-3);
     /* Through a very long lens, turning and sliding look alike. */
     bool slides = gr_rigid_focal(&turn->maps[graph->base]) > 5 * USUAL_FOCAL;
-    double tame = used == 2 ? 1e3 : gain > 8 ? 25 : 4;
-    return (gain > 1.15 || slides) && bulge(plane, graph) < tame;
+    double tame = used == 2 ? PAIR_BULGE : gain > CLEAR_GAIN ? CLEAR_BULGE : USUAL_BULGE;
+    return (gain > LEAST_GAIN || slides) && bulge(plane, graph) < tame;
 }
 
 static int refine(gr_graph *graph, gr_fit *turn, gr_fit *plane, double *errors, gr_error *err)

@@ -2,9 +2,11 @@
 #include <grabar/footage.h>
 #include <grabar/parts.h>
 
+#include "ahead.h"
 #include "clip.h"
 #include "layer.h"
 #include "names.h"
+#include "source.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -19,8 +21,9 @@ struct gr_parts {
     int window;
     int next_name, inputs; /* how many inputs have been started */
     gr_reader *reader;
-    bool is_video, spent;
-    int64_t read;
+    gr_ahead *video; /* takes over the reader, if that is of a video */
+    bool spent;
+    int64_t count, read;
     gr_sample *ahead; /* read, but not yet given */
     bool ahead_follows;
     gr_clip_cursor cursor;
@@ -47,7 +50,9 @@ gr_parts *gr_parts_open(const gr_input *input, int window, gr_error *err)
 static void close_input(gr_parts *p)
 {
     gr_sample_free(p->ahead);
+    gr_ahead_free(p->video);
     gr_reader_free(p->reader);
+    p->video = NULL;
     p->ahead = NULL;
     p->reader = NULL;
     p->in_part = false;
@@ -113,7 +118,7 @@ static int open_input(gr_parts *p, gr_error *err)
     p->spent = false;
     p->cursor = (gr_clip_cursor){0};
     const char *video = gr_input_video(&p->input);
-    if ((p->is_video = video)) {
+    if (video) {
         char clip[GR_MAX_KEY];
         gr_clip_name(clip, video);
         if (claim_name(p, clip, err) < 0)
@@ -121,14 +126,19 @@ static int open_input(gr_parts *p, gr_error *err)
         if (!p->window && !is_ours(p))
             return 0;
     }
-    return (p->reader = gr_reader_open(&p->input, err)) ? 0 : -1;
+    if (!(p->reader = gr_reader_start(&p->input, true, err)))
+        return -1;
+    p->count = gr_reader_count(p->reader);
+    p->spent = video && !(p->video = gr_ahead_start(p->reader, err));
+    return p->spent ? -1 : 0;
 }
 
 /* Fills `ahead`, unless the input has ended. */
 static int look_ahead(gr_parts *p, gr_error *err)
 {
     while (!p->ahead && !p->spent) {
-        int rc = gr_reader_next(p->reader, &p->ahead, err);
+        int rc = p->video ? gr_ahead_next(p->video, &p->ahead, err)
+                          : gr_reader_next(p->reader, &p->ahead, err);
         p->spent = rc == 0 || rc == -1;
         if (rc > 0)
             p->ahead_follows = gr_clip_follows(&p->cursor, p->ahead);
@@ -157,7 +167,7 @@ int gr_parts_read(gr_parts *p, gr_sample **out, gr_error *err)
 
 static int leave_part(gr_parts *p, gr_error *err)
 {
-    if (p->in_part && p->is_video && !p->window)
+    if (p->in_part && p->video && !p->window)
         close_input(p);
     gr_sample *sample;
     int rc;
@@ -172,9 +182,9 @@ static int start_part(gr_parts *p, gr_part *out, gr_error *err)
     p->windows = p->ahead_follows ? p->windows + 1 : 0;
     p->taken = 0;
     p->in_part = true;
-    if (!p->ahead_follows && !p->is_video && claim_name(p, gr_sample_text(p->ahead, "clip"), err))
+    if (!p->ahead_follows && !p->video && claim_name(p, gr_sample_text(p->ahead, "clip"), err))
         return -1;
-    int64_t left = GR_CLAMP(gr_reader_count(p->reader) - p->read, 0, INT32_MAX);
+    int64_t left = GR_CLAMP(p->count - p->read, 0, INT32_MAX);
     out->expected = (int)(p->window && (!left || left > p->window) ? p->window : left);
     double first = fabs(p->cursor.frame) < 1e15 ? p->cursor.frame : (double)p->read;
     if (p->window)

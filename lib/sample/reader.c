@@ -33,6 +33,7 @@ struct gr_reader {
     int64_t units;         /* clips and single samples, for sharding */
     gr_keyset keys, clips, own_clips, files;
     int wake_fd;
+    bool rough;
     atomic_bool interrupted;
 };
 
@@ -75,7 +76,7 @@ static int open_part(gr_reader *r, part *p, gr_error *err)
     else if (p->kind == GR_PATH_STREAM)
         p->source = gr_source_stream(p->path, r->wake_fd, NULL, err);
     else if (p->kind == GR_PATH_VIDEO)
-        p->source = gr_source_video(p->path, err);
+        p->source = gr_source_video(p->path, r->rough, err);
     else if (gr_index_open(&index, p->path, p->kind, GR_UNLESS_FRAMES, err) == 0)
         p->source = gr_source_index(&index, err);
     gr_index_free(&index);
@@ -172,10 +173,16 @@ static int start(gr_reader *r, gr_error *err)
 
 gr_reader *gr_reader_open(const gr_input *input, gr_error *err)
 {
+    return gr_reader_start(input, false, err);
+}
+
+gr_reader *gr_reader_start(const gr_input *input, bool rough, gr_error *err)
+{
     gr_reader *reader = gr_alloc(1, sizeof *reader, err);
     if (!reader)
         return NULL;
     reader->input = *input;
+    reader->rough = rough;
     if (start(reader, err) == 0)
         return reader;
     gr_reader_free(reader);

@@ -18,7 +18,8 @@ gr_source *gr_source_index(gr_index *index, gr_error *err);
 /* A NULL path is standard input. Once `wake_fd` is readable, waiting fails. A stream of no bytes is
  * an error, unless `empty` is given to be set. */
 gr_source *gr_source_stream(const char *path, int wake_fd, bool *empty, gr_error *err);
-gr_source *gr_source_video(const char *path, gr_error *err);
+/* Rough colours take half the time, and are off by a level or two. */
+gr_source *gr_source_video(const char *path, bool rough, gr_error *err);
 /* Decoding starts near `offset` seconds into the file. The source gives the first frame that it
  * finds there, and then those from `from` on. That and the samples' times are the file's own
  * stamps, which need not start at 0; their numbers mean nothing. */
@@ -59,6 +60,8 @@ int gr_join_apply(gr_join *join, gr_sample *sample, gr_error *err);
 /* Empty samples with all the keys that the layers have, to apply the join to. */
 gr_source *gr_source_keys(const gr_join *join, gr_error *err);
 
+/* gr_reader_open, with the choice of rough colours for videos. */
+gr_reader *gr_reader_start(const gr_input *input, bool rough, gr_error *err);
 /* Whether this very file or folder was named as an input. */
 bool gr_reader_reads(const gr_reader *reader, const char *path);
 

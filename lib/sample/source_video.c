@@ -31,6 +31,7 @@ typedef struct {
     int input, wake_fd;
     gr_newest *newest;
     double last_time;
+    bool rough;
 } video_source;
 
 /* Returns the end to write to. */
@@ -185,7 +186,10 @@ static void destroy(gr_source *source)
 static int start_decoding(video_source *s, const gr_video_seek *seek, gr_error *err)
 {
     if (!seek)
-        return start(s, DECODE(PRINT_TIMES, EXACT_SCALING, GR_FILES_ONLY, "-i", s->url), err);
+        return start(
+            s,
+            DECODE(PRINT_TIMES, s->rough ? "bilinear" : EXACT_SCALING, GR_FILES_ONLY, "-i", s->url),
+            err);
     char filter[256], offset[32];
     snprintf(filter, sizeof filter, "select='eq(n,0)+gte(t,%.6f)'," PRINT_TIMES, seek->from);
     snprintf(offset, sizeof offset, "%.6f", seek->offset);
@@ -197,13 +201,13 @@ static int start_decoding(video_source *s, const gr_video_seek *seek, gr_error *
                  err);
 }
 
-static gr_source *open_video(const char *path, bool counted, const gr_video_seek *seek,
+static gr_source *open_video(const char *path, bool counted, bool rough, const gr_video_seek *seek,
                              gr_error *err)
 {
     video_source *s = gr_alloc(1, sizeof *s, err);
     if (!s)
         return NULL;
-    *s = (video_source){{next, destroy, -1}, path, .input = -1};
+    *s = (video_source){{next, destroy, -1}, path, .input = -1, .rough = rough};
     const char *name = gr_base_name(path);
     snprintf(s->clip, sizeof s->clip, "%.*s", (int)gr_stem_length(name), name);
     if (!(s->full_path = realpath(path, NULL)))
@@ -216,14 +220,14 @@ static gr_source *open_video(const char *path, bool counted, const gr_video_seek
     return NULL;
 }
 
-gr_source *gr_source_video(const char *path, gr_error *err)
+gr_source *gr_source_video(const char *path, bool rough, gr_error *err)
 {
-    return open_video(path, true, NULL, err);
+    return open_video(path, true, rough, NULL, err);
 }
 
 gr_source *gr_source_video_at(const char *path, const gr_video_seek *seek, gr_error *err)
 {
-    return open_video(path, false, seek, err);
+    return open_video(path, false, false, seek, err);
 }
 
 gr_source *gr_source_live(const char *path, int wake_fd, gr_error *err)
