@@ -13,6 +13,7 @@ enum { STREET_FRAMES = 30, STREET_DEGREES = 80 };
 typedef struct {
     gr_synth_options options;
     gr_mesh_options meshes;
+    gr_strings hand_meshes;
     const char *joints_path;
     gr_joints *joints;
     gr_synth *synth;
@@ -74,6 +75,8 @@ static int prepare(synth_run *run, int count, gr_error *err)
         return -1;
     run->options.meshes = run->meshes.items;
     run->options.mesh_count = run->meshes.count;
+    run->options.hand_meshes = run->hand_meshes.items;
+    run->options.hand_mesh_count = run->hand_meshes.count;
     if (!(run->synth = gr_synth_new(&run->options, err)))
         return -1;
     snprintf(run->clip, sizeof run->clip, "grab-%" PRIu64, run->options.seed);
@@ -153,6 +156,8 @@ int main(int argc, char **argv)
                 .value = "NAME,..."),
         GR_FLAG(0, "list-objects", &list, "print their names"),
         GR_MESH_OPTIONS(&run.meshes),
+        GR_LIST(0, "hand-mesh", &run.hand_meshes, "use this rigged glTF hand, with WebXR joints",
+                .value = "FILE"),
         GR_FLAG(0, "tight", &run.options.tight,
                 "close the fingers into the object, as people mime it"),
         GR_FLOAT(0, "tight-share", &run.options.tight_share, "do so in this share of samples",

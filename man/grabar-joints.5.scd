@@ -111,32 +111,32 @@ across the picture and 8 mm in depth, and the side is not given.
 |  exact
 :  given
 :  given
-:  200
-:  0.991
+:  199
+:  0.983
 :  1
 |  noisy
 :  given
 :  given
 :  200
-:  0.930
+:  0.953
 :  1
 |  noisy
 :  photo
 :  given
 :  200
-:  0.916
-:  0.966
+:  0.932
+:  0.925
 |  noisy
 :  photo
 :  placed
-:  180
-:  0.903
-:  0.966
+:  177
+:  0.870
+:  0.927
 
 The synthetic hand is the one that is fitted, so real hands will score lower.
-MediaPipe's own errors are larger than that noise. On 160 other synthetic tuples it
-gave a usable hand in 108, and their labels round the given object had an ODSC of
-0.61, where a hand that is always in front has 0.42.
+MediaPipe's own errors are larger than that noise. On 160 synthetic tuples of
+version 0.1.0 it gave a usable hand in 108, and their labels round the given
+object had an ODSC of 0.61, where a hand that is always in front has 0.42.
 
 # SEE ALSO
 

@@ -59,7 +59,11 @@ forward.
 	The family's name or the mesh's path; the grip; left or right.
 
 *skin_tone*
-	1, the lightest, to 6, the darkest, before any lighting.
+	1, the lightest, to 6, the darkest, before any lighting. A hand mesh with its
+	own colours has none.
+
+*hand_mesh*
+	The path given to *--hand-mesh*, if any.
 
 *tightness*
 	How many metres the fingers close into the object; 0 unless the grip is tight.
@@ -79,6 +83,27 @@ forward.
 *other_hand*, *other_joints*
 	Only with two hands: *holding* or *idle*, and that hand's joints. The fields
 	above are of the first hand.
+
+# HAND MESHES
+
+The file holds one hand, left or right, in any units and any pose in which its
+fingers stand apart, with at most 500,000 triangles. Its mesh is skinned to the 25
+joints of WebXR Hand Input, which are nodes with these names:
+
+- *wrist*;
+- *thumb-* and then *metacarpal*, *phalanx-proximal*, *phalanx-distal* or *tip*;
+- *index-finger-*, *middle-finger-*, *ring-finger-* or *pinky-finger-*, and then
+  *metacarpal*, *phalanx-proximal*, *phalanx-intermediate*, *phalanx-distal* or *tip*.
+
+Capitals, other separators and a prefix, as in Armature:Thumb\_Tip, are accepted. Any
+further joint follows the named one above it. Meshes without a skin are left out.
+
+The rig's weights bring the mesh to the built-in skeleton, with fingers of that length
+and thickness so that they still meet the object. From there it is varied, mirrored,
+posed and labelled as the built-in hand is. It is cut at the wrist and joined to the
+built-in arm. A mesh of one plain colour gets each sample's complexion, creases and
+nails. One with a texture or several colours keeps them, to a detail of about 3 mm
+or that of its vertices, and *--skin-tone* does not change it.
 
 # THE GRAB SCENE
 
@@ -181,6 +206,10 @@ temple's *object* and *pose*, so later commands need no *--poses* or *--camera*.
 	read in metres or millimetres, whichever makes it 3 to 60 cm long, and is
 	refused if neither does.
 
+*--hand-mesh* _FILE_
+	Use this rigged glTF hand (.gltf or .glb) in place of the built-in one; see
+	*HAND MESHES*. Repeat it for several, which samples take in turn.
+
 *--joints* _PATH_
 	Pose the hand from a file or folder of captured landmarks; see
 	*grabar-joints*(5). The hand takes their proportions, pose and side, an object
@@ -234,6 +263,14 @@ Score on objects that training never showed:
 Look at grasps of your own object:
 
 	grabar-synth -n 12 --mesh mug.obj --mesh-size 0.11 | grabar-data sheet -o mug.png
+
+Train on the hand that your headset draws:
+
+	grabar-synth -n 20000 --hand-mesh right.glb | grabar-train -o my.safetensors
+
+Compare a model's scores across skin tones:
+
+	grabar-synth --seed 2 | grabar-infer | grabar-odsc --group-by skin_tone
 
 Render poses that you mimed before a webcam, from all sides:
 

@@ -33,6 +33,8 @@ typedef struct {
     float tight_share;       /* of grips that are tight even without `tight` */
     float two_hands;         /* the share of samples that show the other hand too */
     int skin_tone;           /* 1, the lightest, to GR_SKIN_TONES; or 0 for each equally often */
+    const char *const *hand_meshes; /* rigged glTF hands, which samples take in turn */
+    int hand_mesh_count;
 } gr_synth_options;
 
 /* The name of procedural family number `index`, or NULL past the last. */
@@ -61,8 +63,9 @@ typedef struct {
     const char *posed_from; /* the name of the landmarks, or NULL */
     const char *other_hand; /* "holding", "idle", or NULL if there is one hand */
     bool left;
-    int skin_tone;
-    float tightness; /* how far the fingers close into the object */
+    const char *hand_mesh; /* its path, or NULL */
+    int skin_tone;         /* 0 for a mesh with its own colours */
+    float tightness;       /* how far the fingers close into the object */
     gr_camera camera;
     gr_lighting lighting;
     gr_pose object_pose;

@@ -1,26 +1,12 @@
 /* Reading a mesh through assimp. */
-#include "assimp.h"
+#include "imported.h"
 #include "prop_files.h"
 
 #include <grabar/file.h>
 #include <grabar/render.h>
 
-#include <assimp/postprocess.h>
-#include <assimp/scene.h>
 #include <stdlib.h>
 #include <string.h>
-
-typedef struct {
-    gr_vec3 color;
-    int texture;
-    unsigned coordinates; /* which of a mesh's sets the texture uses */
-} prop_material;
-
-typedef struct {
-    assimp_calls calls;
-    const struct aiScene *scene;
-    const char *path;
-} imported;
 
 static int load_texture(gr_image *out, const imported *in, const char *name, gr_error *err)
 {
@@ -34,7 +20,7 @@ static int load_texture(gr_image *out, const imported *in, const char *name, gr_
 }
 
 /* glTF's colours are linear light, and multiply its textures. */
-static bool is_gltf(const char *path)
+bool gr_is_gltf(const char *path)
 {
     return gr_has_extension(path, "gltf") || gr_has_extension(path, "glb");
 }
@@ -42,11 +28,11 @@ static bool is_gltf(const char *path)
 static gr_vec3 color_of(const imported *in, struct aiColor4D color)
 {
     gr_vec3 c = gr_highest(gr_v3(color.r, color.g, color.b), gr_v3(0, 0, 0));
-    return is_gltf(in->path) ? gr_v3(sqrtf(c.x), sqrtf(c.y), sqrtf(c.z)) : c;
+    return gr_is_gltf(in->path) ? gr_v3(sqrtf(c.x), sqrtf(c.y), sqrtf(c.z)) : c;
 }
 
-static int load_material(prop_material *out, gr_prop *prop, const imported *in, unsigned index,
-                         gr_error *err)
+int gr_import_material(prop_material *out, gr_prop *prop, const imported *in, unsigned index,
+                       gr_error *err)
 {
     const struct aiMaterial *material = in->scene->mMaterials[index];
     struct aiColor4D color = {0.7f, 0.7f, 0.7f, 1};
@@ -61,7 +47,7 @@ static int load_material(prop_material *out, gr_prop *prop, const imported *in, 
     }
     if (load_texture(&prop->textures[prop->texture_count], in, name.data, err) < 0)
         return -1;
-    *out = (prop_material){is_gltf(in->path) ? color_of(in, color) : gr_v3(1, 1, 1),
+    *out = (prop_material){gr_is_gltf(in->path) ? color_of(in, color) : gr_v3(1, 1, 1),
                            ++prop->texture_count, set < AI_MAX_NUMBER_OF_TEXTURECOORDS ? set : 0};
     return 0;
 }
@@ -88,8 +74,8 @@ static gr_vertex vertex_of(const imported *in, const struct aiMesh *part, unsign
     return vertex;
 }
 
-static int add_part(gr_mesh *mesh, const imported *in, const struct aiMesh *part,
-                    prop_material material, gr_error *err)
+int gr_import_part(gr_mesh *mesh, const imported *in, const struct aiMesh *part,
+                   prop_material material, gr_error *err)
 {
     if (mesh->triangle_count + part->mNumFaces > GR_MAX_TRIANGLES)
         return gr_fail(err, "it has over %d triangles; simplify it", GR_MAX_TRIANGLES);
@@ -125,8 +111,8 @@ static int add_scene(gr_prop *prop, const imported *in, gr_error *err)
             if (part->mMaterialIndex != index ||
                 !(part->mPrimitiveTypes & aiPrimitiveType_TRIANGLE))
                 continue;
-            if ((material.texture < 0 && load_material(&material, prop, in, index, err) < 0) ||
-                add_part(&prop->mesh, in, part, material, err) < 0)
+            if ((material.texture < 0 && gr_import_material(&material, prop, in, index, err) < 0) ||
+                gr_import_part(&prop->mesh, in, part, material, err) < 0)
                 return -1;
         }
     }
@@ -164,23 +150,30 @@ static int check_file(const char *path, gr_error *err)
     return gr_fail(err, "cannot read '%s': a mesh must be .obj, .stl, .ply, .gltf or .glb", path);
 }
 
+int gr_import(imported *in, const char *path, unsigned steps, gr_error *err)
+{
+    *in = (imported){.path = path};
+    if (check_file(path, err) < 0 || gr_assimp_open(&in->calls, err) < 0)
+        return -1;
+    struct aiFileIO files = gr_prop_files(err);
+    in->scene = in->calls.import(
+        path, aiProcess_ValidateDataStructure | aiProcess_Triangulate | steps, &files);
+    if (in->scene)
+        return 0;
+    const char *cause = in->calls.error();
+    return gr_fail(err, "cannot read '%s': %.*s", path, (int)strcspn(cause, "\r\n"), cause);
+}
+
 int gr_prop_load(gr_prop *out, const char *path, float size, gr_error *err)
 {
     *out = (gr_prop){0};
-    imported in = {.path = path};
-    if (check_file(path, err) < 0 || gr_assimp_open(&in.calls, err) < 0)
+    imported in;
+    if (gr_import(&in, path,
+                  aiProcess_PreTransformVertices | aiProcess_SortByPType |
+                      aiProcess_FindInvalidData | aiProcess_GenNormals |
+                      aiProcess_JoinIdenticalVertices,
+                  err) < 0)
         return -1;
-    struct aiFileIO files = gr_prop_files(err);
-    in.scene = in.calls.import(path,
-                               aiProcess_ValidateDataStructure | aiProcess_Triangulate |
-                                   aiProcess_PreTransformVertices | aiProcess_SortByPType |
-                                   aiProcess_FindInvalidData | aiProcess_GenNormals |
-                                   aiProcess_JoinIdenticalVertices,
-                               &files);
-    if (!in.scene) {
-        const char *cause = in.calls.error();
-        return gr_fail(err, "cannot read '%s': %.*s", path, (int)strcspn(cause, "\r\n"), cause);
-    }
     int status = add_scene(out, &in, err);
     in.calls.release(in.scene);
     if (status == 0 && centre_and_scale(&out->mesh, size, err) == 0)

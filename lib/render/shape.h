@@ -12,6 +12,8 @@ typedef struct {
     gr_vec2 outline[MAX_SHAPE_POINTS];
     int count;
     gr_vec2 stretch;
+    bool half_turn; /* only the side of positive y */
+    int steps;      /* in a quarter turn, up to 16; or 0 for as many as look round from close by */
 } turned_shape;
 
 /* `corner` is the radius of the edges that run along z, and `bevel` that of the others. */

@@ -44,7 +44,7 @@ static int add_ring(gr_synth_worker *worker, const shown_hand *hand, gr_error *e
 static int add_skin(gr_synth_worker *worker, shown_hand *hand, bool dressed, gr_error *err)
 {
     gr_mesh *mesh = &worker->scene.hand;
-    const hand_skin *skin = hand->skin = &worker->synth->skin;
+    const hand_skin *skin = worker->skin;
     hand->first_vertex = mesh->vertex_count;
     uint8_t *parts = gr_skin_add(mesh, skin, &hand->skeleton, &hand->view, err) < 0
                          ? NULL
@@ -123,7 +123,8 @@ int gr_worker_draw_hands(gr_synth_worker *worker, const hand_look *look, gr_erro
     gr_varyings *varyings = gr_raster_varyings(worker->raster, mesh, err);
     if (!varyings)
         return -1;
-    scene->skin_tone = look->skin.tone;
+    scene->skin_tone = worker->skin->painted ? 0 : look->skin.tone;
+    scene->hand_mesh = worker->skin->path;
     skin_scene shading = {.lighting = &scene->lighting,
                           .patterns = &synth->patterns,
                           .hand_count = worker->hand_count,
@@ -134,14 +135,15 @@ int gr_worker_draw_hands(gr_synth_worker *worker, const hand_look *look, gr_erro
         for (int i = 0; i < GR_HAND_JOINTS; i++)
             shading.capsules[h][i] = shadow_of(&worker->hands[h].skeleton.bones[i],
                                                &worker->hands[h].view, &scene->lighting);
+    const hand_skin *skin = worker->skin;
+    const skin_look own_paint = gr_painted_look(look->skin);
     size_t end = mesh->vertex_count;
     for (int h = worker->hand_count - 1; h >= 0; h--) {
-        const hand_skin *skin = worker->hands[h].skin;
         size_t first = worker->hands[h].first_vertex, worn = first + skin->mesh.vertex_count;
         shading.look = &look->cloth;
         GR_FOR_ISA(gr_light_skin, synth->isa)
         (&shading, mesh->vertices + worn, NULL, end - worn, varyings + worn);
-        shading.look = &look->skin;
+        shading.look = skin->painted ? &own_paint : &look->skin;
         GR_FOR_ISA(gr_light_skin, synth->isa)
         (&shading, mesh->vertices + first, skin->marks, worn - first, varyings + first);
         end = first;

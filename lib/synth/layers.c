@@ -103,7 +103,9 @@ int gr_describe_scene(gr_sample *sample, const gr_synth_scene *scene, gr_error *
     if (gr_sample_set_text(sample, "object", scene->object_name, err) < 0 ||
         gr_sample_set_text(sample, "grasp", scene->grasp, err) < 0 ||
         gr_sample_set_text(sample, "side", scene->left ? "left" : "right", err) < 0 ||
-        gr_sample_set_number(sample, "skin_tone", scene->skin_tone, err) < 0 ||
+        (scene->skin_tone &&
+         gr_sample_set_number(sample, "skin_tone", scene->skin_tone, err) < 0) ||
+        (scene->hand_mesh && gr_sample_set_text(sample, "hand_mesh", scene->hand_mesh, err) < 0) ||
         gr_sample_set_number(sample, "tightness", to_micrometre(scene->tightness), err) < 0)
         return -1;
     if (scene->other_hand &&

@@ -107,6 +107,22 @@ skin_look gr_random_skin_look(int tone, gr_rng *rng)
     return look;
 }
 
+skin_look gr_painted_look(skin_look look)
+{
+    const gr_vec3 white = grey(1);
+    return (skin_look){white,
+                       white,
+                       white,
+                       white,
+                       white,
+                       white,
+                       white,
+                       .gloss = look.gloss,
+                       .grain = look.grain,
+                       .scatter = look.scatter,
+                       .hollows = look.hollows};
+}
+
 skin_look gr_random_cloth_look(gr_rng *rng)
 {
     return (skin_look){.back = grey(1), .grain = between(rng, 0.05f, 0.7f)};

@@ -38,6 +38,8 @@ typedef struct {
 
 /* A tone of 0 stands for any. */
 skin_look gr_random_skin_look(int tone, gr_rng *rng);
+/* For a surface with its own colours and marks: only the way it takes the light is kept. */
+skin_look gr_painted_look(skin_look look);
 skin_look gr_random_cloth_look(gr_rng *rng);
 
 typedef struct {

@@ -106,6 +106,11 @@ int gr_skin_make(hand_skin *skin, gr_error *err)
     if (gr_skin_surface(&skin->mesh, &skin->skeleton, err) < 0)
         return -1;
     skin->mesh.closed = true;
+    return gr_skin_bind(skin, err);
+}
+
+int gr_skin_bind(hand_skin *skin, gr_error *err)
+{
     skin->bindings = gr_alloc(skin->mesh.vertex_count, sizeof *skin->bindings, err);
     skin->marks = gr_alloc(skin->mesh.vertex_count, sizeof *skin->marks, err);
     skin->parts = gr_alloc(skin->mesh.triangle_count, sizeof *skin->parts, err);
@@ -167,12 +172,14 @@ static gr_vertex move_vertex(const gr_vertex *rest, const skin_binding *binding,
         point += weight * (m->point[0] * p.x + m->point[1] * p.y + m->point[2] * p.z + m->point[3]);
         normal += weight * (m->normal[0] * n.x + m->normal[1] * n.y + m->normal[2] * n.z);
     }
-    float length = gr_length(gr_v3(normal[0], normal[1], normal[2]));
-    normal /= length;
-    point += normal * (motions[binding->bones[0]].radius * (1 - length));
+    if (binding->weights[1] > 0) {
+        float length = gr_length(gr_v3(normal[0], normal[1], normal[2]));
+        normal /= length;
+        point += normal * (motions[binding->bones[0]].radius * (1 - length));
+    }
     return (gr_vertex){.position = {point[0], point[1], point[2]},
                        .normal = {normal[0], normal[1], normal[2]},
-                       .color = {1, 1, 1},
+                       .color = rest->color,
                        .u = 5 * (p.x + 0.7f * p.z),
                        .v = 5 * (p.y + 0.3f * p.z)};
 }

@@ -27,7 +27,10 @@ typedef struct {
     gr_mesh mesh;
     skin_binding *bindings;
     skin_marks *marks;
-    uint8_t *parts; /* of each triangle, as in the "parts" layer */
+    uint8_t *parts;   /* of each triangle, as in the "parts" layer */
+    const char *path; /* of a user's mesh, or NULL */
+    bool painted;     /* its vertices have colours of their own, and not white */
+    gr_vec3 color;    /* their mean */
 } hand_skin;
 
 static inline uint8_t part_of(gr_hand_region region, bool inner)
@@ -36,12 +39,19 @@ static inline uint8_t part_of(gr_hand_region region, bool inner)
 }
 
 int gr_skin_make(hand_skin *skin, gr_error *err);
+/* A rigged glTF hand, on the arm of `own`. Free either skin after a failure too. */
+int gr_skin_load(hand_skin *skin, const char *path, const hand_skin *own, gr_error *err);
 void gr_skin_free(hand_skin *skin);
 /* Adds the skin on these bones, taken to the camera's frame by `view`, which may mirror it. */
 int gr_skin_add(gr_mesh *posed, const hand_skin *skin, const hand_skeleton *hand,
                 const gr_pose *view, gr_error *err);
 
-/* The steps of gr_skin_make. */
+/* The steps of making and loading. Free `out` after a failure too. */
+int gr_hand_retarget(gr_prop *out, const char *path, const hand_skeleton *rest, gr_error *err);
+/* Works out the bindings, marks and parts of a mesh round the resting skeleton. */
+int gr_skin_bind(hand_skin *skin, gr_error *err);
+/* Moves a point onto our own skin along the field's gradient, which is also its normal. */
+gr_vertex gr_skin_settle(const hand_skeleton *rest, gr_vec3 point);
 int gr_skin_surface(gr_mesh *mesh, const hand_skeleton *rest, gr_error *err);
 skin_marks gr_skin_marks(const hand_skeleton *rest, const gr_vertex *vertex);
 

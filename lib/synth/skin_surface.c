@@ -140,8 +140,7 @@ static void sample_line(float *line, const hand_skeleton *rest, int row, int lay
     }
 }
 
-/* Moves a point onto the skin along the field's gradient, which is also its normal. */
-static gr_vertex settle(const hand_skeleton *rest, gr_vec3 point)
+gr_vertex gr_skin_settle(const hand_skeleton *rest, gr_vec3 point)
 {
     static const gr_vec3 corners[] = {{1, 1, 1}, {1, -1, -1}, {-1, 1, -1}, {-1, -1, 1}};
     gr_vec3 slope = {0};
@@ -150,7 +149,8 @@ static gr_vertex settle(const hand_skeleton *rest, gr_vec3 point)
             gr_along(slope, corners[i], skin_distance(rest, gr_along(point, corners[i], 0.0004f)));
     gr_vec3 normal = gr_unit(slope);
     return (gr_vertex){.position = gr_along(point, normal, -skin_distance(rest, point)),
-                       .normal = normal};
+                       .normal = normal,
+                       .color = {1, 1, 1}};
 }
 
 /* The mean of the points where the skin crosses the cell's edges, if it does. */
@@ -207,7 +207,7 @@ static int mesh_lattice(gr_mesh *mesh, lattice *grid, const hand_skeleton *rest,
                 if (gr_mesh_reserve(mesh, 1, 6, err) < 0)
                     return -1;
                 grid->vertex[row][layer][column] = (uint32_t)mesh->vertex_count;
-                mesh->vertices[mesh->vertex_count++] = settle(rest, crossing);
+                mesh->vertices[mesh->vertex_count++] = gr_skin_settle(rest, crossing);
                 if (column && row && layer)
                     join_cell(mesh, grid, column, row, layer);
             }

@@ -1,5 +1,7 @@
 #include "solid.h"
 
+#include "render/shape.h"
+
 #include <assert.h>
 #include <string.h>
 
@@ -109,78 +111,32 @@ float gr_solid_distance(const solid *object, gr_vec3 point)
     return nearest;
 }
 
-/* As (outwards, along y). */
-static gr_vec3 segment_normal(const solid_part *part, int segment)
+/* A shape turns about z and a part about y. */
+static gr_vec3 from_shape(gr_vec3 v)
 {
-    outline_point from = part->outline[segment], to = part->outline[segment + 1];
-    return gr_unit(gr_v3(to.y - from.y, from.radius - to.radius, 0));
-}
-
-/* The normal at one end of a segment: shared with its neighbour there, unless they form an edge. */
-static gr_vec3 end_normal(const solid_part *part, int segment, int end)
-{
-    int segments = part->count - 1, other = segment + (end ? 1 : -1);
-    gr_vec3 own = segment_normal(part, segment);
-    if (part->outline[segment + end].radius == 0)
-        return fabsf(own.y) > 0.9f ? gr_v3(0, own.y > 0 ? 1 : -1, 0) : own;
-    gr_vec3 next = segment_normal(part, (other + segments) % segments);
-    return gr_dot(own, next) > 0.78f ? gr_unit(gr_add(own, next)) : own;
-}
-
-enum { MAX_STEPS = 8, MAX_COLUMNS = 4 * (MAX_STEPS + 1) + 1 };
-
-/* One place on the way round a part: where the turn is centred, and the way out from there. */
-typedef struct {
-    gr_vec3 centre, outwards;
-} turn_column;
-
-static int plan_turn(turn_column columns[MAX_COLUMNS], const solid_part *part)
-{
-    float radius = part->box_half.x - part->half_x;
-    int steps = GR_CLAMP((int)(2.5f + 200 * radius), 2, MAX_STEPS), count = 0;
-    bool stretched = part->half_x > 0 || part->half_z > 0;
-    for (int quarter = 0; quarter < (part->half_turn ? 2 : 4); quarter++)
-        for (int step = quarter && !stretched; step <= steps; step++) {
-            float angle = GR_PI / 2 * ((float)quarter + (float)step / (float)steps);
-            gr_vec3 centre = {quarter < 2 ? part->half_x : -part->half_x, 0,
-                              quarter % 3 ? -part->half_z : part->half_z};
-            columns[count++] = (turn_column){centre, {sinf(angle), 0, cosf(angle)}};
-        }
-    if (stretched)
-        columns[count++] = columns[0];
-    return count;
-}
-
-static gr_vertex part_vertex(const solid_part *part, turn_column column, outline_point point,
-                             gr_vec3 normal)
-{
-    gr_vec3 local = gr_along(column.centre, column.outwards, point.radius);
-    local = point.radius == 0 ? gr_v3(0, point.y, 0) : gr_v3(local.x, point.y, local.z);
-    gr_vec3 turned = {column.outwards.x * normal.x, normal.y, column.outwards.z * normal.x};
-    return (gr_vertex){gr_pose_point(&part->pose, local),
-                       gr_pose_direction(&part->pose, turned),
-                       part->paint.color,
-                       PRINT_SCALE * local.x + 0.5f,
-                       PRINT_SCALE * (local.y + local.z * fabsf(normal.y)),
-                       part->paint.gloss,
-                       part->paint.printed};
+    return gr_v3(v.y, v.z, v.x);
 }
 
 static int mesh_part(gr_mesh *mesh, const solid_part *part, gr_error *err)
 {
-    turn_column columns[MAX_COLUMNS];
-    int count = plan_turn(columns, part);
-    size_t vertices = 2 * (size_t)count * (size_t)part->count;
-    if (gr_mesh_reserve(mesh, vertices, 2 * vertices, err) < 0)
+    turned_shape shape = {.count = part->count,
+                          .stretch = {part->half_z, part->half_x},
+                          .half_turn = part->half_turn,
+                          .steps =
+                              GR_MIN((int)(2.5f + 200 * (part->box_half.x - part->half_x)), 8)};
+    for (int i = 0; i < part->count; i++)
+        shape.outline[i] = (gr_vec2){part->outline[i].radius, part->outline[i].y};
+    size_t first = mesh->vertex_count;
+    gr_vertex paint = {
+        .color = part->paint.color, .gloss = part->paint.gloss, .texture = part->paint.printed};
+    if (gr_shape_add(mesh, &shape, paint, err) < 0)
         return -1;
-    for (int segment = 0; segment < part->count - 1; segment++) {
-        for (int end = 0; end < 2; end++) {
-            gr_vec3 normal = end_normal(part, segment, end);
-            for (int i = 0; i < count; i++)
-                mesh->vertices[mesh->vertex_count++] =
-                    part_vertex(part, columns[i], part->outline[segment + end], normal);
-        }
-        gr_mesh_join_sheet(mesh, 2, count);
+    for (gr_vertex *v = mesh->vertices + first; v < mesh->vertices + mesh->vertex_count; v++) {
+        gr_vec3 local = from_shape(v->position), normal = from_shape(v->normal);
+        v->position = gr_pose_point(&part->pose, local);
+        v->normal = gr_pose_direction(&part->pose, normal);
+        v->u = PRINT_SCALE * local.x + 0.5f;
+        v->v = PRINT_SCALE * (local.y + local.z * fabsf(normal.y));
     }
     return 0;
 }

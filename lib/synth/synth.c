@@ -28,7 +28,13 @@ static int prepare(gr_synth *synth, gr_error *err)
     if (gr_catalogue_make(&synth->catalogue, options, err) < 0)
         return -1;
     gr_patterns_make(&synth->patterns);
-    return gr_skin_make(&synth->skin, err);
+    if (gr_skin_make(&synth->own_skin, err) < 0 ||
+        !(synth->skins = gr_alloc((size_t)options->hand_mesh_count + 1, sizeof *synth->skins, err)))
+        return -1;
+    for (int i = 0; i < options->hand_mesh_count; i++)
+        if (gr_skin_load(&synth->skins[i], options->hand_meshes[i], &synth->own_skin, err) < 0)
+            return -1;
+    return 0;
 }
 
 gr_synth *gr_synth_new(const gr_synth_options *options, gr_error *err)
@@ -48,7 +54,10 @@ void gr_synth_free(gr_synth *synth)
 {
     if (!synth)
         return;
-    gr_skin_free(&synth->skin);
+    gr_skin_free(&synth->own_skin);
+    for (int i = 0; synth->skins && i < synth->options.hand_mesh_count; i++)
+        gr_skin_free(&synth->skins[i]);
+    free(synth->skins);
     gr_catalogue_free(&synth->catalogue);
     gr_photos_free(synth->photos);
     free(synth);
@@ -60,6 +69,7 @@ gr_synth_worker *gr_worker_of_size(const gr_synth *synth, int width, int height,
     if (!worker)
         return NULL;
     worker->synth = synth;
+    worker->skin = synth->options.hand_mesh_count ? synth->skins : &synth->own_skin;
     worker->raster = gr_raster_new(err);
     if (worker->raster && gr_image_new(&worker->print, PRINT_SIDE, PRINT_SIDE, 3, err) == 0 &&
         gr_image_new(&worker->spare, width, height, 3, err) == 0 &&
@@ -262,15 +272,18 @@ static int paint_grasp(gr_synth_worker *worker, tuple *out, const void *index, g
     gr_rng *rng = &worker->rng;
     sample_plan plan = {*(const uint64_t *)index,
                         .look.skin = gr_random_skin_look(synth->options.skin_tone, rng)};
+    if (synth->options.hand_mesh_count)
+        worker->skin = &synth->skins[plan.index % (uint64_t)synth->options.hand_mesh_count];
     plan.look.cloth = gr_random_cloth_look(rng);
     plan.look.softness = between(rng, 0.08f, 0.8f);
     plan.look.falloff = jitter3(rng, 6);
+    gr_vec3 complexion = worker->skin->painted ? worker->skin->color : plan.look.skin.back;
     plan.tight = gr_rng_chance(rng, synth->options.tight_share) || synth->options.tight;
     plan.two_hands = gr_rng_chance(rng, synth->options.two_hands);
     if ((synth->options.joints ? draw_captured_grasp : draw_random_grasp)(worker, &plan, out, err) <
             0 ||
-        draw_backdrop(&out->image, synth,
-                      gr_lit_color(plan.look.skin.back, &worker->scene.lighting), rng, err) < 0)
+        draw_backdrop(&out->image, synth, gr_lit_color(complexion, &worker->scene.lighting), rng,
+                      err) < 0)
         return -1;
     return GR_FOR_ISA(gr_photograph, synth->isa)(&out->image, &worker->hand_frame.color,
                                                  &worker->spare, &synth->patterns, &worker->rng,

@@ -9,7 +9,7 @@
 struct gr_synth {
     gr_synth_options options;
     gr_isa isa;
-    hand_skin skin;
+    hand_skin own_skin, *skins; /* the user's, if there are any */
     object_catalogue catalogue;
     photo_set *photos;
     pattern_set patterns;
@@ -19,13 +19,13 @@ struct gr_synth {
 typedef struct {
     hand_skeleton skeleton;
     gr_pose view;
-    const hand_skin *skin;
     size_t first_vertex, triangles_end;
 } shown_hand;
 
 struct gr_synth_worker {
     const gr_synth *synth;
     gr_rng rng;
+    const hand_skin *skin;
     solid object;
     hand_grasp grasp;
     gr_synth_scene scene;

@@ -57,7 +57,7 @@ wedge() {
 
 @test "misuse is refused before any work" {
     for arguments in '--size 31' '--size 64x' '--size 9000' '--objects can,cann' '--objects ,' \
-        '--mesh-size 0.1' '-n 0' stray; do
+        '--mesh-size 0.1' '-n 0' '--skin-tone 7' '--two-hands 1.5' stray; do
         # shellcheck disable=SC2086 # each is several words
         run -2 grabar-synth $arguments -o set
         [ "${#lines[@]}" = 1 ]
@@ -71,6 +71,8 @@ wedge() {
     [[ $output == *"'wedge.obj'"*"8 units long"*--mesh-size* ]]
     run -1 grabar-synth --mesh absent.stl -o set
     [[ $output == *absent.stl* ]]
+    run -1 grabar-synth --hand-mesh wedge.obj -o set
+    [[ $output == *"'wedge.obj'"*.glb* ]]
     [ ! -e set ]
     mkdir rooms
     run -1 grabar-synth --backgrounds rooms -o set
@@ -87,4 +89,14 @@ wedge() {
         grabar-label $set.tar --sensor raw --as pred | grabar-odsc --json >$set.json
     done
     jq -se 'all(.odsc > 0.99) and .[0].hand_in_front > .[1].hand_in_front' tight.json usual.json
+}
+
+@test "the JSON tells the tone, the tightness and the other hand, in the shares asked for" {
+    grabar-synth -n 60 --size 32 --two-hands 0.5 --tight-share 0.25 -o mixed
+    jq -se '(map(.skin_tone) | unique) == [1, 2, 3, 4, 5, 6]
+        and (map(select(.other_joints | length == 21)) | length | . > 18 and . < 42)
+        and (map(.other_hand) | unique) == [null, "holding", "idle"]
+        and (map(select(.tightness > 0)) | length | . > 5 and . < 25)' mixed/*.json
+    grabar-synth -n 40 --size 32 --two-hands 0 --tight-share 0 --skin-tone 5 -o plain
+    jq -se 'all(.skin_tone == 5 and .tightness == 0 and .other_hand == null)' plain/*.json
 }

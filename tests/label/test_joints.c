@@ -72,8 +72,8 @@ static void add_score(score *total, gr_sample *sample, const gr_image *true_hand
 static score run(trial how)
 {
     int size = how.large ? 1200 : 320, count = how.large ? 2 : samples;
-    /* Two photos are too few to average over, so these are two whose backdrops are unlike skin. */
-    uint64_t first = how.large ? 8 : 0;
+    /* Two photos make no average, so these are closed hands on backdrops unlike skin. */
+    uint64_t first = how.large ? 5 : 0;
     studio in =
         open_studio((gr_synth_options){.seed = 41, .width = size, .height = size, .depth = true});
     gr_joint_labeller *labeller =

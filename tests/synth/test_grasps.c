@@ -123,9 +123,9 @@ static int count_sunken(const gr_mesh *surface, const gr_mesh *body, gr_vec3 pal
 static float least_gap(const gr_mesh *skin, const gr_mesh *object)
 {
     float least = INFINITY;
-    for (size_t i = 0; i < skin->vertex_count; i += 29)
+    for (size_t i = 0; i < skin->triangle_count; i += 59)
         for (size_t t = 0; t < object->triangle_count; t++) {
-            const gr_vertex *vertex = &skin->vertices[i];
+            const gr_vertex *vertex = &skin->vertices[skin->triangles[i].corners[0]];
             least = GR_MIN(least,
                            (float)hit_triangle(object, t, vertex->position, vertex->normal).along);
         }
@@ -151,6 +151,43 @@ static void hands_touch_objects_and_stay_out_of_them(void **state)
     for (uint64_t i = 0; i < 40; i++)
         touching += check_grasp(shoot(&in, i));
     assert_in_range(touching, 20, 40); /* the others are mimed */
+    close_studio(&in);
+}
+
+/* Negative for a right hand, whose thumb is on that side of its palm. */
+static double handedness(const gr_vec3 *joints)
+{
+    return volume(gr_sub(joints[17], joints[0]), gr_sub(joints[5], joints[0]),
+                  gr_sub(joints[1], joints[0]));
+}
+
+static void a_second_hand_is_the_other_one_and_goes_through_nothing(void **state)
+{
+    (void)state;
+    gr_synth_options options = ALL;
+    options.two_hands = 1;
+    studio in = open_studio(options);
+    hand_skin skin;
+    OK(gr_skin_make(&skin, &err));
+    int holding = 0, touching = 0;
+    for (uint64_t i = 0; i < 12; i++) {
+        const gr_synth_scene *scene = shoot(&in, i);
+        assert_true((handedness(scene->joints) > 0) == scene->left);
+        assert_true((handedness(scene->other_joints) > 0) != scene->left);
+        check_grasp(scene);
+        gr_mesh first = scene->hand, second = scene->hand;
+        first.triangle_count = skin.mesh.triangle_count;
+        second.triangles += scene->skin_triangles - first.triangle_count; /* give or take a ring */
+        second.triangle_count = first.triangle_count;
+        assert_int_equal(count_sunken(&second, &first, scene->joints[9], 300), 0);
+        if (!strcmp(scene->other_hand, "holding")) {
+            holding++;
+            touching += least_gap(&second, &scene->object) < 0.006f;
+        }
+    }
+    assert_in_range(holding, 3, 9);
+    assert_int_equal(touching, holding);
+    gr_skin_free(&skin);
     close_studio(&in);
 }
 
@@ -192,6 +229,7 @@ int main(void)
         cmocka_unit_test(the_skin_is_one_closed_surface),
         cmocka_unit_test(fingers_bend_as_real_ones_do),
         cmocka_unit_test(hands_touch_objects_and_stay_out_of_them),
+        cmocka_unit_test(a_second_hand_is_the_other_one_and_goes_through_nothing),
         cmocka_unit_test(the_same_holds_for_a_users_mesh),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

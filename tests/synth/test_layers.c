@@ -3,28 +3,9 @@
 static void the_mask_agrees_with_ray_casting(void **state)
 {
     (void)state;
-    studio in =
-        open_studio((gr_synth_options){.seed = 2, .width = 200, .height = 150, .depth = true});
-    int checked = 0, wrong = 0;
-    for (uint64_t i = 0; i < 10; i++) {
-        const gr_synth_scene *scene = shoot(&in, i);
-        const gr_image *mask = gr_sample_occlusion(in.sample, "mask", &err),
-                       *object = gr_sample_object(in.sample, &err),
-                       *hand = gr_sample_binary(in.sample, "hand", &err);
-        const gr_map *depth = gr_sample_depth(in.sample, "depth", &err);
-        for (int at = 0, overlap = 0; at < 200 * 150; at++) {
-            if (!hand->pixels[at] || object->pixels[4 * at + 3] < 255 || overlap++ % 53)
-                continue;
-            int x = at % 200, y = at / 200;
-            double hand_z = cast_ray(&scene->hand, &scene->camera, (float)x, (float)y);
-            double object_z = cast_ray(&scene->object, &scene->camera, (float)x, (float)y);
-            wrong += mask->pixels[at] != (hand_z < object_z ? GR_HAND : GR_OBJECT) ||
-                     fabs(depth->values[at] - hand_z) > 0.003;
-            checked++;
-        }
-    }
-    assert_in_range(checked, 200, 2000);
-    assert_in_range(wrong, 0, checked / 25); /* a pixel on an edge may go either way */
+    studio in = open_studio((gr_synth_options){
+        .seed = 2, .width = 200, .height = 150, .depth = true, .two_hands = 0.5f});
+    check_mask_by_rays(&in, 10, 53);
     close_studio(&in);
 }
 
@@ -36,13 +17,14 @@ static double check_layers(gr_sample *sample)
                    *hand = gr_sample_binary(sample, "hand", &err);
     const gr_map *near = gr_sample_depth(sample, "depth", &err),
                  *far = gr_sample_depth(sample, "object-depth", &err);
+    const gr_image *parts = gr_sample_grey(sample, "parts", &err);
     int overlap = 0, in_front = 0, wrong = 0;
     for (size_t i = 0; i < gr_image_area(mask); i++) {
         bool is_hand = hand->pixels[i], is_object = object->pixels[4 * i + 3] >= 128;
         int want =
             is_hand && (!is_object || near->values[i] < far->values[i]) ? GR_HAND : is_object;
         wrong += mask->pixels[i] != want || is_object != (far->values[i] > 0) ||
-                 (is_hand && near->values[i] <= 0);
+                 (is_hand && near->values[i] <= 0) || is_hand != (parts->pixels[i] > 0);
         overlap += is_hand && is_object;
         in_front += is_object && want == GR_HAND;
     }
@@ -56,8 +38,8 @@ static void a_default_set_is_consistent_and_not_trivial(void **state)
     (void)state;
     enum { COUNT = 300 };
     static const char *const grips[] = {"power", "pinch", "handle", "flat", "trigger"};
-    studio in =
-        open_studio((gr_synth_options){.seed = 3, .width = 97, .height = 81, .depth = true});
+    studio in = open_studio((gr_synth_options){
+        .seed = 3, .width = 97, .height = 81, .depth = true, GR_SYNTH_USUAL_SHARES});
     double baseline = 0;
     int mixed = 0, grip_counts[GR_COUNT(grips)] = {0};
     for (uint64_t i = 0; i < COUNT; i++) {
@@ -89,7 +71,7 @@ static double mean_difference(studio *a, studio *b)
 static void a_sample_depends_on_its_seed_and_index_alone(void **state)
 {
     (void)state;
-    gr_synth_options options = {.seed = 4, .width = 70, .height = 90};
+    gr_synth_options options = {.seed = 4, .width = 70, .height = 90, .two_hands = 0.5f};
     studio used = open_studio(options), fresh = open_studio(options);
     options.seed++;
     studio other = open_studio(options);
@@ -125,12 +107,45 @@ static void every_instruction_set_draws_the_same_picture(void **state)
     close_studio(&plain);
 }
 
+static double mean_skin_level(const studio *in)
+{
+    const gr_image *image = gr_sample_rgb(in->sample, "image", &err),
+                   *hand = gr_sample_binary(in->sample, "hand", &err);
+    double sum = 0, count = 0;
+    for (size_t i = 0; i < gr_image_area(hand); i++) {
+        sum += hand->pixels[i] * image->pixels[3 * i + 1];
+        count += hand->pixels[i];
+    }
+    return sum / count;
+}
+
+static void tones_darken_in_order_and_change_no_label(void **state)
+{
+    (void)state;
+    gr_synth_options options = {.seed = 8, .width = 80, .height = 80, .skin_tone = 1};
+    studio lighter = open_studio(options);
+    for (options.skin_tone = 2; options.skin_tone <= GR_SKIN_TONES; options.skin_tone += 2) {
+        studio darker = open_studio(options);
+        for (uint64_t i = 0; i < 4; i++) {
+            shoot(&lighter, i);
+            assert_int_equal(shoot(&darker, i)->skin_tone, options.skin_tone);
+            assert_true(mean_skin_level(&darker) < mean_skin_level(&lighter));
+            assert_memory_equal(gr_sample_occlusion(lighter.sample, "mask", &err)->pixels,
+                                gr_sample_occlusion(darker.sample, "mask", &err)->pixels, 80 * 80L);
+        }
+        close_studio(&lighter);
+        lighter = darker;
+    }
+    close_studio(&lighter);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_mask_agrees_with_ray_casting),
         cmocka_unit_test(a_default_set_is_consistent_and_not_trivial),
         cmocka_unit_test(a_sample_depends_on_its_seed_and_index_alone),
+        cmocka_unit_test(tones_darken_in_order_and_change_no_label),
         cmocka_unit_test(every_instruction_set_draws_the_same_picture),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
