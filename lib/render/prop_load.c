@@ -5,6 +5,7 @@
 #include <grabar/file.h>
 #include <grabar/render.h>
 
+#include <cjson/cJSON.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -137,13 +138,31 @@ static int centre_and_scale(gr_mesh *mesh, float size, gr_error *err)
     return 0;
 }
 
+/* assimp crashes on a skin that lacks these, though glTF allows it. */
+static bool lacks_bind_matrices(const gr_mapping *file)
+{
+    enum { GLB_HEADER = 20 };
+    size_t start = file->size > GLB_HEADER && !memcmp(file->data, "glTF", 4) ? GLB_HEADER : 0;
+    cJSON *json = cJSON_ParseWithLength((const char *)file->data + start, file->size - start);
+    const cJSON *skin;
+    bool lacks = false;
+    cJSON_ArrayForEach(skin, cJSON_GetObjectItemCaseSensitive(json, "skins")) lacks |=
+        !cJSON_IsNumber(cJSON_GetObjectItemCaseSensitive(skin, "inverseBindMatrices"));
+    cJSON_Delete(json);
+    return lacks;
+}
+
 static int check_file(const char *path, gr_error *err)
 {
     static const char *const extensions[] = {"obj", "stl", "ply", "gltf", "glb"};
     gr_mapping file;
     if (gr_file_map(&file, path, GR_MAX_MESH_BYTES, err) < 0)
         return -1;
+    bool unreadable = gr_is_gltf(path) && file.size && lacks_bind_matrices(&file);
     gr_file_unmap(&file);
+    if (unreadable)
+        return gr_fail(
+            err, "cannot read '%s': a skin has no inverseBindMatrices; export it with them", path);
     for (size_t i = 0; i < GR_COUNT(extensions); i++)
         if (gr_has_extension(path, extensions[i]))
             return 0;

@@ -151,16 +151,16 @@ INLINE void load_records(vf *out, int count, const void *first, size_t stride)
     }
 }
 
-/* Overwrites the values. */
-INLINE void store_varyings(gr_varyings out[LANES], vf values[GR_VARYINGS])
+/* The reverse of load_records. It overwrites the values. */
+INLINE void store_records(void *first, size_t stride, vf *values, int count)
 {
     UNROLL
-    for (int field = 0; field < GR_VARYINGS; field += 4) {
+    for (int field = 0; field < count; field += 4) {
         transpose(values + field);
         UNROLL
         for (int i = 0; i < LANES; i++)
-            __builtin_memcpy(&out[i].values[field], (float *)&values[field + i % 4] + (i & ~3),
-                             sizeof(quad));
+            __builtin_memcpy((char *)first + (size_t)i * stride + (size_t)field * sizeof(float),
+                             (float *)&values[field + i % 4] + (i & ~3), sizeof(quad));
     }
 }
 

@@ -6,11 +6,16 @@
 /* The double with the fewest digits that is still this float. */
 static double shortest(float value)
 {
+    if (value == 0 || !isfinite(value))
+        return value + 0.0;
+    int whole_digits = 1 + (int)floor(log10(fabs((double)value)));
     for (int digits = FLT_DIG; digits <= FLT_DECIMAL_DIG; digits++) {
-        char text[32];
-        snprintf(text, sizeof text, "%.*g", digits, value);
-        if (strtof(text, NULL) == value)
-            return strtod(text, NULL) + 0.0;
+        /* Powers of ten are exact, where their inverses are not. */
+        double power = pow(10, abs(digits - whole_digits));
+        double rounded =
+            digits > whole_digits ? rint(value * power) / power : rint(value / power) * power;
+        if ((float)rounded == value)
+            return rounded;
     }
     return value;
 }

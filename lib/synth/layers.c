@@ -6,37 +6,11 @@
 
 #include <grabar/space.h>
 
-/* Alpha is 128 or more. */
-static int covers(uint32_t pixel)
-{
-    return (int)(pixel >> 31);
-}
-
-static int label_pixels(uint8_t *restrict hand, uint8_t *restrict mask, const gr_frame *hand_frame,
-                        const gr_frame *object_frame, int32_t skin_triangles)
-{
-    const uint32_t *hand_pixels = (const uint32_t *)hand_frame->color.pixels;
-    const uint32_t *object_pixels = (const uint32_t *)object_frame->color.pixels;
-    const int32_t *triangles = (const int32_t *)hand_frame->triangles;
-    const float *hand_depth = hand_frame->depth.values, *object_depth = object_frame->depth.values;
-    size_t area = gr_image_area(&hand_frame->color);
-    int overlap = 0;
-    for (size_t i = 0; i < area; i++) {
-        int is_hand = covers(hand_pixels[i]) & (triangles[i] < skin_triangles);
-        int is_object = covers(object_pixels[i]);
-        int hand_shows = is_hand & ((is_object ^ 1) | (hand_depth[i] < object_depth[i]));
-        hand[i] = (uint8_t)-is_hand;
-        mask[i] = (uint8_t)(hand_shows * GR_HAND + (is_object & ~hand_shows) * GR_OBJECT);
-        overlap += is_hand & is_object;
-    }
-    return overlap;
-}
-
 size_t gr_label_frames(gr_image *hand, gr_image *mask, const gr_frame *hand_frame,
                        const gr_frame *object_frame, size_t skin_triangles)
 {
-    return (size_t)label_pixels(hand->pixels, mask->pixels, hand_frame, object_frame,
-                                (int32_t)skin_triangles);
+    return (size_t)GR_FOR_ISA(gr_label_pixels, gr_isa_best())(
+        hand->pixels, mask->pixels, hand_frame, object_frame, (int32_t)skin_triangles);
 }
 
 void gr_lift_digits(gr_frame *hand_frame, const uint8_t *triangle_parts, size_t skin_triangles,

@@ -4,6 +4,7 @@
 #include "blend.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static float past_base(const hand_bone *bone, gr_vec3 point)
 {
@@ -57,26 +58,22 @@ static void weigh_hand(float weights[BONES], const hand_skeleton *rest, gr_vec3 
     weigh_palm(weights, rest, point, palm);
 }
 
-static skin_binding bind(const hand_skeleton *rest, gr_vec3 point)
+/* Gives the bone that weighs most. Slight weights would cost as much time as any, so they go. */
+static int bind(float weights[BONES], const hand_skeleton *rest, gr_vec3 point)
 {
-    float weights[BONES] = {0}, arm = ramp(0.02f, -0.022f, point.y), sum = 0;
+    float arm = ramp(0.02f, -0.022f, point.y), sum = 0;
     weights[UPPER_ARM] = ramp(-0.04f, 0.04f, past_base(&rest->bones[UPPER_ARM], point));
     weights[FOREARM] = arm - weights[UPPER_ARM];
     if (arm < 1)
         weigh_hand(weights, rest, point, 1 - arm);
-    skin_binding binding = {0};
-    for (int i = 0; i < INFLUENCES; i++) {
-        int heaviest = 0;
-        for (int bone = 1; bone < BONES; bone++)
-            if (weights[bone] > weights[heaviest])
-                heaviest = bone;
-        binding.bones[i] = (uint8_t)heaviest;
-        sum += binding.weights[i] = weights[heaviest] > 0.002f ? weights[heaviest] : 0;
-        weights[heaviest] = 0;
+    int heaviest = 0;
+    for (int bone = 0; bone < BONES; bone++) {
+        sum += weights[bone] = weights[bone] > 0.01f ? weights[bone] : 0;
+        heaviest = weights[bone] > weights[heaviest] ? bone : heaviest;
     }
-    for (int i = 0; i < INFLUENCES; i++)
-        binding.weights[i] /= sum;
-    return binding;
+    for (int bone = 0; bone < BONES; bone++)
+        weights[bone] /= sum;
+    return heaviest;
 }
 
 static gr_hand_region region_of(int bone)
@@ -91,12 +88,31 @@ static gr_hand_region region_of(int bone)
     return (digit == INDEX ? GR_INDEX_BASE : GR_FINGER_BASE) + (link > 1);
 }
 
-static uint8_t part_at(const hand_skin *skin, uint32_t vertex)
+/* Marks a block's vertices, lists the bones that pull on them, and gives each one's part. */
+static void bind_block(hand_skin *skin, size_t block, uint8_t *parts)
 {
-    gr_hand_region region = region_of(skin->bindings[vertex].bones[0]);
-    bool inner = region == GR_ARM ? skin->mesh.vertices[vertex].normal.z > 0
-                                  : skin->marks[vertex].palm > 0.5f;
-    return part_of(region, inner);
+    float weights[SKIN_BLOCK][BONES] = {{0}};
+    size_t first = block * SKIN_BLOCK;
+    for (size_t i = first; i < GR_MIN(first + SKIN_BLOCK, skin->mesh.vertex_count); i++) {
+        gr_vertex *vertex = &skin->mesh.vertices[i];
+        gr_vec3 p = vertex->position;
+        *vertex = (gr_vertex){p, vertex->normal, vertex->color, .u = 5 * (p.x + 0.7f * p.z),
+                              .v = 5 * (p.y + 0.3f * p.z)};
+        skin->marks[i] = gr_skin_marks(&skin->skeleton, vertex);
+        gr_hand_region region = region_of(bind(weights[i - first], &skin->skeleton, p));
+        parts[i] =
+            part_of(region, region == GR_ARM ? vertex->normal.z > 0 : skin->marks[i].palm > 0.5f);
+    }
+    uint32_t end = skin->first_pulls[block];
+    for (int bone = 0; bone < BONES; bone++) {
+        bone_pull pull = {.bone = bone};
+        float sum = 0;
+        for (int i = 0; i < SKIN_BLOCK; i++)
+            sum += pull.weights[i] = weights[i][bone];
+        if (sum > 0)
+            skin->pulls[end++] = pull;
+    }
+    skin->first_pulls[block + 1] = end;
 }
 
 int gr_skin_make(hand_skin *skin, gr_error *err)
@@ -111,39 +127,32 @@ int gr_skin_make(hand_skin *skin, gr_error *err)
 
 int gr_skin_bind(hand_skin *skin, gr_error *err)
 {
-    skin->bindings = gr_alloc(skin->mesh.vertex_count, sizeof *skin->bindings, err);
-    skin->marks = gr_alloc(skin->mesh.vertex_count, sizeof *skin->marks, err);
-    skin->parts = gr_alloc(skin->mesh.triangle_count, sizeof *skin->parts, err);
-    if (!skin->bindings || !skin->marks || !skin->parts)
+    gr_mesh *mesh = &skin->mesh;
+    size_t blocks = GR_DIV_UP(mesh->vertex_count, SKIN_BLOCK);
+    uint8_t *parts;
+    if (gr_mesh_reserve(mesh, SKIN_BLOCK, 0, err) < 0 ||
+        !(skin->pulls = gr_alloc(blocks * BONES, sizeof *skin->pulls, err)) ||
+        !(skin->first_pulls = gr_alloc(blocks + 1, sizeof *skin->first_pulls, err)) ||
+        !(skin->marks = gr_alloc(mesh->vertex_count, sizeof *skin->marks, err)) ||
+        !(skin->parts = gr_alloc(mesh->triangle_count, 1, err)) ||
+        !(parts = gr_alloc(mesh->vertex_count, 1, err)))
         return -1;
-    for (size_t i = 0; i < skin->mesh.vertex_count; i++) {
-        skin->bindings[i] = bind(&skin->skeleton, skin->mesh.vertices[i].position);
-        skin->marks[i] = gr_skin_marks(&skin->skeleton, &skin->mesh.vertices[i]);
-    }
-    for (size_t i = 0; i < skin->mesh.triangle_count; i++)
-        skin->parts[i] = part_at(skin, skin->mesh.triangles[i].corners[0]);
+    memset(mesh->vertices + mesh->vertex_count, 0, SKIN_BLOCK * sizeof *mesh->vertices);
+    for (size_t block = 0; block < blocks; block++)
+        bind_block(skin, block, parts);
+    for (size_t i = 0; i < mesh->triangle_count; i++)
+        skin->parts[i] = parts[mesh->triangles[i].corners[0]];
+    free(parts);
     return 0;
 }
 
 void gr_skin_free(hand_skin *skin)
 {
     gr_mesh_free(&skin->mesh);
-    free(skin->bindings);
+    free(skin->pulls);
+    free(skin->first_pulls);
     free(skin->marks);
     free(skin->parts);
-}
-
-typedef float quad __attribute__((vector_size(16)));
-
-/* What a bone does to a resting point and to its normal, as matrix columns. */
-typedef struct {
-    quad point[4], normal[3];
-    float radius;
-} bone_motion;
-
-static quad quad_of(gr_vec3 v)
-{
-    return (quad){v.x, v.y, v.z, 0};
 }
 
 static bone_motion motion_of(const hand_bone *rest, const hand_bone *posed, const gr_pose *view)
@@ -154,34 +163,7 @@ static bone_motion motion_of(const hand_bone *rest, const hand_bone *posed, cons
     frame.x = gr_scale(frame.x, girth);
     frame.y = gr_scale(frame.y, posed->length / rest->length);
     frame.z = gr_scale(frame.z, girth);
-    gr_pose move = gr_pose_chain(frame, unbind);
-    return (bone_motion){{quad_of(move.x), quad_of(move.y), quad_of(move.z), quad_of(move.origin)},
-                         {quad_of(turn.x), quad_of(turn.y), quad_of(turn.z)},
-                         posed->base_radius};
-}
-
-/* Blending bones shrinks a bent joint by as much as it shortens the normal; this puts it back. */
-static gr_vertex move_vertex(const gr_vertex *rest, const skin_binding *binding,
-                             const bone_motion *motions)
-{
-    gr_vec3 p = rest->position, n = rest->normal;
-    quad point = {0}, normal = {0};
-    for (int i = 0; i < INFLUENCES && binding->weights[i] > 0; i++) {
-        const bone_motion *m = &motions[binding->bones[i]];
-        float weight = binding->weights[i];
-        point += weight * (m->point[0] * p.x + m->point[1] * p.y + m->point[2] * p.z + m->point[3]);
-        normal += weight * (m->normal[0] * n.x + m->normal[1] * n.y + m->normal[2] * n.z);
-    }
-    if (binding->weights[1] > 0) {
-        float length = gr_length(gr_v3(normal[0], normal[1], normal[2]));
-        normal /= length;
-        point += normal * (motions[binding->bones[0]].radius * (1 - length));
-    }
-    return (gr_vertex){.position = {point[0], point[1], point[2]},
-                       .normal = {normal[0], normal[1], normal[2]},
-                       .color = rest->color,
-                       .u = 5 * (p.x + 0.7f * p.z),
-                       .v = 5 * (p.y + 0.3f * p.z)};
+    return (bone_motion){gr_pose_chain(frame, unbind), turn, posed->base_radius};
 }
 
 void gr_mesh_take_faces(gr_mesh *mesh, const gr_mesh *piece, const gr_pose *view)
@@ -202,14 +184,12 @@ int gr_skin_add(gr_mesh *posed, const hand_skin *skin, const hand_skeleton *hand
                 const gr_pose *view, gr_error *err)
 {
     const gr_mesh *rest = &skin->mesh;
-    if (gr_mesh_reserve(posed, rest->vertex_count, rest->triangle_count, err) < 0)
+    if (gr_mesh_reserve(posed, rest->vertex_count + SKIN_BLOCK, rest->triangle_count, err) < 0)
         return -1;
     bone_motion motions[BONES];
     for (int bone = 0; bone < BONES; bone++)
         motions[bone] = motion_of(&skin->skeleton.bones[bone], &hand->bones[bone], view);
-    gr_vertex *out = posed->vertices + posed->vertex_count;
-    for (size_t i = 0; i < rest->vertex_count; i++)
-        out[i] = move_vertex(&rest->vertices[i], &skin->bindings[i], motions);
+    GR_FOR_ISA(gr_move_skin, gr_isa_best())(posed->vertices + posed->vertex_count, skin, motions);
     gr_mesh_take_faces(posed, rest, view);
     return 0;
 }

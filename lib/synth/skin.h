@@ -2,16 +2,18 @@
 #ifndef GRABAR_SYNTH_SKIN_H
 #define GRABAR_SYNTH_SKIN_H
 
+#include "base/dispatch.h"
 #include "skeleton.h"
 
 #include <grabar/hand.h>
 
-enum { INFLUENCES = 4, BLOTCH_FIELDS = 4 };
+enum { SKIN_BLOCK = 16, BLOTCH_FIELDS = 4 };
 
+/* How much each vertex of a block follows one bone. */
 typedef struct {
-    uint8_t bones[INFLUENCES];
-    float weights[INFLUENCES]; /* falling, with a sum of 1 */
-} skin_binding;
+    float weights[SKIN_BLOCK];
+    int bone;
+} bone_pull;
 
 /* What is drawn on the skin at a vertex. Shares run from 0 to 1. */
 typedef struct {
@@ -24,8 +26,9 @@ typedef struct {
 
 typedef struct {
     hand_skeleton skeleton;
-    gr_mesh mesh;
-    skin_binding *bindings;
+    gr_mesh mesh; /* with room for whole blocks of vertices */
+    bone_pull *pulls;
+    uint32_t *first_pulls; /* of each block, and of one past the last */
     skin_marks *marks;
     uint8_t *parts;   /* of each triangle, as in the "parts" layer */
     const char *path; /* of a user's mesh, or NULL */
@@ -46,9 +49,19 @@ void gr_skin_free(hand_skin *skin);
 int gr_skin_add(gr_mesh *posed, const hand_skin *skin, const hand_skeleton *hand,
                 const gr_pose *view, gr_error *err);
 
+/* What a bone does to a resting point, and to its normal. */
+typedef struct {
+    gr_pose move, turn;
+    float radius;
+} bone_motion;
+
+/* It writes whole blocks. */
+GR_DECLARE_ISAS(void, gr_move_skin,
+                (gr_vertex * out, const hand_skin *skin, const bone_motion motions[BONES]));
+
 /* The steps of making and loading. Free `out` after a failure too. */
 int gr_hand_retarget(gr_prop *out, const char *path, const hand_skeleton *rest, gr_error *err);
-/* Works out the bindings, marks and parts of a mesh round the resting skeleton. */
+/* Works out the pulls, marks and parts of a mesh round the resting skeleton. */
 int gr_skin_bind(hand_skin *skin, gr_error *err);
 /* Moves a point onto our own skin along the field's gradient, which is also its normal. */
 gr_vertex gr_skin_settle(const hand_skeleton *rest, gr_vec3 point);

@@ -8,6 +8,9 @@ enum { FLOATS = 12 };
 _Static_assert(sizeof(skin_marks) == FLOATS * sizeof(float),
                "marks are loaded four floats at a time");
 
+/* From the middle knuckle, with room for the edge of a shadow. */
+#define HAND_REACH 0.14f
+
 /* The varyings. */
 enum { LIGHT = 0, SHINE = 3, NAIL, CREASE_OFFSET, CREASE, WRINKLES, GRAIN_U, GRAIN_V, GRAIN_DEPTH };
 
@@ -24,16 +27,16 @@ INLINE vf3 way_to_bone(const shadow_capsule *bone, gr_vec3 nearest, vf3 point)
 
 /* The bones shade the skin as capsules. Here and below, two short loops run faster than one long
  * chain of dependent steps. Ambient occlusion comes from the size of each bone's nearest ball. */
-INLINE vf ambient_share(const shadow_capsule *bones, vf3 point, vf3 normal)
+INLINE vf ambient_share(const shadow_capsule *bones, int count, vf3 point, vf3 normal)
 {
     vf distance2[GR_HAND_JOINTS], height[GR_HAND_JOINTS], open = vf_splat(1);
-    for (int i = 0; i < GR_HAND_JOINTS; i++) {
+    for (int i = 0; i < count; i++) {
         const shadow_capsule *bone = &bones[i];
         vf3 way = way_to_bone(bone, bone->nearest_to_point, point);
         distance2[i] = vf3_dot(way, way);
         height[i] = vf3_dot(way, normal) * bone->inverse_radius;
     }
-    for (int i = 0; i < GR_HAND_JOINTS; i++) {
+    for (int i = 0; i < count; i++) {
         vf size = vf_min(bones[i].radius * rough_rsqrt(distance2[i]), vf_splat(1));
         open *= 1 - vf_saturate(height[i] * size + 0.15f) * (size * (0.25f + 0.7f * size));
     }
@@ -41,16 +44,16 @@ INLINE vf ambient_share(const shadow_capsule *bones, vf3 point, vf3 normal)
 }
 
 /* A soft shadow comes from how near the ray to the lamp passes to each bone. */
-INLINE vf key_share(const skin_scene *scene, const shadow_capsule *bones, vf3 point)
+INLINE vf key_share(const skin_scene *scene, const shadow_capsule *bones, int count, vf3 point)
 {
     vf3 lamp = vf3_splat(scene->lighting->key_direction);
     vf reach[GR_HAND_JOINTS], miss2[GR_HAND_JOINTS], open = vf_splat(1);
-    for (int i = 0; i < GR_HAND_JOINTS; i++) {
+    for (int i = 0; i < count; i++) {
         vf3 way = way_to_bone(&bones[i], bones[i].nearest_to_ray, point);
         reach[i] = vf3_dot(way, lamp);
         miss2[i] = vf_magnitude(vf3_dot(way, way) - reach[i] * reach[i]);
     }
-    for (int i = 0; i < GR_HAND_JOINTS; i++) {
+    for (int i = 0; i < count; i++) {
         const shadow_capsule *bone = &bones[i];
         vf blur = 1 / (0.002f + scene->softness * vf_magnitude(reach[i]));
         vf hidden = vf_saturate(0.45f - (miss2[i] * rough_rsqrt(miss2[i]) - bone->radius) * blur);
@@ -114,11 +117,18 @@ INLINE exposure exposure_at(const skin_scene *scene, vf3 point, vf3 normal)
 {
     exposure open = {vf_splat(1), vf_splat(1)};
     vf3 above = vf3_along(point, normal, vf_splat(0.001f));
-    bool faces_lamp = vi_any(vf3_dot(normal, vf3_splat(scene->lighting->key_direction)) > -0.55f);
+    vf3 lamp = vf3_splat(scene->lighting->key_direction);
+    bool faces_lamp = vi_any(vf3_dot(normal, lamp) > -0.5f);
     for (int hand = 0; hand < scene->hand_count; hand++) {
-        open.ambient *= ambient_share(scene->capsules[hand], above, normal);
+        /* Up the arm, the hand hides no sky, and seldom the lamp. The forearm is the first bone. */
+        const shadow_capsule *bones = scene->capsules[hand];
+        vf3 way = vf3_sub(vf3_splat(bones[bone_of(MIDDLE, 1)].base), above);
+        vf distance2 = vf3_dot(way, way), reach = vf_positive(vf3_dot(way, lamp));
+        bool near = vi_any(distance2 < HAND_REACH * HAND_REACH);
+        bool in_line = vi_any(distance2 - reach * reach < HAND_REACH * HAND_REACH);
+        open.ambient *= ambient_share(bones, near ? GR_HAND_JOINTS : 1, above, normal);
         if (faces_lamp)
-            open.key *= key_share(scene, scene->capsules[hand], above);
+            open.key *= key_share(scene, bones, in_line ? GR_HAND_JOINTS : 1, above);
     }
     open.ambient *= 1 - scene->look->hollows * vf_saturate(0.85f - open.ambient);
     return open;
@@ -167,7 +177,7 @@ INLINE void light_vertices(const skin_scene *scene, const gr_vertex *vertices,
                               vertex[FIELD(gr_vertex, u)],
                               vertex[FIELD(gr_vertex, v)],
                               scene->look->grain * vf_saturate(1 - 8 * gloss)};
-    store_varyings(out, values);
+    store_records(out, sizeof *out, values, GR_VARYINGS);
 }
 
 void ISA(gr_light_skin)(const skin_scene *scene, const gr_vertex *vertices, const skin_marks *marks,

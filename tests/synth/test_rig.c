@@ -10,7 +10,7 @@ enum { JOINTS = 25, SIDES = 6, RINGS = 4, TUBE = SIDES * RINGS, CORNERS = 6 * SI
 
 typedef struct {
     float unit, curl;
-    bool left, other_axes, coloured, no_skin, unbound_vertex;
+    bool left, other_axes, coloured, no_skin, no_matrices, unbound_vertex;
     const char *prefix, *last_joint;
 } rig_style;
 
@@ -128,11 +128,12 @@ static void write_rig(rig_style style)
     double unit = style.unit ? style.unit : 1;
     fprintf(file,
             "{\"children\":[%s],\"scale\":[%g,%g,%g],\"translation\":[%g,0,0],\"rotation\":[%s]},"
-            "{\"mesh\":0%s}],\"skins\":[{\"inverseBindMatrices\":4,\"joints\":[%s]}],"
+            "{\"mesh\":0%s}],\"skins\":[{%s\"joints\":[%s]}],"
             "\"meshes\":[{\"primitives\":[{\"indices\":5,\"attributes\":{\"POSITION\":0,"
             "\"WEIGHTS_0\":2,\"JOINTS_0\":3%s}}]}],",
             all, style.left ? -unit : unit, unit, unit, unit,
-            style.left ? "0.6,0,0,0.8" : "0,0,0,1", style.no_skin ? "" : ",\"skin\":0", all,
+            style.left ? "0.6,0,0,0.8" : "0,0,0,1", style.no_skin ? "" : ",\"skin\":0",
+            style.no_matrices ? "" : "\"inverseBindMatrices\":4,", all,
             style.coloured ? ",\"COLOR_0\":1" : "");
     write_accessors(file);
     fputs("}", file);
@@ -224,6 +225,7 @@ static void faults_are_named(void **state)
         rig_style style;
         const char *message;
     } faults[] = {{{.no_skin = true}, "no rig"},
+                  {{.no_matrices = true}, "no inverseBindMatrices"},
                   {{.last_joint = "little-finger-tip"}, "no joint called 'pinky-finger-tip'"},
                   {{.last_joint = "left:wrist"}, "two of its nodes are called 'wrist'"},
                   {{.unbound_vertex = true}, "bound to no joint"}};
