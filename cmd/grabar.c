@@ -15,6 +15,8 @@ static const char *const COMMANDS[][2] = {
     {"odsc", "Score predictions: ODSC, IoU"},
     {"render", "Draw an object into each sample"},
     {"track", "Follow a marker or a hand, and let it hold an object"},
+    {"flow", "Add the optical flow between the frames of a clip"},
+    {"depth", "Add depth, from the frames of a moving camera"},
     {"compose", "Blend the virtual object into the frame"},
     {"pano", "Stitch frames; draw detections on the panorama"},
     {"data", "Copy, list, check, split, shuffle and picture datasets"},

@@ -2,12 +2,14 @@
 
 #include "conveyor.h"
 
+#include <grabar/clip.h>
 #include <string.h>
 
 typedef struct {
     const gr_conveyor *belt;
     const gr_clip_job *job;
     gr_sample *held; /* the last good one, not yet written */
+    gr_clip_cursor cursor;
     int64_t pairs;
 } walk;
 
@@ -17,17 +19,10 @@ static int name_sample(gr_error *err, const gr_sample *sample)
     return strstr(err->message, key) ? -1 : gr_wrap(err, "'%s'", key);
 }
 
-static const cJSON *field(gr_sample *sample, const char *name)
+static bool follows(const walk *w, gr_sample *sample)
 {
-    return cJSON_GetObjectItemCaseSensitive(gr_sample_json(sample, &(gr_error){0}), name);
-}
-
-/* Two clips of one name are told apart by their frames, which go back. */
-static bool follows(gr_sample *earlier, gr_sample *later)
-{
-    return earlier && cJSON_Compare(field(earlier, "clip"), field(later, "clip"), true) &&
-           !(cJSON_GetNumberValue(field(later, "frame")) <=
-             cJSON_GetNumberValue(field(earlier, "frame")));
+    gr_clip_cursor cursor = w->cursor;
+    return w->held && gr_clip_follows(&cursor, sample);
 }
 
 static int check(const walk *w, gr_sample *sample, gr_error *err)
@@ -35,7 +30,7 @@ static int check(const walk *w, gr_sample *sample, gr_error *err)
     const gr_image *image = gr_sample_rgb(sample, "image", err);
     if (!image || !gr_sample_json(sample, err))
         return name_sample(err, sample);
-    const gr_image *last = follows(w->held, sample) ? gr_sample_rgb(w->held, "image", err) : image;
+    const gr_image *last = follows(w, sample) ? gr_sample_rgb(w->held, "image", err) : image;
     if (!gr_image_same_size(image, last))
         return gr_fail(err, "'%s' is %dx%d, but the frame before it in its clip is %dx%d",
                        gr_sample_key(sample), image->width, image->height, last->width,
@@ -68,9 +63,10 @@ static int take(walk *w, gr_error *err)
     int rc = gr_reader_next(w->belt->reader, &sample, err);
     if (rc > 0 && check(w, sample, err) < 0)
         rc = GR_BAD_SAMPLE;
-    if (rc >= 0 && w->held && !(sample && follows(w->held, sample)) && step(w, NULL, err) < 0)
+    if (rc >= 0 && w->held && !(sample && follows(w, sample)) && step(w, NULL, err) < 0)
         rc = -1;
     if (rc > 0 && step(w, sample, err) == 0) {
+        gr_clip_follows(&w->cursor, sample);
         w->held = sample;
         return 1;
     }
@@ -83,7 +79,7 @@ static int take(walk *w, gr_error *err)
 
 static int walk_clips(const gr_conveyor *belt, gr_error *err)
 {
-    walk w = {belt, belt->job->context, NULL, 0};
+    walk w = {.belt = belt, .job = belt->job->context};
     gr_progress progress = gr_progress_start(belt->cli, "frames", 0, belt->count);
     if (w.job->begin)
         w.job->begin(w.job->context, belt->count);

@@ -17,7 +17,10 @@ typedef struct {
     bool keep_going;
 } gr_conveyor;
 
-int gr_conveyor_run(const gr_conveyor *belt, gr_error *err);
+typedef int gr_drive(const gr_conveyor *belt, gr_error *err);
+gr_drive gr_conveyor_run;
+/* gr_run_filter, with another way of getting the samples from the reader to the writer. */
+int gr_run_filter_by(gr_drive *drive, gr_cli *cli, const gr_io *io, gr_job *job, gr_error *err);
 
 /* Completes the input from the state of standard input, and checks it; a failure is misuse. `needs`
  * is as for a job. */

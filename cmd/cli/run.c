@@ -118,7 +118,8 @@ gr_writer *gr_open_output(const gr_output *output, const gr_reader *source, int6
     return writer;
 }
 
-static int run_belt(gr_conveyor *belt, const gr_output *output, gr_job *job, gr_error *err)
+static int run_belt(gr_drive *drive, gr_conveyor *belt, const gr_output *output, gr_job *job,
+                    gr_error *err)
 {
     /* Otherwise each frame's buffers go back to the kernel, and fault in again page by page. */
     mallopt(M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK);
@@ -129,10 +130,11 @@ static int run_belt(gr_conveyor *belt, const gr_output *output, gr_job *job, gr_
     int threads = belt->cli->threads;
     /* Every live frame that waits in a thread's hands is so much lag. */
     job->threads = belt->count == -1 ? threads : (int)GR_CLAMP(belt->count, 1, threads);
-    return job->begin && job->begin(job, belt->count, err) < 0 ? -1 : gr_conveyor_run(belt, err);
+    return job->begin && job->begin(job, belt->count, err) < 0 ? -1 : drive(belt, err);
 }
 
-static int run(gr_cli *cli, const gr_io *io, gr_job *job, bool reads, bool writes, gr_error *err)
+static int run(gr_drive *drive, gr_cli *cli, const gr_io *io, gr_job *job, bool reads, bool writes,
+               gr_error *err)
 {
     gr_conveyor belt = {.cli = cli, .job = job, .keep_going = io->keep_going};
     gr_input input = operands_as_input(cli, io);
@@ -152,7 +154,7 @@ static int run(gr_cli *cli, const gr_io *io, gr_job *job, bool reads, bool write
         return -1;
     belt.count =
         reads ? gr_reader_count(belt.reader) : gr_selection_count(&belt.selection, job->count);
-    int rc = run_belt(&belt, writes ? &output : NULL, job, err);
+    int rc = run_belt(drive, &belt, writes ? &output : NULL, job, err);
     if (reads && check_stdin_unused(cli, &input, err) < 0)
         rc = -1;
     if (rc == 0 && job->end)
@@ -166,17 +168,22 @@ static int run(gr_cli *cli, const gr_io *io, gr_job *job, bool reads, bool write
 
 int gr_run_filter(gr_cli *cli, const gr_io *io, gr_job *job, gr_error *err)
 {
-    return run(cli, io, job, true, true, err);
+    return run(gr_conveyor_run, cli, io, job, true, true, err);
+}
+
+int gr_run_filter_by(gr_drive *drive, gr_cli *cli, const gr_io *io, gr_job *job, gr_error *err)
+{
+    return run(drive, cli, io, job, true, true, err);
 }
 
 int gr_run_sink(gr_cli *cli, const gr_io *io, gr_job *job, gr_error *err)
 {
-    return run(cli, io, job, true, false, err);
+    return run(gr_conveyor_run, cli, io, job, true, false, err);
 }
 
 int gr_run_source(gr_cli *cli, const gr_io *io, gr_job *job, gr_error *err)
 {
-    return run(cli, io, job, false, true, err);
+    return run(gr_conveyor_run, cli, io, job, false, true, err);
 }
 
 int gr_write_samples(gr_cli *cli, const gr_io *io, gr_writer *writer, const gr_dataset *dataset,

@@ -35,7 +35,8 @@ void gr_flow_push(gr_flow_solver *solver, const gr_image *frame);
 void gr_flow_solve(gr_flow_solver *solver, const gr_flow *forward, const gr_flow *backward);
 
 /* Colours an RGB picture of the flow's size: hue is the direction, and white is rest. Colours are
- * full at a length of `full`, and darken beyond it; unknown vectors are black. */
+ * full at a length of `full`, and darken beyond it; unknown vectors are black. A negative `full`
+ * shows the opposite motion. */
 void gr_flow_draw(gr_image *out, const gr_flow *flow, float full);
 /* The length that 95% of the known vectors stay within, to about a tenth. */
 float gr_flow_usual_length(const gr_flow *flow);

@@ -27,4 +27,11 @@ int gr_sample_flow(gr_sample *sample, const char *layer, gr_flow *out, gr_error 
 int gr_sample_add_flow(gr_sample *sample, const char *layer, int width, int height, gr_flow *out,
                        gr_error *err);
 
+/* Which frame a layer leads to. It is the next or the previous number unless the JSON says
+ * otherwise, so flow that has lost its other frame to --frames is not taken for good. */
+bool gr_sample_flow_reaches(gr_sample *sample, const char *layer, gr_sample *other);
+/* gr_sample_add_flow, for flow to that sample, at the size of the `image`. */
+int gr_sample_add_flow_to(gr_sample *sample, const char *layer, gr_sample *other, gr_flow *out,
+                          gr_error *err);
+
 #endif

@@ -5,10 +5,9 @@
 
 #include <grabar/flow.h>
 
-#include "base/dispatch.h"
+#include "image/kernels.h"
 #include "plane.h"
 
-#define GR_BEST(name) GR_FOR_ISA(name, gr_isa_best())
 #define GR_DECLARE_BAND_TASK(name) \
     GR_DECLARE_ISAS(void, name, (const void *context, int first, int end))
 

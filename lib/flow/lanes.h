@@ -2,12 +2,7 @@
 #ifndef GRABAR_FLOW_LANES_H
 #define GRABAR_FLOW_LANES_H
 
-#include "base/vec.h"
-
-INLINE vf vf_abs(vf value)
-{
-    return (vf)((vi)value & INT32_MAX);
-}
+#include "base/vec_math.h"
 
 /* Within -limit to limit. */
 INLINE vf vf_limit(vf value, vf limit)

@@ -8,7 +8,8 @@ static const float PLACES[] = {0, 15, 21, 25, 36, 49, 55};
 
 static void colour(uint8_t rgb[3], gr_vec2 vector, float full)
 {
-    float length = hypotf(vector.x, vector.y) / full;
+    vector = (gr_vec2){vector.x / full, vector.y / full};
+    float length = hypotf(vector.x, vector.y);
     float place = (atan2f(-vector.y, -vector.x) / GR_PI + 1) / 2 * PLACES[GR_COUNT(PLACES) - 1];
     size_t next = 1;
     while (next + 1 < GR_COUNT(PLACES) && PLACES[next] < place)

@@ -264,6 +264,34 @@ static int check(const gr_camera *c, gr_error *err)
     return 0;
 }
 
+/* KITTI lists a projection for each of its rectified cameras, and they share one lens. Gives 1, or
+ * 0 for another kind of file. */
+static int read_kitti(gr_camera *camera, const cJSON *object, gr_error *err)
+{
+    int found = 0;
+    for (const cJSON *item = cJSON_IsObject(object) ? object->child : NULL; item;
+         item = item->next) {
+        if (!is_named(item->string, "@(p[0-3]|prect0[0-3])"))
+            continue;
+        numbers list;
+        gr_camera last = *camera;
+        if (read_numbers(&list, item, err) < 0)
+            return -1;
+        if (list.count == 1)
+            continue; /* a distortion coefficient */
+        if (list.count != 12)
+            return gr_fail(err, "'%.40s' must be the 12 numbers of a projection", item->string);
+        if (set_matrix(camera, list.values, 4, err) < 0)
+            return -1;
+        if (found && (last.fx != camera->fx || last.fy != camera->fy || last.cx != camera->cx ||
+                      last.cy != camera->cy))
+            return gr_fail(err, "its projections differ: keep only the line of the camera that "
+                                "took these frames");
+        found = 1;
+    }
+    return found;
+}
+
 int gr_calibration_from_json(gr_calibration *out, const cJSON *json, gr_error *err)
 {
     *out = (gr_calibration){0};
@@ -275,6 +303,9 @@ int gr_calibration_from_json(gr_calibration *out, const cJSON *json, gr_error *e
     }
     const cJSON *camera = json;
     int count = find_cameras(&camera, json);
+    int kitti = count ? 0 : read_kitti(&out->camera, json, err);
+    if (kitti)
+        return kitti < 0 ? -1 : check(&out->camera, err);
     if (count > 1)
         return gr_fail(err, "it holds %d cameras: keep only the one that took these frames", count);
     int rc = cJSON_IsObject(camera) ? read_object(out, camera, err)

@@ -198,8 +198,7 @@ static cJSON *parse_bare(char *text, gr_error *err)
     return NULL;
 }
 
-/* All that matters is ASCII, so this reads UTF-8, UTF-16 and the 8-bit encodings alike. */
-static char *keep_ascii(char *text, size_t size)
+char *gr_keep_ascii(char *text, size_t size)
 {
     char *to = text;
     for (size_t i = strspn(text, "\xef\xbb\xbf\xff\xfe"); i < size; i++)
@@ -215,7 +214,7 @@ cJSON *gr_document_parse(char *text, size_t size, gr_error *err)
         gr_error_set(err, "it is a NumPy or pickle file: save it with cv2.FileStorage, or as JSON");
         return NULL;
     }
-    char *first = keep_ascii(text, size);
+    char *first = gr_keep_ascii(text, size);
     first += strspn(first, " \t\r\n");
     if (*first == '<')
         return parse_xml(first, err);

@@ -11,6 +11,10 @@
  * spent. The caller deletes the result. */
 cJSON *gr_document_parse(char *text, size_t size, gr_error *err);
 
+/* Where all that matters is ASCII, this reads UTF-8, UTF-16 and the 8-bit encodings alike. It works
+ * in place, on text with a NUL after `size`. */
+char *gr_keep_ascii(char *text, size_t size);
+
 /* The characters that may stand between numbers. */
 #define GR_NUMBER_GAPS " \t\r\n,;[]()\"'"
 

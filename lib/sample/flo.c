@@ -49,3 +49,36 @@ int gr_sample_add_flow(gr_sample *sample, const char *layer, int width, int heig
     *out = (gr_flow){width, height, file->vectors};
     return 0;
 }
+
+static double number_in(gr_sample *sample, const char *field)
+{
+    const cJSON *json = gr_sample_json(sample, &(gr_error){0});
+    return cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(json, field));
+}
+
+static bool is_forward(const char *layer)
+{
+    return !strcmp(layer, "flow");
+}
+
+static const char *target_field(const char *layer)
+{
+    return is_forward(layer) ? "flow_frame" : "back_flow_frame";
+}
+
+bool gr_sample_flow_reaches(gr_sample *sample, const char *layer, gr_sample *other)
+{
+    double target = number_in(sample, target_field(layer));
+    if (isnan(target))
+        target = number_in(sample, "frame") + (is_forward(layer) ? 1 : -1);
+    return gr_sample_has(sample, layer) && target == number_in(other, "frame");
+}
+
+int gr_sample_add_flow_to(gr_sample *sample, const char *layer, gr_sample *other, gr_flow *out,
+                          gr_error *err)
+{
+    const gr_image *image = gr_sample_rgb(sample, "image", err);
+    if (!image || gr_sample_add_flow(sample, layer, image->width, image->height, out, err) < 0)
+        return -1;
+    return gr_sample_set_number(sample, target_field(layer), number_in(other, "frame"), err);
+}

@@ -1,0 +1,234 @@
+/* Triangulation and fusion. A pixel's ray r and the other camera's ray s to the same point meet at
+ * the range |c| sin(angle of c and s) / sin(angle of r and s), where c is that camera's place. */
+#include "depth_kernels.h"
+
+#include "flow/lanes.h"
+
+/* What makes up the expected error of a measurement. */
+#define FLOW_NOISE 0.25f     /* pixels */
+#define LEAST_SHARE 0.02f    /* of the parallax */
+#define HEADING_NOISE 0.006f /* radians */
+#define BLANK 0.15f          /* at this detail, flow is a guess from far away */
+/* What a carried value loses: a share of itself for each of the camera's advance towards it. */
+#define DRIFT 0.5f
+/* Flow leads to the same surface if it returns within these pixels, and this share of its length.
+ */
+#define ROUND_TRIP 1.0f
+#define ROUND_TRIP_SHARE 0.1f
+/* Steps between pixels beyond this many grey levels add no more detail. */
+#define AMPLE_STEP 6.0f
+
+typedef struct {
+    vf x, y, z;
+} vf3;
+
+typedef struct {
+    vf nearness, variance;
+} estimate;
+
+INLINE vf dot(vf3 a, vf3 b)
+{
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+INLINE vf3 splat3(gr_vec3 a)
+{
+    return (vf3){vf_splat(a.x), vf_splat(a.y), vf_splat(a.z)};
+}
+
+INLINE vf3 along(vf3 from, vf3 direction, vf amount)
+{
+    return (vf3){from.x + direction.x * amount, from.y + direction.y * amount,
+                 from.z + direction.z * amount};
+}
+
+/* Four lanes' worth of floats to a lane, pulled apart. */
+INLINE void unzip(vf out[4], const void *quads)
+{
+    const float *in = quads;
+    vf even[2], odd[2];
+    UNROLL
+    for (int i = 0; i < 2; i++) {
+        vf a = vf_load(in + 2 * i * LANES), b = vf_load(in + (2 * i + 1) * LANES);
+        even[i] = vf_shuffle(a, b, EVERY_OTHER(0));
+        odd[i] = vf_shuffle(a, b, EVERY_OTHER(1));
+    }
+    out[0] = vf_shuffle(even[0], even[1], EVERY_OTHER(0));
+    out[1] = vf_shuffle(odd[0], odd[1], EVERY_OTHER(0));
+    out[2] = vf_shuffle(even[0], even[1], EVERY_OTHER(1));
+    out[3] = vf_shuffle(odd[0], odd[1], EVERY_OTHER(1));
+}
+
+enum { RUN = 128 };
+
+/* What lies at the other end of the flow, for a run of pixels. */
+typedef struct {
+    gr_sight sights[RUN];
+    float round_trip[RUN], detail[RUN], nearness[RUN], variance[RUN];
+} far_ends;
+
+static void gather(far_ends *out, const gr_triangulation *t, int first, int y)
+{
+    const gr_optics optics = *t->optics;
+    const gr_vec2 *flows = t->flow->vectors + (ptrdiff_t)y * optics.width;
+    const float *detail = gr_plane_row(&t->detail, y / GR_DETAIL_CELL);
+    int count = GR_MIN(RUN, optics.width - first);
+    for (int i = 0, x = first; i < GR_ROUND_UP(count, LANES); i++, x++) {
+        gr_vec2 to, flow = flows[i < count ? x : first];
+        bool inside = gr_follow_flow(&optics, x, y, flow, &to);
+        to = inside ? to : (gr_vec2){0, 0};
+        float miss = inside ? gr_round_trip(&optics, t->reverse, flow, to) : 0;
+        bool same =
+            inside && miss < ROUND_TRIP * ROUND_TRIP + ROUND_TRIP_SHARE * ROUND_TRIP_SHARE *
+                                                           (flow.x * flow.x + flow.y * flow.y);
+        out->sights[i] = gr_sight_at(&optics, to);
+        out->round_trip[i] = same ? miss : -1;
+        out->detail[i] = detail[x / GR_DETAIL_CELL];
+        if (t->belief) {
+            ptrdiff_t at = (int)(to.y + 0.5f) * t->known.nearness.stride + (int)(to.x + 0.5f);
+            out->nearness[i] = t->known.nearness.values[at];
+            out->variance[i] = t->known.variance.values[at];
+        }
+    }
+}
+
+INLINE estimate unless(vi unknown, estimate e)
+{
+    return (estimate){vf_select(unknown, (vf){0}, e.nearness),
+                      vf_select(unknown, vf_splat(GR_NO_IDEA), e.variance)};
+}
+
+/* `pixel` is the angle of one. */
+INLINE estimate measure(vf3 r, vf3 s, gr_vec3 place, vf pixel, vf round_trip, vf detail)
+{
+    vf3 c = splat3(place);
+    vf ahead = dot(c, r), cosine = dot(s, r);
+    vf3 aside = along(c, r, -ahead), moved = along(s, r, -cosine);
+    vf base2 = dot(aside, aside) + 1e-12f, base = vf_sqrt(base2), per_base = 1 / base;
+    vf parallax = -dot(moved, aside) * per_base, span = cosine * base + parallax * ahead;
+    vf per_span = 1 / vf_max(span, vf_splat(1e-6f)), nearness = parallax * per_span;
+    /* Motion across the plane of travel is error, or a thing that moves. */
+    vf across2 = vf_max(dot(moved, moved) - parallax * parallax, (vf){0});
+    vf angle2 = pixel * pixel * (FLOW_NOISE * FLOW_NOISE + round_trip) + across2;
+    vf gain = vf_max(base2 * per_span * per_span, vf_splat(1)) * per_base;
+    vf guess = BLANK / (detail + 0.01f);
+    vf share = LEAST_SHARE + guess * guess + HEADING_NOISE * gr_length(place) * per_base;
+    vf variance = angle2 * gain * gain + nearness * nearness * share * share;
+    return unless(~((round_trip >= 0) & (span > 1e-6f) & (variance < GR_NO_IDEA)),
+                  (estimate){nearness, variance});
+}
+
+/* Moves what the other camera knew to this one. A point that is not where a still one would be has
+ * moved, and is dropped. */
+INLINE estimate advance(estimate old, vf3 r, vf3 s, gr_vec3 place, vf pixel, vf round_trip)
+{
+    vf3 point = along(s, splat3(place), old.nearness);
+    vf length2 = dot(point, point) + 1e-6f, shrink2 = 1 / length2;
+    vf3 miss = along(point, r, -dot(point, r));
+    vf nearness = old.nearness * vf_sqrt(shrink2), step = nearness * gr_length(place);
+    vf slack2 = 4 * pixel * pixel + 9 * old.variance * gr_dot(place, place) + 0.1f * step * step;
+    vf drift = nearness * step * DRIFT;
+    vf variance = old.variance * shrink2 * shrink2 + drift * drift;
+    return unless(
+        ~((round_trip >= 0) & (dot(miss, miss) < slack2) & (variance < GR_NO_IDEA / 1e3f)),
+        (estimate){nearness, variance});
+}
+
+/* Errors of flow repeat from frame to frame, so no run of measurements is worth more than `most` of
+ * them. Two that disagree leave doubt. */
+INLINE estimate fuse(estimate old, estimate fresh, float most)
+{
+    vf total = old.variance + fresh.variance, per_total = 1 / total;
+    vf share = old.variance * per_total, rest = fresh.variance * per_total;
+    vf gap = fresh.nearness - old.nearness;
+    vf variance = vf_max(fresh.variance * share, vf_min(old.variance, fresh.variance * (1 / most)));
+    variance += vf_max(gap * gap - 4 * total, (vf){0}) * share * rest;
+    return unless((old.variance >= GR_NO_IDEA) & (fresh.variance >= GR_NO_IDEA),
+                  (estimate){old.nearness * rest + fresh.nearness * share, variance});
+}
+
+INLINE vf depth_of(estimate e, vf forward, const gr_optics *optics)
+{
+    vf allowed = e.nearness * optics->settings.tolerance;
+    vf depth = (optics->wraps ? vf_splat(1) : forward) / e.nearness;
+    return (vf)((vi)depth & (allowed > 0) & (e.variance < allowed * allowed) & (depth > 0));
+}
+
+static void triangulate_run(const gr_triangulation *t, int first, int y)
+{
+    const gr_optics *optics = t->optics;
+    const gr_pose other = t->other;
+    float most = (float)optics->settings.fused;
+    far_ends ends;
+    if (t->flow)
+        gather(&ends, t, first, y);
+    for (int i = 0, x = first; i < RUN && x < optics->width; i += LANES, x += LANES) {
+        ptrdiff_t at = y * t->known.nearness.stride + x;
+        vf own[4], seen[4];
+        unzip(own, optics->sights + (ptrdiff_t)y * (optics->width + 1) + x);
+        estimate e = {vf_load(t->belief ? ends.nearness + i : t->known.nearness.values + at),
+                      vf_load(t->belief ? ends.variance + i : t->known.variance.values + at)};
+        if (t->flow) {
+            unzip(seen, ends.sights + i);
+            vf3 r = {own[0], own[1], own[2]};
+            vf3 s =
+                along(along(along((vf3){0}, splat3(other.x), seen[0]), splat3(other.y), seen[1]),
+                      splat3(other.z), seen[2]);
+            vf round_trip = vf_load(ends.round_trip + i);
+            if (t->belief)
+                e = advance(e, r, s, other.origin, own[3], most > 1 ? round_trip : vf_splat(-1));
+            e = fuse(e, measure(r, s, other.origin, own[3], round_trip, vf_load(ends.detail + i)),
+                     most);
+        }
+        if (t->belief) {
+            vf_store(t->belief->nearness.values + at, e.nearness);
+            vf_store(t->belief->variance.values + at, e.variance);
+        } else {
+            vf_store_some(t->depth->values + (ptrdiff_t)y * optics->width + x,
+                          depth_of(e, own[2], optics), (size_t)(optics->width - x));
+        }
+    }
+}
+
+void ISA(gr_triangulate)(const void *context, int first, int end)
+{
+    const gr_triangulation *t = context;
+    for (int y = first; y < end; y++)
+        for (int x = 0; x < t->optics->width; x += RUN)
+            triangulate_run(t, x, y);
+    if (t->belief) {
+        gr_plane_pad(&t->belief->nearness, first, end);
+        gr_plane_pad(&t->belief->variance, first, end);
+    }
+}
+
+/* Steps are taken between means of 2x2 pixels, which halves the sensor's noise. */
+void ISA(gr_measure_detail)(const void *context, int first, int end)
+{
+    const gr_filter f = *(const gr_filter *)context;
+    const ptrdiff_t down = f.in.stride;
+    float *steps = gr_plane_row(&f.scratch, first);
+    for (int row = first; row < end; row++) {
+        for (int x = 0; x < f.out.width * GR_DETAIL_CELL; x += LANES) {
+            vf sum = {0};
+            for (int y = 0; y < GR_DETAIL_CELL; y += 2) {
+                const float *at = gr_plane_row(&f.in, row * GR_DETAIL_CELL + y) + x;
+                vf blocks[3];
+                UNROLL
+                for (int i = 0; i < 3; i++) {
+                    const float *p = at - (i == 1 ? 2 : i == 2 ? 2 * down : 0);
+                    blocks[i] =
+                        vf_load(p) + vf_load(p + 1) + vf_load(p + down) + vf_load(p + down + 1);
+                }
+                vf step =
+                    (vf_abs(blocks[0] - blocks[1]) + vf_abs(blocks[0] - blocks[2])) * (255.0f / 8);
+                sum += vf_min(step, vf_splat(AMPLE_STEP));
+            }
+            vf_store(steps + x, sum);
+        }
+        float *out = gr_plane_row(&f.out, row);
+        for (ptrdiff_t x = 0; x < f.out.width; x++)
+            out[x] = (steps[GR_DETAIL_CELL * x] + steps[GR_DETAIL_CELL * x + 2]) / 4;
+    }
+    gr_plane_pad(&f.out, first, end);
+}
