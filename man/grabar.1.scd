@@ -45,6 +45,12 @@ their layers.
 *grabar-track*(1)
 	Follow a marker or a hand, and let it hold an object; see *grabar-ar*(7).
 
+*grabar-flow*(1)
+	Add the optical flow between the frames of a clip.
+
+*grabar-depth*(1)
+	Add depth, from the frames of a moving camera.
+
 *grabar-compose*(1)
 	Blend the virtual object into the frame.
 
@@ -197,7 +203,7 @@ closes it, a command ends quietly, by SIGPIPE.
 # SEE ALSO
 
 Formats: *grabar-sample*(5), *grabar-image*(5), *grabar-model*(5), *grabar-camera*(5),
-*grabar-joints*(5), *grabar-object*(5)
+*grabar-poses*(5), *grabar-joints*(5), *grabar-object*(5)
 
 Guides: *grabar-ar*(7), *grabar-outdoor*(7), *grabar-models*(7), *grabar-performance*(7),
 *grabar-architecture*(7)
