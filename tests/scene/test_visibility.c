@@ -11,9 +11,8 @@ static void check_build(const gr_image *real, const gr_image *other, gr_pool *po
     gr_map seen, target, opacity;
     int width = (real->width + 1) / 2, height = (real->height + 1) / 2;
     gr_rng rng = gr_rng_make(1, 0);
-    assert_true(!gr_map_new(&seen, width, height, &err) &&
-                !gr_map_new(&target, width, height, &err) &&
-                !gr_map_new(&opacity, width, height, &err));
+    OK(!gr_map_new(&seen, width, height, &err) && !gr_map_new(&target, width, height, &err) &&
+       !gr_map_new(&opacity, width, height, &err));
     for (int i = 0; i < width * height; i++)
         target.values[i] = i / width % 5 == 4 || i % 7 == 3 ? 0 : gr_rng_uniform(&rng, 0.1f, 6);
     assert_int_equal(gr_visibility(&seen, real, other, pool, &err), 0);
