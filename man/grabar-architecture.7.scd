@@ -24,9 +24,10 @@ image  geom          codecs, filters, drawing | vectors, poses, cameras
 sample  nn  render   datasets, streams | nets, kernels, ONNX | meshes, raster
 features             keypoints, matching, the homography of two pictures
 train  marker        optimisers, the loop, checkpoints | ArUco, pose tracking
+flow                 optical flow: patch matching and TV-L1
 joints               hand landmarks: files, and the pose of a palm
 hand                 GrabAR: nets, losses, inference, scores, compositing
-scene                outdoors: classes, the foreground, visibility blending, views
+scene                outdoors: classes, poses, depth, visibility blending, views
 synth                the procedural hand, objects and grasps; the street
 label                labels from landmarks, depth, annotations and the editor
 ar                   following a pose through clips, and the grab loop

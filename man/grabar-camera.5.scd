@@ -49,6 +49,9 @@ a name, letter case, punctuation and a leading *camera* or *image* do not count.
 |  Model
 :  distortion_model, camera_model, model; or fisheye_model: 1
 
+KITTI's _calib.txt_ and _calib_cam_to_cam.txt_ give the lens that their rectified
+projections share.
+
 The models are OpenCV's:
 
 *pinhole*, *plumb_bob*, *rational_polynomial*, *radtan*

@@ -52,6 +52,13 @@ The layers of one sample have one size. *grabar-image*(5) lists the picture form
 	The probability, 0 to 1 as 0 to 255, that the scene is nearer than the object. It holds
 	only on and near the object.
 
+*flow*, *back-flow*
+	How many pixels right and down each pixel has moved in the next frame, and in the
+	previous one, as a Middlebury _.flo_ file. A value over 10^9 is unknown.
+
+*flow-picture*
+	The flow in colours; see *grabar-flow*(1).
+
 *composite*, *true-composite*
 	The blended frame, and what it should be.
 
@@ -90,6 +97,10 @@ sets a field; the other fields then keep their values.
 	The classes of *classes* and of *pred-classes*, in the order of their ids, such as
 	*[{"name": "sky", "category": "background"}, "car"]*. *grabar-compose*(1) explains
 	the categories, and those that a bare name gets.
+
+*flow_frame*, *back_flow_frame*
+	The *frame* that each flow leads to. Without them, it is the next number and the
+	previous one.
 
 *markers*, *tracking*, *tracked_pose*, *held*, *controls*, *events*
 	See *grabar-track*(1) and *grabar-object*(5).
