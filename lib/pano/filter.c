@@ -7,8 +7,8 @@
 
 enum { MOST_CLUSTERS = 6, ROUNDS = 32 };
 
-/* A distance from (1, 1): about that of a frame twice or half as wide as it should be. */
-#define ABRUPT 0.35
+/* The ratio of the largest singular value to the least, which is the same from either end. */
+#define ABRUPT 1.6
 /* The elbow: the first k whose sum of squares is this share of that of one cluster. */
 #define ELBOW 0.2
 
@@ -21,6 +21,12 @@ static const stretch none = {1, 1};
 static double distance(stretch a, stretch b)
 {
     return hypot(a.first - b.first, a.second - b.second);
+}
+
+/* The three values multiply to 1. */
+static double lopsidedness(stretch s)
+{
+    return s.first * s.first * s.second;
 }
 
 static gr_mat3 calibrated(gr_mat3 map, double focal)
@@ -46,7 +52,7 @@ static stretch stretch_of(gr_mat3 map, double focal)
         return turned;
     stretch slid = singular_values(
         gr_mat3_times(gr_mat3_shift(-centre.x / centre.z, -centre.y / centre.z), map));
-    return distance(slid, none) < distance(turned, none) ? slid : turned;
+    return lopsidedness(slid) < lopsidedness(turned) ? slid : turned;
 }
 
 static int nearest_centre(const stretch *centres, int k, stretch point)
@@ -144,7 +150,7 @@ static bool drop_one(gr_graph *graph)
         gr_mat3 step = gr_link_map(&graph->links[node->uplink], i);
         gr_frame_fate fate = check_corners(&node->sight, step, graph->focal);
         if (fate == GR_FRAME_USED && outlier[i] &&
-            distance(stretch_of(step, graph->focal), none) > ABRUPT)
+            lopsidedness(stretch_of(step, graph->focal)) > ABRUPT)
             fate = GR_FRAME_STRETCHED;
         if (fate != GR_FRAME_USED) {
             worst = node;

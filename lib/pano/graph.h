@@ -69,6 +69,17 @@ static inline bool gr_link_is_used(const gr_graph *graph, const gr_link *link)
            graph->nodes[link->b].fate == GR_FRAME_USED;
 }
 
+static inline gr_feature_view gr_sight_view(const gr_sight *sight)
+{
+    return (gr_feature_view){&sight->grey, &sight->features};
+}
+
+/* The map between the matched pixels of two frames, from that between their unit coordinates. */
+static inline gr_mat3 gr_sight_pixel_map(const gr_sight *a, const gr_sight *b, gr_mat3 a_to_b)
+{
+    return gr_mat3_times(gr_mat3_inverse(b->to_unit), gr_mat3_times(a_to_b, a->to_unit));
+}
+
 /* Corners 0 to 3, clockwise from the top left. */
 static inline gr_vec2 gr_sight_corner(const gr_sight *sight, int i)
 {

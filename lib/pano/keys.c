@@ -81,21 +81,29 @@ static double overlap(const gr_sight *a, const gr_sight *b, gr_mat3 map)
     return fmin(share_within(a, b, map), share_within(b, a, gr_mat3_inverse(map)));
 }
 
+typedef enum {
+    STEP,   /* any match will do, as it only says where to look */
+    ANCHOR, /* it is made exact */
+    SURE,   /* and must also span the frame */
+} purpose;
+
 /* Gives 1 and the map from a to b, or 0 if they do not match. `guess` may be NULL. */
 static int align(gr_mat3 *out, const gr_key_chooser *keys, const gr_sight *a, const gr_sight *b,
-                 const gr_mat3 *guess, float least_coverage, gr_error *err)
+                 const gr_mat3 *guess, purpose use, gr_error *err)
 {
     gr_feature_options quick = following(keys->graph->options);
     gr_prior prior = {.radius = SEARCH_RADIUS * (float)gr_sight_pixels(b)};
     if (guess)
-        prior.homography =
-            gr_mat3_times(gr_mat3_inverse(b->to_unit), gr_mat3_times(*guess, a->to_unit));
+        prior.homography = gr_sight_pixel_map(a, b, *guess);
     gr_alignment pair;
     if (gr_align_features(&pair, &a->features, &b->features, guess ? &prior : NULL, &quick, NULL,
                           err) < 0)
         return -1;
-    bool found = pair.overlaps && pair.coverage >= least_coverage;
-    if (found)
+    int found = pair.overlaps && (use != SURE || pair.coverage >= LEAST_COVERAGE);
+    if (found && use != STEP &&
+        gr_alignment_refine(&pair, gr_sight_view(a), gr_sight_view(b), &quick, NULL, err) < 0)
+        found = -1;
+    if (found > 0)
         *out = gr_mat3_normal(gr_mat3_between(b->to_unit, pair.homography, a->to_unit));
     gr_alignment_free(&pair);
     return found;
@@ -181,8 +189,7 @@ static int revisit(gr_key_chooser *keys, gr_error *err)
             known = i;
         }
     }
-    int rc =
-        known < 0 ? 0 : align(&map, keys, sight, &nodes[known].sight, NULL, LEAST_COVERAGE, err);
+    int rc = known < 0 ? 0 : align(&map, keys, sight, &nodes[known].sight, NULL, SURE, err);
     if (rc <= 0 || overlap(sight, &nodes[known].sight, map) < KEY_OVERLAP)
         return GR_MIN(rc, 0);
     keys->anchor = known;
@@ -195,13 +202,13 @@ static int revisit(gr_key_chooser *keys, gr_error *err)
 static int locate(gr_key_chooser *keys, gr_shot *shot, gr_error *err)
 {
     gr_mat3 *map = &shot->to_anchor;
-    int rc =
-        is_key(keys->last) ? 0 : align(map, keys, &shot->sight, &keys->last->sight, NULL, 0, err);
+    int rc = is_key(keys->last)
+                 ? 0
+                 : align(map, keys, &shot->sight, &keys->last->sight, NULL, STEP, err);
     if (rc <= 0)
-        return rc < 0 ? -1 : align(map, keys, &shot->sight, anchor_sight(keys), NULL, 0, err);
+        return rc < 0 ? -1 : align(map, keys, &shot->sight, anchor_sight(keys), NULL, ANCHOR, err);
     *map = gr_mat3_times(keys->last->to_anchor, *map);
-    return align(map, keys, &shot->sight, anchor_sight(keys), map, LEAST_COVERAGE, err) < 0 ? -1
-                                                                                            : 1;
+    return align(map, keys, &shot->sight, anchor_sight(keys), map, SURE, err) < 0 ? -1 : 1;
 }
 
 static int advance(gr_key_chooser *keys, bool must_be_key, gr_error *err)

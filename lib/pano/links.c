@@ -48,11 +48,6 @@ static int find_features(void *context, int index, int thread, gr_error *err)
     return gr_features_find(&sight->features, &sight->grey, &l->options, NULL, err);
 }
 
-static gr_feature_view view_of(const gr_sight *sight)
-{
-    return (gr_feature_view){&sight->grey, &sight->features};
-}
-
 /* Takes inliers from all parts of the frame in turn, so that no busy patch outvotes the rest. */
 static void thin_out(gr_link *link, const gr_matches *inliers, const gr_sight *a, const gr_sight *b)
 {
@@ -108,15 +103,14 @@ static int match(void *context, int index, int thread, gr_error *err)
     bool followed = node->anchor == t->b;
     gr_prior prior = {.radius = SEARCH_RADIUS * (float)gr_sight_pixels(b)};
     if (followed)
-        prior.homography =
-            gr_mat3_times(gr_mat3_inverse(b->to_unit), gr_mat3_times(node->to_anchor, a->to_unit));
+        prior.homography = gr_sight_pixel_map(a, b, node->to_anchor);
     gr_alignment pair;
     if (gr_align_features(&pair, &a->features, &b->features, followed ? &prior : NULL, &l->options,
                           NULL, err) < 0)
         return -1;
-    int rc = pair.overlaps
-                 ? gr_alignment_refine(&pair, view_of(a), view_of(b), &l->options, NULL, err)
-                 : 0;
+    int rc = pair.overlaps ? gr_alignment_refine(&pair, gr_sight_view(a), gr_sight_view(b),
+                                                 &l->options, NULL, err)
+                           : 0;
     make_link(t, &pair, l->graph);
     if (followed && !t->link.count)
         assume_link(&t->link, node);
@@ -210,8 +204,8 @@ static int retry(linker *l, gr_error *err)
             continue;
         gr_alignment pair;
         if (gr_crew_tell(&graph->crew, "retrying", retries++, -1, err) < 0 ||
-            gr_align_pictures(&pair, view_of(a), view_of(b), &l->options, graph->crew.pool, err) <
-                0)
+            gr_align_pictures(&pair, gr_sight_view(a), gr_sight_view(b), &l->options,
+                              graph->crew.pool, err) < 0)
             return -1;
         attempt t = {.a = i, .b = i - 1};
         make_link(&t, &pair, graph);
