@@ -28,6 +28,7 @@ flow                 optical flow: patch matching and TV-L1
 joints               hand landmarks: files, and the pose of a palm
 hand                 GrabAR: nets, losses, inference, scores, compositing
 scene                outdoors: classes, poses, depth, visibility blending, views
+pano                 key frames, joint alignment, projections, seams, blends
 synth                the procedural hand, objects and grasps; the street
 label                labels from landmarks, depth, annotations and the editor
 ar                   following a pose through clips, and the grab loop
