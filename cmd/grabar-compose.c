@@ -10,7 +10,7 @@
 
 /* A method is one of gr_compose_method, or OUTDOORS plus one of gr_blend_method. */
 enum { BY_LAYERS = -1, OUTDOORS = GR_COMPOSE_DEPTH + 1 };
-enum { LARGEST_VIEW = 8192, MOST_FRAMES_APART = 4 };
+enum { LARGEST_VIEW = 8192, USUAL_DEGREES = 90, MOST_FRAMES_APART = 4 };
 
 typedef struct {
     int method;
@@ -253,15 +253,15 @@ static bool parse_color(gr_color *color, const char *text)
 }
 
 /* On false, it has said why. */
-static bool open_view(gr_cli *cli, settings *s, const char *view, const char *size)
+static bool open_view(gr_cli *cli, settings *s, const char *view, const char *size, float degrees)
 {
     gr_error err;
-    if (size && !view)
-        return !gr_misuse(cli, "--view-size needs --view");
+    if ((size || degrees != USUAL_DEGREES) && !view)
+        return !gr_misuse(cli, "--view-size and --view-fov need --view");
     if (size && !gr_parse_size(size, 1, LARGEST_VIEW, &s->view_width, &s->view_height))
         return !gr_misuse(cli, "--view-size '%s' is not N or WxH, with sides of 1 to %d", size,
                           LARGEST_VIEW);
-    if (!view || (s->view = gr_head_track_read(view, &err)))
+    if (!view || (s->view = gr_head_track_read(view, degrees, &err)))
         return true;
     if (gr_head_track_is_inline(view))
         return !gr_misuse(cli, "--view '%s': %s", view, err.message);
@@ -282,6 +282,7 @@ int main(int argc, char **argv)
     };
     settings s = {BY_LAYERS, gr_compose_defaults(), .outdoor.style = gr_outdoor_defaults()};
     const char *color = NULL, *view = NULL, *view_size = NULL;
+    float degrees = USUAL_DEGREES;
     bool has_opacity = false;
     gr_io io = {0};
     const gr_option options[] = {
@@ -304,6 +305,8 @@ int main(int argc, char **argv)
                 .value = "YAW,PITCH,FOV"),
         GR_TEXT(0, "view-size", &view_size, "its size (default: half as wide as the frame, 4:3)",
                 .value = "N|WxH"),
+        GR_FLOAT(0, "view-fov", &degrees, "for poses with no FOV", .min = 5, .max = 175,
+                 .value = "DEGREES"),
         GR_INPUT_OPTIONS(&io),
         GR_OUTPUT_OPTIONS(&io),
         GR_END,
@@ -323,7 +326,7 @@ int main(int argc, char **argv)
     if (s.outdoor.given && s.method < OUTDOORS)
         return gr_misuse(&cli, "the outdoor options need --method visibility, alpha or bistable");
     if (!gr_open_outdoor(&cli, &s.outdoor) || !gr_open_camera(&cli, &s.camera) ||
-        !open_view(&cli, &s, view, view_size))
+        !open_view(&cli, &s, view, view_size, degrees))
         return cli.status;
 
     gr_job job = {.apply = compose,

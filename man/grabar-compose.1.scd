@@ -145,7 +145,7 @@ and plant are complex; and any other name is simple. Letter case does not count.
 
 *--view* _YAW_,_PITCH_,_FOV_|_FILE_
 	Show what a headset sees, in degrees: turned right from the middle of the frame, then
-	up, with 5 to 175 across the view's longer side, or 90 if that is left out. The outdoor
+	up, with 5 to 175 across the view's longer side. The outdoor
 	methods find the foreground on the sphere and blend in the view; the others blend first.
 
 	The sample becomes that of the view. Its *image*, *object*, *camera*, *pose* and
@@ -154,6 +154,9 @@ and plant are complex; and any other name is simple. Letter case does not count.
 
 *--view-size* _N_|_WxH_
 	Up to 8192 a side. The default is half as wide as the frame, in the shape 4:3.
+
+*--view-fov* _DEGREES_
+	For poses that give none. The default is 90.
 
 A _FILE_ of head poses, up to 64 MiB, has _YAW_,_PITCH_,_FOV_ on a line for each *frame*
 from 0. Or its first line names its columns, in any order:
@@ -169,6 +172,9 @@ optional. Other columns are ignored. Angles are radians if the name says so, as 
 does. Poses are interpolated the short way round, at each sample's own *time* or *frame*.
 A sample outside the table is an error, with half a second's grace for a *time*. Commas,
 semicolons, tabs or spaces part the columns.
+
+A KITTI or TUM file (*grabar-poses*(5)) does too. Its rotations are the head's in the 360
+camera's space, its positions are ignored, and its times count from its first line.
 
 # EXAMPLES
 

@@ -16,8 +16,9 @@ gr_pose gr_head_pose(const gr_head *head);
 /* Safe from any thread. */
 typedef struct gr_head_track gr_head_track;
 
-/* `text` is "YAW,PITCH[,FOV]", or the path of a file of poses. */
-gr_head_track *gr_head_track_read(const char *text, gr_error *err);
+/* `text` is "YAW,PITCH[,FOV]", or the path of a file of poses. `field_of_view` is for the poses
+ * that have none. */
+gr_head_track *gr_head_track_read(const char *text, float field_of_view, gr_error *err);
 /* Whether that text is the numbers themselves, and not a path. */
 bool gr_head_track_is_inline(const char *text);
 void gr_head_track_free(gr_head_track *track);

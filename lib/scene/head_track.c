@@ -1,5 +1,6 @@
 /* Head poses as users give them: one for all frames, or a table. */
 #include <grabar/headset.h>
+#include <grabar/trajectory.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,10 +8,10 @@
 #include <unistd.h>
 
 enum { YAW, PITCH, FOV, ROLL, TIME, FRAME, FIELDS };
-enum { MAX_COLUMNS = 64, MAX_TRACK_BYTES = 64 << 20 };
+enum { TUM_COLUMNS = 8, MAX_COLUMNS = 64, MAX_TRACK_BYTES = 64 << 20 };
 
-#define USUAL_FOV 90
-#define SECONDS_HELD 0.5 /* before a table's first time, and after its last */
+#define DEGREES (180 / M_PI) /* in a radian */
+#define SECONDS_HELD 0.5     /* before a table's first time, and after its last */
 
 static const char *const FIELD_NAMES[FIELDS] = {"yaw", "pitch", "fov", "roll", "time", "frame"};
 
@@ -26,7 +27,8 @@ struct gr_head_track {
     size_t count, capacity;
     int columns[FIELDS], column_count; /* -1 for a field that the table lacks */
     double units[FIELDS];
-    bool has_header;
+    bool has_header, is_trajectory;
+    float field_of_view; /* where none is given */
 };
 
 bool gr_head_track_is_inline(const char *text)
@@ -76,7 +78,7 @@ static void read_header(gr_head_track *track, char **cells, int count)
         while (i < count && !starts_with(cells[i], FIELD_NAMES[field]))
             i++;
         track->columns[field] = i < count ? i : -1;
-        track->units[field] = i < count && strcasestr(cells[i], "rad") ? 180 / M_PI : 1;
+        track->units[field] = i < count && strcasestr(cells[i], "rad") ? DEGREES : 1;
         track->has_header = true;
     }
     track->key = track->columns[TIME] >= 0 ? TIME : FRAME;
@@ -89,7 +91,7 @@ static int read_row(gr_head_track *track, char **cells, int count, gr_error *err
         return gr_fail(err, track->fixed ? "give YAW,PITCH,FOV"
                                          : "give YAW,PITCH,FOV on every line, or name the columns");
     track->column_count = count;
-    head_row row = {{[FOV] = USUAL_FOV, [FRAME] = (double)track->count}};
+    head_row row = {{[FOV] = track->field_of_view, [FRAME] = (double)track->count}};
     for (int field = 0; field < FIELDS; field++) {
         int column = track->columns[field];
         if (column < 0 || (column >= count && !track->has_header))
@@ -118,11 +120,38 @@ static int read_line(gr_head_track *track, char *line, gr_error *err)
         has_number |= read_number(&(double){0}, cells[i]);
     bool is_title =
         !track->count && !track->has_header && count && !read_number(&(double){0}, cells[0]);
-    if (!track->count && !has_number && !track->fixed)
+    track->is_trajectory =
+        !track->has_header && !track->count && !is_title && !is_comment && count >= TUM_COLUMNS;
+    if (!track->count && !has_number)
         read_header(track, cells, count);
-    else if (count && !is_comment && (!is_title || track->fixed))
+    else if (count && !is_comment && !is_title && !track->is_trajectory)
         return read_row(track, cells, count, err);
     return 0;
+}
+
+/* A KITTI or TUM file. Its times count from the first. */
+static int read_trajectory(gr_head_track *track, gr_error *err)
+{
+    gr_trajectory path;
+    if (gr_trajectory_read(&path, track->name, err) < 0)
+        return -1;
+    track->key = path.timed ? TIME : FRAME;
+    track->rows = gr_alloc(path.count, sizeof *track->rows, err);
+    for (size_t i = 0; track->rows && i < path.count; i++) {
+        const gr_pose *axes = &path.points[i].axes;
+        float yaw = atan2f(axes->z.x, axes->z.z);
+        gr_vec3 level = gr_v3(cosf(yaw), 0, -sinf(yaw));
+        track->rows[track->count++] = (head_row){{
+            [YAW] = yaw * DEGREES,
+            [PITCH] = atan2f(-axes->z.y, hypotf(axes->z.x, axes->z.z)) * DEGREES,
+            [ROLL] = atan2f(-gr_dot(axes->y, level), gr_dot(axes->x, level)) * DEGREES,
+            [FOV] = track->field_of_view,
+            [TIME] = path.points[i].time - path.points[0].time,
+            [FRAME] = (double)i,
+        }};
+    }
+    gr_trajectory_free(&path);
+    return track->rows ? 0 : -1;
 }
 
 static int read_table(gr_head_track *track, gr_error *err)
@@ -133,7 +162,7 @@ static int read_table(gr_head_track *track, gr_error *err)
     char *text = (char *)file.data;
     int rc = file.size && strlen(text) != file.size ? gr_fail(err, "it is not UTF-8 text") : 0;
     text += file.size && !strncmp(text, "\xEF\xBB\xBF", 3) ? 3 : 0;
-    for (size_t number = 1; rc == 0 && text; number++) {
+    for (size_t number = 1; rc == 0 && text && !track->is_trajectory; number++) {
         char *end = strpbrk(text, "\r\n");
         bool is_crlf = end && end[0] == '\r' && end[1] == '\n';
         if (read_line(track, strsep(&text, "\r\n"), err) < 0)
@@ -141,12 +170,14 @@ static int read_table(gr_head_track *track, gr_error *err)
         text = is_crlf ? end + 2 : text;
     }
     gr_bytes_free(&file);
+    if (track->is_trajectory)
+        return read_trajectory(track, err);
     if (rc == 0 && !track->count)
         rc = gr_fail(err, "it has no head poses");
     return rc < 0 ? gr_wrap(err, "cannot read '%s'", track->name) : 0;
 }
 
-gr_head_track *gr_head_track_read(const char *text, gr_error *err)
+gr_head_track *gr_head_track_read(const char *text, float field_of_view, gr_error *err)
 {
     gr_head_track *track = gr_alloc(1, sizeof *track, err);
     if (!track)
@@ -154,6 +185,7 @@ gr_head_track *gr_head_track_read(const char *text, gr_error *err)
     *track = (gr_head_track){.name = gr_format(err, "%s", text),
                              .fixed = gr_head_track_is_inline(text),
                              .key = FRAME,
+                             .field_of_view = field_of_view,
                              .columns = {0, 1, 2, -1, -1, -1},
                              .units = {1, 1, 1, 1, 1, 1}};
     char *cells[MAX_COLUMNS];

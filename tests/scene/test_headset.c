@@ -59,7 +59,7 @@ static bool read_head(gr_head *head, const char *table)
     OK(gr_file_write("head.csv", table, strlen(table), GR_NO_SYNC, &err) == 0);
     gr_sample *sample = gr_sample_new("a", &err);
     OK(gr_sample_set_number(sample, "time", 0.25, &err) == 0);
-    gr_head_track *track = gr_head_track_read("head.csv", &err);
+    gr_head_track *track = gr_head_track_read("head.csv", 90, &err);
     bool found = track && gr_head_track_at(head, track, sample, 1, &err) == 0;
     gr_head_track_free(track);
     gr_sample_free(sample);
@@ -86,6 +86,24 @@ static void every_form_of_table_gives_the_same_head(void **state)
     }
 }
 
+static void a_tum_file_gives_the_pose_of_its_quaternion(void **state)
+{
+    (void)state;
+    /* A third of a turn about (1, 1, 1) takes x to y, y to z and z to x. The second looks up. */
+    const char *const files[] = {
+        "# timestamp tx ty tz qx qy qz qw\n1700000000 1 2 3 0.5 0.5 0.5 0.5\n",
+        "1700000000 0 0 0 0 0 0 1\n1700000000.5 0 0 0 0.5 0 0 0.8660254\n"};
+    const gr_pose expected[] = {{.x = {0, 1, 0}, .z = {1, 0, 0}},
+                                {.x = {1, 0, 0}, .z = {0, -0.5f, 0.866025f}}};
+    for (size_t i = 0; i < GR_COUNT(files); i++) {
+        gr_head head;
+        OK(read_head(&head, files[i]));
+        gr_pose pose = gr_head_pose(&head);
+        assert_true(gr_distance(pose.x, expected[i].x) + gr_distance(pose.z, expected[i].z) <
+                    1e-4f);
+    }
+}
+
 static void a_bad_table_names_its_fault(void **state)
 {
     (void)state;
@@ -104,6 +122,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_view_shows_the_directions_that_it_faces),
         SCRATCH_TEST(every_form_of_table_gives_the_same_head),
+        SCRATCH_TEST(a_tum_file_gives_the_pose_of_its_quaternion),
         SCRATCH_TEST(a_bad_table_names_its_fault),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
