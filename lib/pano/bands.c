@@ -80,13 +80,12 @@ static void add_doubled(plane *fine, const plane *coarse, quad factor)
 static bool load(plane *out, const gr_sketch *sketch, int print)
 {
     const gr_swatch *swatch = &sketch->swatches[print];
-    const float *gain = sketch->prints[print].gain;
     bool any = false;
     for (int y = 0, i = 0; y < out->height; y++)
         for (int x = 0; x < out->width; x++, i++) {
             const uint8_t *cell = swatch->cells[i];
             bool owns = sketch->owners[gr_sketch_index(sketch, swatch, x, y)] == print;
-            out->cells[i] = (quad){cell[0] * gain[0], cell[1] * gain[1], cell[2] * gain[2], owns};
+            out->cells[i] = (quad){cell[0], cell[1], cell[2], owns};
             any |= owns;
         }
     return any;

@@ -15,6 +15,7 @@ enum {
 
 /* Pulls each gain towards 1, so that a long chain does not end in white or black. */
 #define RESTRAINT 0.02
+#define MOST_CHANGE 3.0
 
 typedef struct {
     double ratio[3], weight[3];
@@ -91,7 +92,21 @@ static void fit(gr_sketch *sketch, gr_system *system, const survey *s, int c)
         }
     if (gr_system_solve(system, 1e-9))
         for (int i = 0; i < sketch->count; i++)
-            sketch->prints[i].gain[c] = (float)exp(*gr_system_answer(system, i));
+            sketch->prints[i].gain[c] =
+                (float)exp(GR_CLAMP(*gr_system_answer(system, i), -MOST_CHANGE, MOST_CHANGE));
+}
+
+static void apply_gains(gr_swatch *swatch, const float gain[3])
+{
+    uint8_t tables[3][256];
+    for (int c = 0; c < 3; c++)
+        for (int v = 0; v < 256; v++) {
+            double bend = pow(1 + gr_gain_shoulder(gain[c]) * pow(v / 255.0, 8), 1.0 / 8);
+            tables[c][v] = (uint8_t)fmin(v * gain[c] / bend + 0.5, 255);
+        }
+    for (int i = 0; i < swatch->rect.width * swatch->rect.height; i++)
+        for (int c = 0; c < 3; c++)
+            swatch->cells[i][c] = tables[c][swatch->cells[i][c]];
 }
 
 int gr_sketch_equalise(gr_sketch *sketch, gr_error *err)
@@ -102,6 +117,8 @@ int gr_sketch_equalise(gr_sketch *sketch, gr_error *err)
     rc = rc < 0 ? -1 : gr_system_new(&system, sketch->count, 1, s.pairs, (int)s.count, err);
     for (int c = 0; rc == 0 && c < 3; c++)
         fit(sketch, &system, &s, c);
+    for (int i = 0; i < sketch->count; i++)
+        apply_gains(&sketch->swatches[i], sketch->prints[i].gain);
     gr_system_free(&system);
     free(s.pairs);
     free(s.overlaps);

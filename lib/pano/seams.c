@@ -17,18 +17,11 @@ enum {
 /* The swatch that is being laid, with a rim of one cell. */
 typedef struct {
     gr_sketch *sketch;
-    uint8_t (*laid)[4]; /* the owner's cell after its gain, over the whole grid */
+    uint8_t (*laid)[4]; /* the owner's cell, over the whole grid */
     int width, height;
     uint8_t *sides;
     int *differences, *costs;
 } layer;
-
-static void gained(uint8_t out[4], const uint8_t cell[4], const float gain[3])
-{
-    for (int c = 0; c < 3; c++)
-        out[c] = (uint8_t)GR_MIN(cell[c] * gain[c] + 0.5f, 255);
-    out[3] = cell[3];
-}
 
 /* Gives whether the print shows anything new. */
 static bool compare(layer *l, int print)
@@ -39,8 +32,7 @@ static bool compare(layer *l, int print)
         for (int x = 0; x < swatch->rect.width; x++) {
             int at = (y + 1) * l->width + x + 1, squares = 0;
             const uint8_t *old = l->laid[gr_sketch_index(l->sketch, swatch, x, y)];
-            uint8_t own[4];
-            gained(own, swatch->cells[y * swatch->rect.width + x], l->sketch->prints[print].gain);
+            const uint8_t *own = swatch->cells[y * swatch->rect.width + x];
             l->sides[at] = own[3] ? (old[3] ? GR_CUT_OPEN : GR_CUT_NEW)
                                   : (old[3] ? GR_CUT_OLD : GR_CUT_ABSENT);
             adds |= l->sides[at] == GR_CUT_NEW;
@@ -84,8 +76,7 @@ static int lay(layer *l, int print, gr_error *err)
         for (int x = 0; x < swatch->rect.width; x++)
             if (l->sides[(y + 1) * l->width + x + 1] == GR_CUT_NEW) {
                 size_t at = gr_sketch_index(sketch, swatch, x, y);
-                gained(l->laid[at], swatch->cells[y * swatch->rect.width + x],
-                       sketch->prints[print].gain);
+                memcpy(l->laid[at], swatch->cells[y * swatch->rect.width + x], sizeof *l->laid);
                 sketch->owners[at] = print;
             }
     return 0;

@@ -144,11 +144,11 @@ static quad cell_change(const gr_sketch *sketch, int print, int x, int y)
 {
     size_t at = (size_t)y * (size_t)sketch->width + (size_t)x;
     const uint8_t *own = gr_swatch_at(sketch, &sketch->swatches[print], x, y);
-    const float *gain = sketch->prints[print].gain, *blend = sketch->blend[at];
+    const float *blend = sketch->blend[at];
     if (!own || sketch->owners[at] == GR_NO_OWNER)
         return (quad){0};
-    return (quad){blend[0] - gain[0] * own[0], blend[1] - gain[1] * own[1],
-                  blend[2] - gain[2] * own[2], sketch->owners[at] == print};
+    return (quad){blend[0] - own[0], blend[1] - own[1], blend[2] - own[2],
+                  sketch->owners[at] == print};
 }
 
 void gr_sketch_apply(const gr_sketch *sketch, int print, gr_strip *strip, int x, int y, int count)

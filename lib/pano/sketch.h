@@ -18,7 +18,7 @@ enum {
 /* One frame, with a margin. Its `rect` may run past the right of a grid that wraps. */
 typedef struct {
     gr_rect rect;
-    /* RGB before the gain, repeating outwards; then 0 outside the frame, rising to its middle. */
+    /* RGB, repeating outwards; then 0 outside the frame, rising to its middle. */
     uint8_t (*cells)[4];
 } gr_swatch;
 
@@ -56,7 +56,7 @@ static inline const uint8_t *gr_swatch_at(const gr_sketch *sketch, const gr_swat
     return inside ? swatch->cells[y * swatch->rect.width + x] : NULL;
 }
 
-/* gains.c. Sets the gains of the prints. */
+/* gains.c. Sets the gains of the prints, and applies them to the swatches. */
 int gr_sketch_equalise(gr_sketch *sketch, gr_error *err);
 /* seams.c. Prints are laid from `first` outwards. */
 int gr_sketch_cut(gr_sketch *sketch, int first, const gr_crew *crew, gr_error *err);

@@ -13,6 +13,14 @@ typedef struct {
     float gain[3];
 } gr_print;
 
+/* A gain over 1 would burn highlights out, so it bends to leave white where it is:
+ * v gain / (1 + shoulder (v / 255)^8)^(1/8). */
+static inline float gr_gain_shoulder(float gain)
+{
+    float fourth = gain * gain * gain * gain;
+    return GR_MAX(fourth * fourth - 1, 0);
+}
+
 /* `picture` is the frame at any size. */
 gr_print gr_print_make(const gr_canvas *canvas, const gr_mosaic *mosaic, int frame,
                        gr_image picture);

@@ -39,6 +39,15 @@ INLINE vi gather(const uint8_t *pixels, vi offsets)
 #endif
 }
 
+INLINE vf with_gain(vf value, float gain)
+{
+    if (gain <= 1)
+        return value * gain;
+    vf power = value * value * (1.0f / (255 * 255));
+    power *= power;
+    return value * gain / vf_sqrt(vf_sqrt(vf_sqrt(1 + gr_gain_shoulder(gain) * power * power)));
+}
+
 INLINE void sample(gr_strip *out, int at, const gr_print *print, vf x, vf y)
 {
     const gr_image *picture = &print->picture;
@@ -56,7 +65,7 @@ INLINE void sample(gr_strip *out, int at, const gr_print *print, vf x, vf y)
         for (int i = 0; i < 4; i++)
             v[i] = to_float(words[i] >> 8 * c & 255);
         vf top = v[0] + (v[1] - v[0]) * right, bottom = v[2] + (v[3] - v[2]) * right;
-        vf_store(out->color[c] + at, (top + (bottom - top) * down) * print->gain[c]);
+        vf_store(out->color[c] + at, with_gain(top + (bottom - top) * down, print->gain[c]));
     }
 }
 

@@ -92,6 +92,7 @@ static void check_warp(const gr_warp_kernels *kernels, const gr_print *print, in
         assert_int_equal(strip.weight[i] > 0,
                          x >= 0 && x <= picture->width && y <= picture->height);
         look_up(rgb, picture, GR_CLAMP(x - 0.5, 0, picture->width - 1), y - 0.5);
+        rgb[2] /= pow(1 + (pow(print->gain[2], 8) - 1) * pow(rgb[2] / 255, 8), 0.125);
         for (int c = 0; c < 3; c++)
             BELOW(fabs(strip.color[c][i] - rgb[c] * print->gain[c]), 0.2);
     }
@@ -127,7 +128,7 @@ static void every_build_of_the_kernels_is_right(void **state)
     gr_album *album = gr_album_new(&err);
     OK(gr_album_put(album, 0, &picture, &err) == 0);
     gr_print print = {
-        0, gr_album_get(album, 0), {1, 0, 0, 0, 1, 0, 0, 0, 1}, .gain = {1, 0.5f, 1.25f}};
+        0, gr_album_get(album, 0), {1, 0, 0, 0, 1, 0, 0, 0, 1}, .gain = {1, 0.5f, 1.75f}};
     gr_rng rng = gr_rng_make(2, 0);
     for (gr_isa isa = 0; isa < GR_ISA_COUNT; isa++) {
         if (!gr_isa_supported(isa))
