@@ -7,7 +7,7 @@
 #include <emmintrin.h>
 #endif
 
-enum { REACH = 3, NO_MATCH = 1 << 20 };
+enum { REACH = 3, WIDEST_SCOURING = 24, NO_MATCH = 1 << 20 };
 
 /* A match is trusted if the cost beside it is higher by this share of its own, noise included. */
 #define LEAST_RISE 0.15f
@@ -174,19 +174,34 @@ static inline void aim(search *s, const gr_grid *grid, const gr_patches *from, i
     s->own = patch_at(from->words, s->half, s->x, s->y);
 }
 
-/* Takes the flow of the nearest seed above; on the top level, none. */
-static void inherit(const gr_grid *grid, const gr_patches *from, const gr_patches *to, bool top)
+/* On the top level, tries every place within a quarter of the frame. */
+static void scour(const gr_grid *grid, const gr_patches *from, const gr_patches *to)
+{
+    search s = {.to = *to, .half = half_row(to->width)};
+    int radius = GR_MIN(GR_MAX(to->width, to->height) / 4, WIDEST_SCOURING);
+    for (int row = 0; row < grid->rows; row++)
+        for (int column = 0; column < grid->columns; column++) {
+            aim(&s, grid, from, column, row);
+            s.best_total = NO_MATCH;
+            for (int v = GR_MAX(-radius, -s.y); v <= radius && s.y + v < to->height; v++)
+                for (int u = -radius; u <= radius; u++)
+                    consider(&s, u, v);
+            grid->seeds[row * grid->columns + column] = s.best;
+        }
+}
+
+/* Takes the flow of the nearest seed on the level above. */
+static void inherit(const gr_grid *grid, const gr_patches *from, const gr_patches *to)
 {
     search s = {.to = *to, .half = half_row(to->width)};
     const gr_grid *above = grid + 1;
-    float across = top ? 0 : (float)from->width / (float)from[1].width;
-    float down = top ? 0 : (float)from->height / (float)from[1].height;
+    float across = (float)from->width / (float)from[1].width;
+    float down = (float)from->height / (float)from[1].height;
     for (int row = 0; row < grid->rows; row++)
         for (int column = 0; column < grid->columns; column++) {
-            gr_seed seed = {0};
-            if (!top)
-                seed = above->seeds[gr_pixel_seed(row, above->rows, grid->rows) * above->columns +
-                                    gr_pixel_seed(column, above->columns, grid->columns)];
+            gr_seed seed =
+                above->seeds[gr_pixel_seed(row, above->rows, grid->rows) * above->columns +
+                             gr_pixel_seed(column, above->columns, grid->columns)];
             seed.u = (int)((float)seed.u * across);
             seed.v = (int)((float)seed.v * down);
             aim(&s, grid, from, column, row);
@@ -266,13 +281,9 @@ void gr_match_levels(const gr_grid *grids, const gr_patches *from, const gr_patc
 {
     for (int level = count - 1; level >= 0; level--) {
         int side = GR_MAX(to[level].width, to[level].height);
-        inherit(&grids[level], &from[level], &to[level], level == count - 1);
+        (level == count - 1 ? scour : inherit)(&grids[level], &from[level], &to[level]);
         /* The wide searches of the middle levels find small things that move far. */
-        sweep(&grids[level], &from[level], &to[level],
-              level == count - 1 ? 8
-              : level            ? 4
-                                 : 2,
-              level || count == 1 ? side / 6 : 4);
+        sweep(&grids[level], &from[level], &to[level], level ? 4 : 2, level ? side / 6 : 4);
     }
     judge(grids, from, to);
 }

@@ -66,7 +66,7 @@ void ISA(gr_tvl1_warp)(const void *context, int first, int end)
             cubic_weights(across, to_x - __builtin_convertvector(column, vf));
             cubic_weights(down, to_y - __builtin_convertvector(row, vf));
             /* In smooth flow the lanes read side by side, and whole vectors can be loaded. */
-            if (!vi_any(place - vi_lanes() - place[0])) {
+            if (!vi_any((place - vi_lanes() - place[0]) & (vi_lanes() < in.width - x))) {
                 vf sum = {0};
                 UNROLL
                 for (int j = 0; j < 4; j++) {

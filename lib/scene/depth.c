@@ -1,26 +1,26 @@
 /* Each frame has a belief from its past: the frame before's, carried along the flow, and its own
  * look back. Its depth adds the look forward, which is not carried on, as the next frame's look
  * back is the same evidence. */
-#include "depth_kernels.h"
 #include "egomotion.h"
 #include "flow/tvl1.h"
+#include "likeness.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* A point tells how the camera moved if it has this detail, and its flow returns this near. */
-#define CLEAR_DETAIL 1.0f
+/* A point tells how the camera moved if it has this likeness, and its flow returns this near. */
+#define CLEAR_LIKENESS 0.7f
 #define CLEAR_ROUND_TRIP 1.0f
 
-enum { LARGE_PLANES = 5, SMALL_PLANES = 3, SPARE_SIGHTS = 16 };
+enum { LARGE_PLANES = 6, SMALL_PLANES = GR_LIKENESS_PLANES, SPARE_SIGHTS = 16 };
 
 struct gr_ranger {
     gr_optics optics;
     gr_camera camera;
     gr_pool *pool;
     gr_belief beliefs[2];
-    gr_plane details[2], rough_detail, grey;
-    int last; /* the index of the last frame's belief and detail */
+    gr_plane grains[2], cells[SMALL_PLANES];
+    int last; /* the index of the last frame's belief and grain */
     gr_vec3 heading;
     gr_ray_pair pairs[GR_MOST_RAY_PAIRS];
     float *room;
@@ -56,19 +56,15 @@ static void describe_optics(gr_ranger *r)
 
 static void lay_out(gr_ranger *r, size_t large, size_t small)
 {
-    gr_plane *planes[] = {&r->beliefs[0].nearness,
-                          &r->beliefs[0].variance,
-                          &r->beliefs[1].nearness,
-                          &r->beliefs[1].variance,
-                          &r->grey,
-                          &r->details[0],
-                          &r->details[1],
-                          &r->rough_detail};
+    gr_plane *planes[LARGE_PLANES] = {&r->beliefs[0].nearness, &r->beliefs[0].variance,
+                                      &r->beliefs[1].nearness, &r->beliefs[1].variance,
+                                      &r->grains[0],           &r->grains[1]};
     float *room = r->room;
     for (int i = 0; i < LARGE_PLANES + SMALL_PLANES; i++) {
-        int cell = i < LARGE_PLANES ? 1 : GR_DETAIL_CELL;
-        *planes[i] = gr_plane_in(room, GR_DIV_UP(r->optics.width, cell),
-                                 GR_DIV_UP(r->optics.height, cell), r->optics.wraps);
+        int cell = i < LARGE_PLANES ? 1 : GR_CELL;
+        *(i < LARGE_PLANES ? planes[i] : &r->cells[i - LARGE_PLANES]) =
+            gr_plane_in(room, GR_DIV_UP(r->optics.width, cell), GR_DIV_UP(r->optics.height, cell),
+                        r->optics.wraps);
         room += i < LARGE_PLANES ? large : small;
     }
     for (size_t i = large; i < 2 * large; i++)
@@ -78,15 +74,12 @@ static void lay_out(gr_ranger *r, size_t large, size_t small)
 /* The belief that is not the last one is free to use as scratch. */
 static void take_frame(gr_ranger *r, int index, const gr_image *frame)
 {
-    gr_plane detail = r->details[index];
-    gr_filter_run(r->pool, GR_BEST(gr_filter_grey), (gr_filter){r->grey, .frame = frame});
-    gr_filter_run(r->pool, GR_BEST(gr_measure_detail),
-                  (gr_filter){detail, r->grey, .scratch = r->beliefs[!r->last].nearness});
-    for (int reach = 1; reach <= 2; reach++)
-        gr_filter_run(r->pool, GR_BEST(gr_filter_blur),
-                      (gr_filter){reach == 1 ? r->rough_detail : detail,
-                                  reach == 1 ? detail : r->rough_detail, .amount = 0.25f,
-                                  .reach = 1});
+    gr_plane grey = r->beliefs[!r->last].nearness, soft = r->beliefs[!r->last].variance;
+    gr_filter_run(r->pool, GR_BEST(gr_filter_grey), (gr_filter){grey, .frame = frame});
+    gr_filter_run(r->pool, GR_BEST(gr_filter_blur),
+                  (gr_filter){soft, grey, .amount = 0.25f, .reach = 1});
+    gr_filter_run(r->pool, GR_BEST(gr_filter_grain),
+                  (gr_filter){.out = r->grains[index], .in = soft});
 }
 
 gr_ranger *gr_ranger_new(const gr_camera *camera, const gr_image *first_frame,
@@ -96,8 +89,7 @@ gr_ranger *gr_ranger_new(const gr_camera *camera, const gr_image *first_frame,
     if (gr_image_expect(first_frame, "the frame", width, height, 3, err) < 0)
         return NULL;
     size_t large = gr_plane_room(width, height);
-    size_t small =
-        gr_plane_room(GR_DIV_UP(width, GR_DETAIL_CELL), GR_DIV_UP(height, GR_DETAIL_CELL));
+    size_t small = gr_plane_room(GR_DIV_UP(width, GR_CELL), GR_DIV_UP(height, GR_CELL));
     size_t sights = (size_t)(width + 1) * (size_t)(height + 1) + SPARE_SIGHTS;
     gr_ranger *r = gr_alloc(1, sizeof *r, err);
     if (!r)
@@ -132,17 +124,19 @@ static gr_vec3 ray_at(const gr_optics *optics, gr_vec2 at)
     return gr_unit(gr_v3(sight[0], sight[1], sight[2]));
 }
 
-/* The points lie evenly over the frame, by the plastic number's sequence, and so does every nth. */
-static int pick_pairs(gr_ranger *r, const gr_flow *forward, const gr_flow *backward)
+/* The points lie evenly over the frame, or the sphere, by the plastic number's sequence. */
+static int pick_pairs(gr_ranger *r, const gr_flow *forward, const gr_flow *backward,
+                      const gr_plane *likeness)
 {
     const gr_optics *optics = &r->optics;
     int count = 0;
     for (int i = 0; i < 2 * GR_MOST_RAY_PAIRS && count < GR_MOST_RAY_PAIRS; i++) {
         int x = (int)(fmod(i * 0.7548776662, 1) * optics->width);
-        int y = (int)(fmod(i * 0.5698402910, 1) * optics->height);
+        double down = fmod(i * 0.5698402910, 1);
+        int y = (int)((optics->wraps ? acos(1 - 2 * down) / M_PI : down) * optics->height);
         gr_vec2 to, flow = forward->vectors[(ptrdiff_t)y * optics->width + x];
-        float detail = gr_plane_row(&r->details[r->last], y / GR_DETAIL_CELL)[x / GR_DETAIL_CELL];
-        if (detail > CLEAR_DETAIL && gr_follow_flow(optics, x, y, flow, &to) &&
+        if (gr_plane_row(likeness, y / GR_CELL)[x / GR_CELL] > CLEAR_LIKENESS &&
+            gr_follow_flow(optics, x, y, flow, &to) &&
             gr_round_trip(optics, backward, flow, to) < CLEAR_ROUND_TRIP)
             r->pairs[count++] =
                 (gr_ray_pair){ray_at(optics, (gr_vec2){(float)x, (float)y}), ray_at(optics, to)};
@@ -162,19 +156,23 @@ void gr_ranger_step(gr_ranger *ranger, const gr_image *frame, const gr_flow *for
 {
     int earlier = ranger->last, later = !earlier;
     take_frame(ranger, later, frame);
-    gr_find_move(move, ranger->pairs, pick_pairs(ranger, forward, backward), 1 / ranger->camera.fy,
-                 ranger->heading);
+    gr_plane likeness = gr_measure_likeness(&ranger->optics, forward, &ranger->grains[earlier],
+                                            &ranger->grains[later], ranger->cells, ranger->pool);
+    gr_find_move(move, ranger->pairs, pick_pairs(ranger, forward, backward, &likeness),
+                 1 / ranger->camera.fy, ranger->heading);
     if (gr_length(move->pose.origin) > 0)
         ranger->heading = gr_unit(move->pose.origin);
     triangulate(ranger, (gr_triangulation){.flow = forward,
                                            .reverse = backward,
                                            .other = move->pose,
-                                           .detail = ranger->details[earlier],
+                                           .likeness = likeness,
                                            .depth = earlier_depth});
+    likeness = gr_measure_likeness(&ranger->optics, backward, &ranger->grains[later],
+                                   &ranger->grains[earlier], ranger->cells, ranger->pool);
     triangulate(ranger, (gr_triangulation){.flow = backward,
                                            .reverse = forward,
                                            .other = gr_pose_inverse(move->pose),
-                                           .detail = ranger->details[later],
+                                           .likeness = likeness,
                                            .belief = &ranger->beliefs[later]});
     ranger->last = later;
 }

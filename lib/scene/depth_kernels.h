@@ -6,7 +6,7 @@
 
 #include "flow/kernels.h"
 
-enum { GR_DETAIL_CELL = 4 };
+enum { GR_CELL = 4 };
 
 /* The variance of what is not known at all. */
 #define GR_NO_IDEA 1e12f
@@ -62,8 +62,8 @@ static inline float gr_round_trip(const gr_optics *optics, const gr_flow *revers
 typedef struct {
     const gr_optics *optics;
     const gr_flow *flow, *reverse;
-    gr_pose other;   /* the other camera, in this one's frame */
-    gr_plane detail; /* of this frame, by cells: the usual step between pixels, in grey levels */
+    gr_pose other;     /* the other camera, in this one's frame */
+    gr_plane likeness; /* by cells, up to 1: how well the flow lines the two frames' grain up */
     gr_belief known;
     /* One of these. For `belief`, what is known is of the other frame; for `depth`, of this one. */
     const gr_belief *belief;
@@ -71,7 +71,9 @@ typedef struct {
 } gr_triangulation;
 
 GR_DECLARE_BAND_TASK(gr_triangulate);
-/* The context is a gr_filter, from a frame's `in`, in grey, to the cells of `out`. */
-GR_DECLARE_BAND_TASK(gr_measure_detail);
+
+/* The context is a gr_filter, from a slightly blurred grey frame to its grain: a band pass, in grey
+ * levels, that is cut off so that no edge outweighs much else. */
+GR_DECLARE_BAND_TASK(gr_filter_grain);
 
 #endif

@@ -8,15 +8,17 @@
 #define FLOW_NOISE 0.25f     /* pixels */
 #define LEAST_SHARE 0.02f    /* of the parallax */
 #define HEADING_NOISE 0.006f /* radians */
-#define BLANK 0.15f          /* at this detail, flow is a guess from far away */
+#define UNLIKE 0.45f         /* flow with less likeness may be noise lined up by chance */
+#define UNLIKE_SHARE 0.05f   /* of the parallax, halfway from there to 1 */
 /* What a carried value loses: a share of itself for each of the camera's advance towards it. */
 #define DRIFT 0.5f
 /* Flow leads to the same surface if it returns within these pixels, and this share of its length.
  */
 #define ROUND_TRIP 1.0f
 #define ROUND_TRIP_SHARE 0.1f
-/* Steps between pixels beyond this many grey levels add no more detail. */
-#define AMPLE_STEP 6.0f
+/* It is still followed at this likeness, so a faint surface does not come and go. */
+#define LOST 0.3f
+#define MOST_GRAIN 3.0f
 
 typedef struct {
     vf x, y, z;
@@ -64,14 +66,14 @@ enum { RUN = 128 };
 /* What lies at the other end of the flow, for a run of pixels. */
 typedef struct {
     gr_sight sights[RUN];
-    float round_trip[RUN], detail[RUN], nearness[RUN], variance[RUN];
+    float round_trip[RUN], likeness[RUN], nearness[RUN], variance[RUN];
 } far_ends;
 
 static void gather(far_ends *out, const gr_triangulation *t, int first, int y)
 {
     const gr_optics optics = *t->optics;
     const gr_vec2 *flows = t->flow->vectors + (ptrdiff_t)y * optics.width;
-    const float *detail = gr_plane_row(&t->detail, y / GR_DETAIL_CELL);
+    const float *likeness = gr_plane_row(&t->likeness, y / GR_CELL);
     int count = GR_MIN(RUN, optics.width - first);
     for (int i = 0, x = first; i < GR_ROUND_UP(count, LANES); i++, x++) {
         gr_vec2 to, flow = flows[i < count ? x : first];
@@ -81,9 +83,9 @@ static void gather(far_ends *out, const gr_triangulation *t, int first, int y)
         bool same =
             inside && miss < ROUND_TRIP * ROUND_TRIP + ROUND_TRIP_SHARE * ROUND_TRIP_SHARE *
                                                            (flow.x * flow.x + flow.y * flow.y);
+        out->likeness[i] = likeness[x / GR_CELL];
         out->sights[i] = gr_sight_at(&optics, to);
-        out->round_trip[i] = same ? miss : -1;
-        out->detail[i] = detail[x / GR_DETAIL_CELL];
+        out->round_trip[i] = same && out->likeness[i] > LOST ? miss : -1;
         if (t->belief) {
             ptrdiff_t at = (int)(to.y + 0.5f) * t->known.nearness.stride + (int)(to.x + 0.5f);
             out->nearness[i] = t->known.nearness.values[at];
@@ -99,7 +101,7 @@ INLINE estimate unless(vi unknown, estimate e)
 }
 
 /* `pixel` is the angle of one. */
-INLINE estimate measure(vf3 r, vf3 s, gr_vec3 place, vf pixel, vf round_trip, vf detail)
+INLINE estimate measure(vf3 r, vf3 s, gr_vec3 place, vf pixel, vf round_trip, vf likeness)
 {
     vf3 c = splat3(place);
     vf ahead = dot(c, r), cosine = dot(s, r);
@@ -111,11 +113,12 @@ INLINE estimate measure(vf3 r, vf3 s, gr_vec3 place, vf pixel, vf round_trip, vf
     vf across2 = vf_max(dot(moved, moved) - parallax * parallax, (vf){0});
     vf angle2 = pixel * pixel * (FLOW_NOISE * FLOW_NOISE + round_trip) + across2;
     vf gain = vf_max(base2 * per_span * per_span, vf_splat(1)) * per_base;
-    vf guess = BLANK / (detail + 0.01f);
-    vf share = LEAST_SHARE + guess * guess + HEADING_NOISE * gr_length(place) * per_base;
+    vf doubt = UNLIKE_SHARE * (1 - likeness) / vf_max(likeness - UNLIKE, vf_splat(1e-6f));
+    vf share = LEAST_SHARE + doubt + HEADING_NOISE * gr_length(place) * per_base;
     vf variance = angle2 * gain * gain + nearness * nearness * share * share;
-    return unless(~((round_trip >= 0) & (span > 1e-6f) & (variance < GR_NO_IDEA)),
-                  (estimate){nearness, variance});
+    return unless(
+        ~((round_trip >= 0) & (likeness > UNLIKE) & (span > 1e-6f) & (variance < GR_NO_IDEA)),
+        (estimate){nearness, variance});
 }
 
 /* Moves what the other camera knew to this one. A point that is not where a still one would be has
@@ -177,7 +180,7 @@ static void triangulate_run(const gr_triangulation *t, int first, int y)
             vf round_trip = vf_load(ends.round_trip + i);
             if (t->belief)
                 e = advance(e, r, s, other.origin, own[3], most > 1 ? round_trip : vf_splat(-1));
-            e = fuse(e, measure(r, s, other.origin, own[3], round_trip, vf_load(ends.detail + i)),
+            e = fuse(e, measure(r, s, other.origin, own[3], round_trip, vf_load(ends.likeness + i)),
                      most);
         }
         if (t->belief) {
@@ -202,33 +205,18 @@ void ISA(gr_triangulate)(const void *context, int first, int end)
     }
 }
 
-/* Steps are taken between means of 2x2 pixels, which halves the sensor's noise. */
-void ISA(gr_measure_detail)(const void *context, int first, int end)
+void ISA(gr_filter_grain)(const void *context, int first, int end)
 {
     const gr_filter f = *(const gr_filter *)context;
-    const ptrdiff_t down = f.in.stride;
-    float *steps = gr_plane_row(&f.scratch, first);
-    for (int row = first; row < end; row++) {
-        for (int x = 0; x < f.out.width * GR_DETAIL_CELL; x += LANES) {
-            vf sum = {0};
-            for (int y = 0; y < GR_DETAIL_CELL; y += 2) {
-                const float *at = gr_plane_row(&f.in, row * GR_DETAIL_CELL + y) + x;
-                vf blocks[3];
-                UNROLL
-                for (int i = 0; i < 3; i++) {
-                    const float *p = at - (i == 1 ? 2 : i == 2 ? 2 * down : 0);
-                    blocks[i] =
-                        vf_load(p) + vf_load(p + 1) + vf_load(p + down) + vf_load(p + down + 1);
-                }
-                vf step =
-                    (vf_abs(blocks[0] - blocks[1]) + vf_abs(blocks[0] - blocks[2])) * (255.0f / 8);
-                sum += vf_min(step, vf_splat(AMPLE_STEP));
-            }
-            vf_store(steps + x, sum);
+    const ptrdiff_t down = 2 * f.in.stride;
+    for (int y = first; y < end; y++) {
+        const float *in = gr_plane_row(&f.in, y);
+        for (int x = 0; x < f.in.width; x += LANES) {
+            vf around = vf_load(in + x - 2) + vf_load(in + x + 2) + vf_load(in + x - down) +
+                        vf_load(in + x + down);
+            vf_store(gr_plane_row(&f.out, y) + x,
+                     vf_limit((vf_load(in + x) - around / 4) * 255, vf_splat(MOST_GRAIN)));
         }
-        float *out = gr_plane_row(&f.out, row);
-        for (ptrdiff_t x = 0; x < f.out.width; x++)
-            out[x] = (steps[GR_DETAIL_CELL * x] + steps[GR_DETAIL_CELL * x + 2]) / 4;
     }
     gr_plane_pad(&f.out, first, end);
 }

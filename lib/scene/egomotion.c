@@ -107,14 +107,15 @@ static gr_pose refine(const evidence *e, gr_pose pose, int rounds, float widest)
     return pose;
 }
 
-/* From 0 to 1. A point off its plane counts against a move, and so does one behind the camera. */
+/* From 0 to 1. A point off its plane counts against a move, and so does one behind the camera, but
+ * less: drifting clouds are a little behind it. */
 static float cost(const evidence *e, const gr_pose *pose)
 {
     float sum = 0, count = 0;
     for (int i = 0; i < e->count; i += e->step, count++) {
         gr_vec3 r = e->pairs[i].earlier, n = gr_cross(r, turned(pose, &e->pairs[i]));
         gr_vec3 plane = gr_cross(pose->origin, r);
-        float off = gr_dot(pose->origin, n), behind = fminf(gr_dot(plane, n), 0);
+        float off = gr_dot(pose->origin, n), behind = fminf(gr_dot(plane, n), 0) / 8;
         float error =
             (off * off + behind * behind) / ((gr_dot(plane, plane) + 1e-3f) * e->pixel * e->pixel);
         sum += error / (error + 4 * NOISE * NOISE);

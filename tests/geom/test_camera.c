@@ -156,11 +156,33 @@ static void numbers_read_the_same_inline_and_in_a_file(void **state)
     }
 }
 
+#define PROJECTION(shift) "600.5 0 322.25 " shift " 0 610 236 0.1 0 0 1 0.006\n"
+
+static void kitti_calibrations_give_their_shared_lens(void **state)
+{
+    (void)state;
+    const char *const files[] = {
+        "P0: " PROJECTION("0") "P1: " PROJECTION("-380") "P2: " PROJECTION(
+            "47") "Tr: 0 -1 0 0 0 0 -1 0 1 0 0 0\n",
+        "calib_time: 09-Jan-2012 13:57:47\nS_02: 1392 512\nK_02: 959 0 696 0 957 224 0 0 1\n"
+        "D_02: -0.37 0.2 0 0 -0.07\nP_rect_02: " PROJECTION("47") "P_rect_03: " PROJECTION("-333"),
+        "P2: " PROJECTION("47")};
+    gr_camera want = WEBCAM, camera;
+    memset(want.distortion, 0, sizeof want.distortion);
+    for (size_t i = 0; i < GR_COUNT(files); i++) {
+        gr_error err;
+        if (read_file(&camera, files[i], strlen(files[i]), &err) < 0)
+            fail_msg("%zu: %s", i, err.message);
+        assert_memory_equal(&camera, &want, sizeof camera);
+    }
+}
+
 static void doubtful_calibrations_are_refused_with_the_cause(void **state)
 {
     (void)state;
     const char *const cases[][2] = {
         {"", "empty"},
+        {"P0: " PROJECTION("0") "P1: 700 0 320 0 0 700 240 0 0 0 1 0", "projections differ"},
         {"600 600 320", "not 3 numbers"},
         {"600,512 601,498 320 240", "decimal"},
         {"600 600 nan 240", "finite"},
@@ -199,6 +221,7 @@ int main(void)
         cmocka_unit_test(symmetric_systems_are_solved),
         cmocka_unit_test(calibrations_read_the_same_in_every_form),
         cmocka_unit_test(numbers_read_the_same_inline_and_in_a_file),
+        cmocka_unit_test(kitti_calibrations_give_their_shared_lens),
         cmocka_unit_test(doubtful_calibrations_are_refused_with_the_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
