@@ -19,6 +19,7 @@ static const char *const COMMANDS[][2] = {
     {"depth", "Add depth, from the frames of a moving camera"},
     {"compose", "Blend the virtual object into the frame"},
     {"pano", "Stitch frames; draw detections on the panorama"},
+    {"timeline", "Show where a detector fails, frame by frame"},
     {"data", "Copy, list, check, split, shuffle and picture datasets"},
     {"model", "Describe and export models"},
 };

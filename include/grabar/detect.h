@@ -57,7 +57,11 @@ typedef struct {
     size_t count, capacity;
     gr_reel_clip *clips;
     size_t clip_count, clip_capacity;
+    bool implied;
     bool by_record; /* implied from times with no frame rate: a frame is a record */
+    /* With either of these, a file may have nothing for its frames. */
+    bool partial;      /* they were selected from more */
+    bool among_others; /* set by a caller that makes a reel for each of several clips */
 } gr_reel;
 
 /* Adds a sample that was read through `input`, at `place` in the whole input. No pixel is decoded.
@@ -109,6 +113,8 @@ void gr_box_files_free(gr_box_files *files);
 /* With no pictures at hand: the frames that the files speak of. `fps` and the size may be 0. */
 int gr_reel_imply(gr_reel *reel, const gr_box_files *files, double fps, int width, int height,
                   gr_error *err);
+/* Keeps those of them that the input's `frames` selects. */
+int gr_reel_select(gr_reel *reel, const gr_input *input, gr_error *err);
 
 /* Boxes on frames. */
 
@@ -128,6 +134,7 @@ typedef struct {
     gr_frame_boxes *frames; /* one for each of the reel's */
     gr_box *boxes;
     size_t box_count;
+    size_t records;
     size_t unpaired; /* records that no frame took */
     size_t silent;   /* frames with no record */
     double max_gap;  /* the bound that was used, or 0 if frames were not paired by time */

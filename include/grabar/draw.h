@@ -23,6 +23,9 @@ void gr_font_free(gr_font *font);
 void gr_draw_text(gr_image *canvas, const gr_font *font, const char *text, int x, int y, int size,
                   gr_color color);
 int gr_text_width(const gr_font *font, const char *text, int size);
+/* Copies text, with its end replaced by an ellipsis if it is wider than `width`. */
+void gr_text_shorten(char *out, size_t room, const gr_font *font, const char *text, int size,
+                     int width);
 
 /* A contact sheet: a grid of tiles, each with a caption under it. */
 typedef struct {

@@ -35,6 +35,11 @@ typedef struct {
 
 /* Gives 1, 0 at the end, or -1. Some other character always follows a value that it gives. */
 int gr_json_next(gr_json_walk *walk, gr_error *err);
+/* The same for the values of a document that has several, as JSON Lines does. The last may end with
+ * the document. */
+int gr_json_next_line(gr_json_walk *walk, gr_error *err);
+/* False unless the value, which gr_json_next gave, is a finite number or a string of one. */
+bool gr_json_number(double *out, gr_json value);
 /* Finds an object's members in one pass. `keys` ends with NULL, and `found` has a value for each.
  */
 int gr_json_members(gr_json *found, gr_json object, const char *const *keys, gr_error *err);

@@ -58,10 +58,15 @@ typedef struct {
 const char *gr_label_event_name(gr_label_event_kind kind); /* "new", "duplicate", "missing" */
 
 typedef struct {
-    size_t first, last; /* frames of one clip; their `place`s are what --frames takes */
+    size_t first, last; /* frames of one clip */
     int64_t faults, fp, fn;
     int32_t label; /* the one with most of the faults */
 } gr_stretch;
+
+enum { GR_RANGE_BYTES = 48 };
+
+/* "FIRST:LAST", for grabar-pano's --frames. */
+void gr_stretch_range(char out[GR_RANGE_BYTES], const gr_stretch *stretch, const gr_reel *reel);
 
 /* Sums over frames. The means are NaN when they are of nothing. */
 typedef struct {
@@ -109,6 +114,8 @@ typedef struct {
     const gr_trails *trails;
 } gr_timeline_report;
 
+/* The length of a label's trails, or with -1 of all; NaN if there are none, or `trails` is NULL. */
+double gr_label_distance(const gr_trails *trails, int label);
 /* The caller checks ferror(). A `summary` leaves out what grows with the count of frames. */
 void gr_timeline_write_json(FILE *file, const gr_timeline_report *report, bool summary);
 void gr_timeline_write_csv(FILE *file, const gr_timeline_report *report);

@@ -70,7 +70,7 @@ static void add_yaml(builder *b, const yaml_event_t *event)
     }
 }
 
-static cJSON *parse_yaml(char *text, gr_error *err)
+cJSON *gr_yaml_parse(char *text, gr_error *err)
 {
     builder b = {.open = {cJSON_CreateArray()}, .err = err};
     /* OpenCV's "%YAML:1.0" is not YAML, and may lack the "---" that must follow a directive. */
@@ -222,7 +222,7 @@ cJSON *gr_document_parse(char *text, size_t size, gr_error *err)
         return parse_json(text, err);
     for (char *at = text + strcspn(text, "#:"); *at; at += strcspn(at, "#:")) {
         if (*at == ':')
-            return parse_yaml(text, err);
+            return gr_yaml_parse(text, err);
         memset(at, ' ', strcspn(at, "\r\n"));
     }
     return parse_bare(text, err);

@@ -10,6 +10,8 @@
  * numbers in the tree; the others leave them as strings. `text` has a NUL after `size`, and is
  * spent. The caller deletes the result. */
 cJSON *gr_document_parse(char *text, size_t size, gr_error *err);
+/* The same for what is known to be YAML in UTF-8, keeping all its characters. */
+cJSON *gr_yaml_parse(char *text, gr_error *err);
 
 /* Where all that matters is ASCII, this reads UTF-8, UTF-16 and the 8-bit encodings alike. It works
  * in place, on text with a NUL after `size`. */

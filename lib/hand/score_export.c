@@ -1,8 +1,8 @@
 /* Scores as JSON and CSV. */
 #include <grabar/score.h>
+#include <grabar/text.h>
 
 #include <math.h>
-#include <string.h>
 
 static const char *const NAMES[GR_MEASURE_COUNT] = {
     "odsc",          "hand_in_front", "hand_iou", "class_iou_background", "class_iou_object",
@@ -80,20 +80,10 @@ void gr_score_csv_header(FILE *file, bool has_rival)
     fputs(has_rival ? ",other_odsc,other_hand_iou\n" : "\n", file);
 }
 
-/* An apostrophe keeps a spreadsheet from running text as a formula. */
 static void put_text(FILE *file, const char *text)
 {
-    bool quoted = strpbrk(text, ",;\"\r\n\t");
-    if (quoted)
-        putc('"', file);
-    if (*text && strchr("=+-@\t\r", *text))
-        putc('\'', file);
-    for (; *text; text++) {
-        if (*text == '"')
-            putc('"', file);
-        putc(*text, file);
-    }
-    fputs(quoted ? "\"," : ",", file);
+    gr_put_csv_text(file, text);
+    putc(',', file);
 }
 
 static void put_score(FILE *file, double value)

@@ -8,6 +8,7 @@
 #include <math.h>
 #include <stb_truetype.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { FONT_LIMIT = 256 << 20, REPLACEMENT = 0xfffd };
 
@@ -101,4 +102,19 @@ void gr_draw_text(gr_image *canvas, const gr_font *font, const char *text, int x
 int gr_text_width(const gr_font *font, const char *text, int size)
 {
     return set_line(NULL, font, text, 0, 0, size, (gr_color){0});
+}
+
+void gr_text_shorten(char *out, size_t room, const gr_font *font, const char *text, int size,
+                     int width)
+{
+    static const char ellipsis[] = "\xe2\x80\xa6";
+    size_t whole = strlen(text),
+           length = GR_MIN(whole, GR_MIN(room - sizeof ellipsis, 4 * (size_t)width));
+    for (;; length--) {
+        if (length && (text[length] & 0xc0) == 0x80)
+            continue;
+        snprintf(out, room, "%.*s%s", (int)length, text, length < whole ? ellipsis : "");
+        if (!length || gr_text_width(font, out, size) <= width)
+            return;
+    }
 }

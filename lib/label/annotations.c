@@ -4,32 +4,16 @@
 #include "sample/index.h"
 #include "sample/names.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-/* As a folder would key the picture. A page's own file stands for a picture of the same stem. */
-static char *key_of(const char *name, gr_error *err)
-{
-    char path[GR_MAX_NAME];
-    if (gr_has_extension(name, "json"))
-        snprintf(path, sizeof path, "%.*s.png", (int)gr_stem_length(name), name);
-    else
-        snprintf(path, sizeof path, "%s", name);
-    for (char *slash = path; (slash = strchr(slash, '\\'));)
-        *slash = '/';
-    size_t length = gr_is_picture_name(path) ? gr_stem_length(path) : strlen(path);
-    size_t known = gr_known_key_length(path);
-    return gr_key_unescape(path, known ? known : length, err);
-}
 
 gr_page *gr_add_page(gr_annotations *set, const char *name, gr_error *err)
 {
     char *key = NULL;
     if (gr_reserve(&set->pages, &set->page_capacity, set->page_count + 1, sizeof(gr_page), err) <
             0 ||
-        (name && !(key = key_of(name, err))))
+        (name && !(key = gr_picture_key(name, err))))
         return NULL;
     set->pages[set->page_count] = (gr_page){.key = key};
     return &set->pages[set->page_count++];
@@ -235,16 +219,6 @@ const char *gr_annotations_key(const gr_annotations *annotations, size_t index)
     return annotations->pages[index].key;
 }
 
-/* 0 unless one path ends with the whole of the other; more the longer that is, and most if equal.
- */
-static size_t agreement(const char *a, const char *b)
-{
-    if (strlen(a) < strlen(b))
-        return agreement(b, a);
-    const char *tail = a + strlen(a) - strlen(b);
-    return strcmp(tail, b) != 0 ? 0 : tail == a ? SIZE_MAX : tail[-1] == '/' ? strlen(b) + 1 : 0;
-}
-
 /* Gives 1, 0 if there is none, or -1. */
 static int find_page(gr_page **out, const gr_annotations *set, const gr_page *wanted, gr_error *err)
 {
@@ -259,7 +233,7 @@ static int find_page(gr_page **out, const gr_annotations *set, const gr_page *wa
     const gr_page *rival = NULL;
     for (; low < set->page_count && !compare_pages(set->sorted[low], wanted); low++) {
         gr_page *page = set->sorted[low];
-        size_t score = wanted->key ? agreement(page->key, wanted->key) : 1;
+        size_t score = wanted->key ? gr_path_agreement(page->key, wanted->key) : 1;
         if (score > best) {
             *out = page;
             best = score;
@@ -272,17 +246,6 @@ static int find_page(gr_page **out, const gr_annotations *set, const gr_page *wa
         return gr_fail(err, "'%s' describes both '%s' and '%s', and either may be this sample",
                        set->path, (*out)->key, rival->key);
     return best > 0;
-}
-
-static int64_t last_number(const char *key)
-{
-    const char *end = key + strlen(key);
-    while (end > key && !isdigit((unsigned char)end[-1]))
-        end--;
-    const char *start = end;
-    while (start > key && isdigit((unsigned char)start[-1]))
-        start--;
-    return start < end ? strtoll(start, NULL, 10) : -1;
 }
 
 /* CVAT names a video's frames frame_000123, counting from 0. */
@@ -310,7 +273,7 @@ static int pair(gr_page **out, gr_annotations *set, gr_sample *sample, gr_error 
     const char *stem = gr_sample_text(sample, "stem");
     gr_page numbered = {.number = set->pairing == GR_BY_FRAME && frame >= 0
                                       ? frame
-                                      : last_number(stem ? stem : gr_sample_key(sample))};
+                                      : gr_last_number(stem ? stem : gr_sample_key(sample))};
     int rc = set->pairing == GR_BY_KEY ? find_by_key(out, set, sample, frame, err)
                                        : find_page(out, set, &numbered, err);
     if (rc > 0 && atomic_exchange(&(*out)->used, true))
@@ -348,20 +311,10 @@ int gr_drawing_pen(gr_pen *pen, gr_drawing *drawing, int label, gr_error *err)
 /* The photo itself is not decoded. */
 static int new_canvas(gr_image *canvas, gr_sample *sample, gr_error *err)
 {
-    gr_layer *photo = gr_sample_find(sample, "image");
-    if (!photo || photo->made) {
-        const gr_image *frame = gr_sample_rgb(sample, "image", err);
-        return frame ? gr_image_new(canvas, frame->width, frame->height, 1, err) : -1;
-    }
-    gr_image_info info;
-    if (gr_layer_load(photo, err) < 0)
-        return -1;
-    if (gr_image_probe(&info, photo->bytes.data, photo->bytes.size, err) < 0)
-        return gr_wrap(err, "cannot read %s", photo->origin);
-    /* The accessors check the other layers against these. */
-    photo->width = info.width;
-    photo->height = info.height;
-    return gr_image_new(canvas, info.width, info.height, 1, err);
+    int width, height;
+    return gr_sample_measure(sample, &width, &height, err) < 0
+               ? -1
+               : gr_image_new(canvas, width, height, 1, err);
 }
 
 int gr_annotations_draw(gr_drawing *drawing, gr_sample *sample, gr_error *err)

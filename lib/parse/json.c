@@ -1,6 +1,8 @@
 /* Finds where values begin and end, and leaves their meaning to cJSON. */
 #include <grabar/parse.h>
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool is_space(char c)
@@ -109,6 +111,29 @@ int gr_json_next(gr_json_walk *walk, gr_error *err)
         return malformed(over, at, err);
     walk->value = (gr_json){over.document, at, after};
     return 1;
+}
+
+int gr_json_next_line(gr_json_walk *walk, gr_error *err)
+{
+    gr_json over = walk->over;
+    const char *at = walk->value.end ? skip_space(walk->value.end, over.end) : over.start;
+    if (at == over.end)
+        return 0;
+    const char *after = *at == '{' || *at == '[' ? skip_value(at, over.end) : NULL;
+    if (!after)
+        return malformed(over, at, err);
+    walk->value = (gr_json){over.document, at, after};
+    return 1;
+}
+
+bool gr_json_number(double *out, gr_json value)
+{
+    if (!value.start)
+        return false;
+    bool quoted = *value.start == '"';
+    char *end;
+    *out = strtod(value.start + quoted, &end);
+    return end > value.start + quoted && end + quoted == value.end && isfinite(*out);
 }
 
 int gr_json_members(gr_json *found, gr_json object, const char *const *keys, gr_error *err)

@@ -34,6 +34,20 @@ int gr_layer_check_size(const gr_sample *sample, gr_layer *layer, int width, int
     return 0;
 }
 
+int gr_sample_measure(gr_sample *sample, int *width, int *height, gr_error *err)
+{
+    gr_layer *layer = gr_sample_require(sample, "image", err);
+    if (!layer || (!layer->made && gr_layer_load(layer, err) < 0))
+        return -1;
+    gr_image_info info = {.width = layer->picture.width, .height = layer->picture.height};
+    if (!layer->made && gr_image_probe(&info, layer->bytes.data, layer->bytes.size, err) < 0)
+        return gr_wrap(err, "cannot read %s", layer->origin);
+    /* The accessors check the other layers against these. */
+    *width = layer->width = info.width;
+    *height = layer->height = info.height;
+    return 0;
+}
+
 static uint32_t color_at(const gr_image *image, size_t i)
 {
     const uint8_t *p = image->pixels + 4 * i;

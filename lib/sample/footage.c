@@ -88,28 +88,13 @@ bool gr_footage_seeks(const gr_footage *footage)
     return footage->dataset || footage->video.seeks;
 }
 
-static int measure(gr_sample *sample, int *width, int *height, gr_error *err)
-{
-    gr_layer *layer = gr_sample_find(sample, "image");
-    gr_image_info info;
-    if (!layer)
-        return gr_fail(err, "'%s' has no 'image' layer", sample->key);
-    if (gr_layer_load(layer, err) < 0)
-        return -1;
-    if (gr_image_probe(&info, layer->bytes.data, layer->bytes.size, err) < 0)
-        return gr_wrap(err, "cannot decode %s", layer->origin);
-    *width = info.width;
-    *height = info.height;
-    return 0;
-}
-
 gr_sample *gr_footage_describe(const gr_footage *footage, size_t index, int *width, int *height,
                                gr_error *err)
 {
     gr_sample *sample;
     if (footage->dataset) {
         sample = gr_dataset_load(footage->dataset, index, err);
-        if (sample && measure(sample, width, height, err) == 0)
+        if (sample && gr_sample_measure(sample, width, height, err) == 0)
             return sample;
     } else {
         int64_t number = gr_selection_place(&footage->selection, (int64_t)index);

@@ -67,6 +67,8 @@ bool gr_layer_is_known(const char *name);
 gr_layer *gr_sample_find(const gr_sample *sample, const char *name);
 /* The same, with a message if there is none. */
 gr_layer *gr_sample_require(const gr_sample *sample, const char *name, gr_error *err);
+/* The size of the "image" layer, which is not decoded. */
+int gr_sample_measure(gr_sample *sample, int *width, int *height, gr_error *err);
 /* An empty layer for a setter to fill, in place of any of that name. */
 gr_layer *gr_sample_replace(gr_sample *sample, const char *name, const char *extension,
                             gr_error *err);

@@ -155,6 +155,39 @@ int gr_natural_compare(const char *a, const char *b)
     return *x != *y ? (unsigned char)*x - (unsigned char)*y : strcmp(a, b);
 }
 
+char *gr_picture_key(const char *name, gr_error *err)
+{
+    char path[GR_MAX_NAME];
+    if (gr_has_extension(name, "json"))
+        snprintf(path, sizeof path, "%.*s.png", (int)gr_stem_length(name), name);
+    else
+        snprintf(path, sizeof path, "%s", name);
+    for (char *slash = path; (slash = strchr(slash, '\\'));)
+        *slash = '/';
+    size_t length = gr_is_picture_name(path) ? gr_stem_length(path) : strlen(path);
+    size_t known = gr_known_key_length(path);
+    return gr_key_unescape(path, known ? known : length, err);
+}
+
+size_t gr_path_agreement(const char *a, const char *b)
+{
+    if (strlen(a) < strlen(b))
+        return gr_path_agreement(b, a);
+    const char *tail = a + strlen(a) - strlen(b);
+    return strcmp(tail, b) != 0 ? 0 : tail == a ? SIZE_MAX : tail[-1] == '/' ? strlen(b) + 1 : 0;
+}
+
+int64_t gr_last_number(const char *key)
+{
+    const char *end = key + strlen(key);
+    while (end > key && !isdigit((unsigned char)end[-1]))
+        end--;
+    const char *start = end;
+    while (start > key && isdigit((unsigned char)start[-1]))
+        start--;
+    return start < end ? strtoll(start, NULL, 10) : -1;
+}
+
 /* FNV-1a; never 0, which marks a free slot. */
 static uint64_t hash(const char *key)
 {

@@ -28,6 +28,14 @@ bool gr_is_video_name(const char *name);
 /* Hidden files, and the metadata of macOS and WebDataset. */
 bool gr_is_ignored_name(const char *name);
 
+/* As a folder would key the picture that an annotation names; a .json stands for a picture of its
+ * stem. Release it with free(). */
+char *gr_picture_key(const char *name, gr_error *err);
+/* 0 unless one path ends with the whole of the other; more the longer that is; most if equal. */
+size_t gr_path_agreement(const char *a, const char *b);
+/* The last run of digits, or -1. */
+int64_t gr_last_number(const char *key);
+
 /* Like strcmp, with runs of digits compared as numbers. */
 int gr_natural_compare(const char *a, const char *b);
 

@@ -221,6 +221,11 @@ int64_t gr_reader_count(const gr_reader *reader)
     return gr_selection_count(&reader->selection, total);
 }
 
+int64_t gr_reader_place(const gr_reader *reader)
+{
+    return reader->place - 1;
+}
+
 void gr_reader_interrupt(gr_reader *reader)
 {
     reader->interrupted = true;

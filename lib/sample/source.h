@@ -62,6 +62,8 @@ gr_source *gr_source_keys(const gr_join *join, gr_error *err);
 
 /* gr_reader_open, with the choice of rough colours for videos. */
 gr_reader *gr_reader_start(const gr_input *input, bool rough, gr_error *err);
+/* The place in the whole input of the sample that was read last. */
+int64_t gr_reader_place(const gr_reader *reader);
 /* Whether this very file or folder was named as an input. */
 bool gr_reader_reads(const gr_reader *reader, const char *path);
 
