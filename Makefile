@@ -10,7 +10,7 @@ PACKAGES += yaml-0.1 expat
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
-PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lb64 -lcivetweb
+PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lb64 -lcivetweb -lfribidi
 # The reference LAPACK, built in: the shared one may be OpenBLAS, which starts workers before main.
 LIBDIR := $(shell $(PKG_CONFIG) --variable=libdir lapacke)
 LAPACK_LIBS ?= $(addprefix $(LIBDIR)/,liblapacke.a lapack/liblapack.a blas/libblas.a) -l:libgfortran.so.5

@@ -19,12 +19,13 @@ grabar-architecture - how the source is laid out, and how a net is run
 
 ```
 base  assets         errors, memory, files, threads, vectors | built-in files
-parse                JSON and XML files too large for one tree
+parse                JSON and XML too large for one tree; COCO's and CVAT's frames
 image  geom          codecs, filters, drawing | vectors, poses, cameras
 sample  nn  render   datasets, streams | nets, kernels, ONNX | meshes, raster
 features             keypoints, matching, the homography of two pictures
 train  marker        optimisers, the loop, checkpoints | ArUco, pose tracking
 flow                 optical flow: patch matching and TV-L1
+detect               detection files, timelines, COCO's figures, trails
 joints               hand landmarks: files, and the pose of a palm
 hand                 GrabAR: nets, losses, inference, scores, compositing
 scene                outdoors: classes, poses, depth, visibility blending, views

@@ -44,7 +44,9 @@ which any decoder reads and which costs little more than a copy.
 
 *GRABAR_FONT*
 	The TrueType file for text in pictures, in place of DejaVu Sans. Name only a
-	font that you trust.
+	font that you trust. Chinese, Japanese and Korean come from Debian's
+	fonts-droid-fallback. Scripts that neither font has, such as Thai and Devanagari, show
+	as empty boxes unless this names a font for them.
 
 # SEE ALSO
 

@@ -105,6 +105,9 @@ sets a field; the other fields then keep their values.
 *markers*, *tracking*, *tracked_pose*, *held*, *controls*, *events*
 	See *grabar-track*(1) and *grabar-object*(5).
 
+*detections*, *true_boxes*
+	See *grabar-detections*(5).
+
 *label*, *photo*
 	How its label was made, and from which photo; see *grabar-label*(1).
 

@@ -57,6 +57,9 @@ their layers.
 *grabar-pano*(1)
 	Stitch frames into a panorama, and draw detections on it.
 
+*grabar-timeline*(1)
+	Show where a detector fails, frame by frame.
+
 *grabar-data*(1)
 	Copy, list, check, split, shuffle and picture datasets.
 
@@ -206,7 +209,8 @@ closes it, a command ends quietly, by SIGPIPE.
 # SEE ALSO
 
 Formats: *grabar-sample*(5), *grabar-image*(5), *grabar-model*(5), *grabar-camera*(5),
-*grabar-poses*(5), *grabar-joints*(5), *grabar-object*(5), *grabar-pano*(5)
+*grabar-poses*(5), *grabar-joints*(5), *grabar-object*(5), *grabar-pano*(5),
+*grabar-detections*(5)
 
 Guides: *grabar-ar*(7), *grabar-outdoor*(7), *grabar-models*(7), *grabar-performance*(7),
 *grabar-architecture*(7)

@@ -5,21 +5,24 @@
 
 #include "blend.h"
 
+#include <fribidi/fribidi.h>
 #include <math.h>
 #include <stb_truetype.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { FONT_LIMIT = 256 << 20, REPLACEMENT = 0xfffd };
+enum { FONT_LIMIT = 256 << 20, REPLACEMENT = 0xfffd, MOST_CHARACTERS = 4096 };
+
+#define EAST_ASIAN_FONT "/usr/share/fonts-droid-fallback/truetype/DroidSansFallback.ttf"
 
 struct gr_font {
     gr_mapping file;
     stbtt_fontinfo info;
+    gr_font *more; /* for the characters that it lacks, or NULL */
 };
 
-gr_font *gr_font_open(const char *path, gr_error *err)
+static gr_font *open_file(const char *path, gr_error *err)
 {
-    path = path ? path : gr_font_path(err);
     gr_font *font = path ? gr_alloc(1, sizeof *font, err) : NULL;
     if (font && gr_file_map(&font->file, path, FONT_LIMIT, err) == 0) {
         int offset = font->file.size < 16 ? -1 : stbtt_GetFontOffsetForIndex(font->file.data, 0);
@@ -31,10 +34,21 @@ gr_font *gr_font_open(const char *path, gr_error *err)
     return NULL;
 }
 
+gr_font *gr_font_open(const char *path, gr_error *err)
+{
+    gr_error ignored;
+    gr_font *font = open_file(path ? path : gr_font_path(err), err);
+    if (font)
+        font->more = open_file(EAST_ASIAN_FONT, &ignored);
+    return font;
+}
+
 void gr_font_free(gr_font *font)
 {
-    if (font)
-        gr_file_unmap(&font->file);
+    if (!font)
+        return;
+    gr_font_free(font->more);
+    gr_file_unmap(&font->file);
     free(font);
 }
 
@@ -73,22 +87,42 @@ static void draw_glyph(gr_image *canvas, const gr_font *font, int glyph, float s
     stbtt_FreeBitmap(coverage, NULL);
 }
 
+/* In the order that they show, with Arabic letters in their joined forms. Returns their count. */
+static int list_characters(FriBidiChar shown[MOST_CHARACTERS], const char *text)
+{
+    FriBidiChar typed[MOST_CHARACTERS];
+    FriBidiParType direction = FRIBIDI_PAR_ON;
+    int count = 0;
+    for (; *text && count < MOST_CHARACTERS; count++) {
+        int code = next_character(&text);
+        typed[count] = code < ' ' ? ' ' : (FriBidiChar)code;
+    }
+    return count && fribidi_log2vis(typed, count, &direction, shown, NULL, NULL, NULL) ? count : 0;
+}
+
 /* Returns the width; draws only when there is a canvas. */
 static int set_line(gr_image *canvas, const gr_font *font, const char *text, int x, int y, int size,
                     gr_color color)
 {
-    float scale = stbtt_ScaleForPixelHeight(&font->info, (float)size), pen = 0;
+    FriBidiChar codes[MOST_CHARACTERS];
+    float own_scale = stbtt_ScaleForPixelHeight(&font->info, (float)size), pen = 0;
+    float em = own_scale / stbtt_ScaleForMappingEmToPixels(&font->info, 1);
     int ascent, previous = 0;
     stbtt_GetFontVMetrics(&font->info, &ascent, NULL, NULL);
-    int baseline = y + (int)lroundf((float)ascent * scale);
-    while (*text) {
-        int glyph = stbtt_FindGlyphIndex(&font->info, next_character(&text)), advance;
-        pen += scale * (float)stbtt_GetGlyphKernAdvance(&font->info, previous, glyph);
-        if (canvas)
-            draw_glyph(canvas, font, glyph, scale, (float)x + pen, baseline, color);
-        stbtt_GetGlyphHMetrics(&font->info, glyph, &advance, NULL);
-        pen += scale * (float)advance;
+    int baseline = y + (int)lroundf((float)ascent * own_scale);
+    for (int i = 0, count = list_characters(codes, text); i < count; i++) {
+        int glyph = stbtt_FindGlyphIndex(&font->info, (int)codes[i]), advance;
+        int other =
+            glyph || !font->more ? 0 : stbtt_FindGlyphIndex(&font->more->info, (int)codes[i]);
+        const gr_font *face = other ? font->more : font;
+        float scale = other ? stbtt_ScaleForMappingEmToPixels(&face->info, em) : own_scale;
+        pen += own_scale * (float)stbtt_GetGlyphKernAdvance(&font->info, previous, glyph);
         previous = glyph;
+        glyph = other ? other : glyph;
+        if (canvas)
+            draw_glyph(canvas, face, glyph, scale, (float)x + pen, baseline, color);
+        stbtt_GetGlyphHMetrics(&face->info, glyph, &advance, NULL);
+        pen += scale * (float)advance;
     }
     return (int)ceilf(pen);
 }
@@ -108,8 +142,9 @@ void gr_text_shorten(char *out, size_t room, const gr_font *font, const char *te
                      int width)
 {
     static const char ellipsis[] = "\xe2\x80\xa6";
-    size_t whole = strlen(text),
-           length = GR_MIN(whole, GR_MIN(room - sizeof ellipsis, 4 * (size_t)width));
+    /* No character of four bytes at most is narrower than a sixth of its height. */
+    size_t whole = strlen(text), most = (size_t)GR_MAX(width, 0) * 24 / (size_t)size;
+    size_t length = GR_MIN(whole, GR_MIN(room - sizeof ellipsis, most));
     for (;; length--) {
         if (length && (text[length] & 0xc0) == 0x80)
             continue;

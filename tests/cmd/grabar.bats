@@ -21,13 +21,20 @@ help_options() {
 
 # The options that a page defines, at the start of a line.
 page_options() {
-    grep -E '^\*\\?-' "$BATS_TEST_DIRNAME/../../man/$1.1.scd" | tr -d '\134' |
+    grep -E '^\*\\?-' "$BATS_TEST_DIRNAME/../../man/$1.${2:-1}.scd" | tr -d '\134' |
         grep -oE -- '--[a-z][a-z0-9-]*' | sort -u
+}
+
+# And those of the pages that it leaves some to.
+shared_options() {
+    page_options grabar
+    case $1 in grabar-timeline | grabar-pano | grabar-view) page_options grabar-detections 5 ;; esac
+    case $1 in grabar-view) page_options grabar-timeline ;; esac
 }
 
 @test "--help and the manual list the same options" {
     for command in $(commands); do
-        undocumented=$(help_options "$command" | grep -vxFf <(page_options "$command" && page_options grabar) || true)
+        undocumented=$(help_options "$command" | grep -vxFf <(page_options "$command" && shared_options "$command") || true)
         unknown=$(page_options "$command" | grep -vxFf <(help_options "$command") || true)
         [ -z "$undocumented$unknown" ] || wrong+="$command: undocumented: $undocumented; unknown: $unknown"$'\n'
     done
