@@ -1,5 +1,7 @@
 #include "overlay.h"
 
+#include <string.h>
+
 bool gr_open_overlay(gr_cli *cli, gr_overlay_options *options)
 {
     if (options->styled && !options->boxes.paths.count && !options->boxes.options.truth.path)
@@ -20,14 +22,16 @@ static int pair(gr_overlay_options *o, gr_error *err)
     return gr_study_new(&o->study, o->boxes.files, &o->reel, err);
 }
 
-int gr_overlay_frame(gr_overlay_options *options, gr_sample *sample, const gr_input *input,
-                     gr_error *err)
+int gr_overlay_frame(gr_overlay_options *options, gr_sample *sample, const gr_io *io, gr_error *err)
 {
     gr_reel *reel = &options->reel;
     if (!options->boxes.files)
         return 0;
-    if (gr_reel_add(reel, sample, input, (int64_t)reel->count, err) < 0)
-        return input->skip ? 0 : -1; /* the stitcher names a frame that it cannot read */
+    if (gr_reel_add(reel, sample, &io->input, (int64_t)reel->count, err) < 0)
+        return io->keep_going ? 0 : -1; /* the stitcher names a frame that it cannot read */
+    if (!*options->clip)
+        snprintf(options->clip, sizeof options->clip, "%s", reel->clips->name);
+    reel->among_others |= strcmp(options->clip, reel->clips->name) != 0;
     if (reel->count != 1 || reel->frames->numbering == GR_NUMBERED)
         return 0;
     /* A question about loose frames, such as their rate, is asked before the long work. */

@@ -10,6 +10,7 @@ typedef struct {
     gr_detection_options boxes;
     int style, highlight;
     bool no_legend, styled;
+    char clip[GR_MAX_KEY]; /* the first that came */
     gr_reel reel;
     gr_study study;
 } gr_overlay_options;
@@ -34,7 +35,7 @@ bool gr_open_overlay(gr_cli *cli, gr_overlay_options *options);
 /* Starts a panorama, which may be one of several clips or a window of one. */
 void gr_overlay_start(gr_overlay_options *options, bool several_clips, bool window);
 /* Takes note of its next frame. */
-int gr_overlay_frame(gr_overlay_options *options, gr_sample *sample, const gr_input *input,
+int gr_overlay_frame(gr_overlay_options *options, gr_sample *sample, const gr_io *io,
                      gr_error *err);
 /* Draws on the picture, if that has pixels, and adds to the report, which may be NULL. */
 int gr_overlay_finish(const gr_cli *cli, gr_overlay_options *options, const gr_mosaic *mosaic,
