@@ -118,7 +118,7 @@ and plant are complex; and any other name is simple. Letter case does not count.
 	if _F1_ is below _B1_. *bistable* uses _F1_ and _B1_ alone.
 
 *--opaque* _V_
-	From this visibility on, the object is opaque. The default is 4. At 100, every target
+	From this visibility on, the object is opaque. The default is 3.2. At 100, every target
 	is met as the paper has it, and what is behind the object may show through.
 
 *--prior* _CATEGORY_=_P_

@@ -66,7 +66,7 @@ gr_outdoor_style gr_outdoor_defaults(void)
                        [GR_CATEGORY_COMPLEX] = {{1.5f, 1}, {4, 2.5f}, 0.4f}},
         .smoothing = -1,
         .softness = -1,
-        .opaque = 4,
+        .opaque = 3.2f, /* just under what a doubtful tree behind it asks for */
         .steadiness = 0.6f};
 }
 
