@@ -108,8 +108,8 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/libcli.a $(BUILD)/libgrabar.a
 	$(LINK) -lcmocka
 
 # The kernel tests without any library but cmocka, to build them for another processor.
-KERNEL_OBJECTS := $(filter-out %/safetensors.o %/mobilenet.o $(BUILD)/obj/lib/nn/onnx/%, \
-	$(filter $(BUILD)/obj/lib/base/% $(BUILD)/obj/lib/nn/%,$(LIB_OBJECTS)))
+KERNEL_OBJECTS := $(filter-out %/safetensors.o %/mobilenet.o %/model_file.o \
+	$(BUILD)/obj/lib/nn/onnx/%, $(filter $(BUILD)/obj/lib/base/% $(BUILD)/obj/lib/nn/%,$(LIB_OBJECTS)))
 $(BUILD)/kernel-tests: $(BUILD)/obj/tests/nn/test_kernels.o $(KERNEL_OBJECTS)
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) $^ -lcmocka -lm -o $@
 

@@ -1,3 +1,4 @@
+#include "cli/class_scores.h"
 #include "cli/cli.h"
 #include "cli/score_table.h"
 
@@ -6,14 +7,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const LAYERS[] = {"object", "hand", "mask", "pred", "pred-hand"};
+static const char *const LAYERS[] = {"object",    "hand",    "mask",        "pred",
+                                     "pred-hand", "classes", "pred-classes"};
 enum { HAS_OBJECT = 1, HAS_HAND = 2, HAS_MASK = 4, HAS_PRED = 8, HAS_PRED_HAND = 16 };
-enum { HAS_TRUTH = HAS_OBJECT | HAS_HAND | HAS_MASK };
+enum { HAS_TRUTH = HAS_OBJECT | HAS_HAND | HAS_MASK, HAS_CLASSES = 32 | 64 };
 
 typedef struct {
     const char *group_by, *compare, *per_sample, *worst_path;
     int worst_count;
     bool json, no_truth;
+    gr_class_rules rules;
 
     bool by_pattern;
     regex_t pattern;
@@ -22,6 +25,7 @@ typedef struct {
     gr_atomic csv, picture;
     FILE *rows;
     gr_scoreboard board;
+    gr_class_report classes;
     unsigned layers; /* of the first sample */
     char first_key[GR_MAX_KEY];
 } scoring;
@@ -29,6 +33,7 @@ typedef struct {
 typedef struct {
     gr_score_layers layers;
     gr_score score, rival;
+    gr_class_score classes;
     bool has_group;
     char group[GR_MAX_KEY];
 } result;
@@ -59,6 +64,26 @@ static int group_by_field(result *r, const scoring *s, gr_sample *sample, gr_err
     return r->has_group ? 0 : gr_fail(err, "its group's name is over %d bytes", GR_MAX_KEY - 1);
 }
 
+static bool has_all(unsigned layers, unsigned wanted)
+{
+    return (layers & wanted) == wanted;
+}
+
+static bool scores_hands(unsigned layers)
+{
+    return has_all(layers, HAS_TRUTH) || has_all(layers, HAS_MASK | HAS_PRED) ||
+           has_all(layers, HAS_HAND | HAS_PRED_HAND);
+}
+
+/* Beside a hand's measures, one layer of classes is of no account. */
+static unsigned layers_of(const gr_sample *sample)
+{
+    unsigned layers = 0;
+    for (size_t i = 0; i < GR_COUNT(LAYERS); i++)
+        layers |= (unsigned)gr_sample_has(sample, LAYERS[i]) << i;
+    return scores_hands(layers) && !has_all(layers, HAS_CLASSES) ? layers & ~HAS_CLASSES : layers;
+}
+
 static int score(const gr_item *item, gr_error *err)
 {
     const scoring *s = item->context;
@@ -66,6 +91,9 @@ static int score(const gr_item *item, gr_error *err)
     const char *key = gr_sample_key(item->sample);
     if (gr_score_read(&r->layers, item->sample, err) < 0 ||
         gr_score_sample(&r->score, &r->layers, err) < 0)
+        return -1;
+    if (has_all(layers_of(item->sample), HAS_CLASSES) &&
+        gr_score_classes(&r->classes, &s->rules, item->sample, err) < 0)
         return -1;
     bool predicted = r->layers.pred || r->layers.pred_hand;
     if (s->rival && !predicted)
@@ -76,17 +104,10 @@ static int score(const gr_item *item, gr_error *err)
                          : group_by_field(r, s, item->sample, err);
 }
 
-static bool has_all(unsigned layers, unsigned wanted)
-{
-    return (layers & wanted) == wanted;
-}
-
 static int check_layers(scoring *s, const gr_sample *sample, gr_error *err)
 {
     const char *key = gr_sample_key(sample);
-    unsigned layers = 0;
-    for (size_t i = 0; i < GR_COUNT(LAYERS); i++)
-        layers |= (unsigned)gr_sample_has(sample, LAYERS[i]) << i;
+    unsigned layers = layers_of(sample);
     if (!s->board.all.count) {
         s->layers = layers;
         snprintf(s->first_key, sizeof s->first_key, "%s", key);
@@ -97,11 +118,13 @@ static int check_layers(scoring *s, const gr_sample *sample, gr_error *err)
         return gr_fail(err, "'%s' lacks the layer '%s', which '%s' has",
                        has_it ? s->first_key : key, LAYERS[odd], has_it ? key : s->first_key);
     }
-    if (!has_all(layers, HAS_TRUTH) && !has_all(layers, HAS_MASK | HAS_PRED) &&
-        !has_all(layers, HAS_HAND | HAS_PRED_HAND))
+    if (s->worst && !scores_hands(layers) && has_all(layers, HAS_CLASSES))
+        return gr_fail(err, "--worst draws hands; to rank scenes, use --per-sample");
+    if (!scores_hands(layers) && !has_all(layers, HAS_CLASSES))
         return gr_fail(err,
                        "'%s' has nothing to score: ODSC needs the layers object, hand, mask "
-                       "and pred; hand IoU needs hand and pred-hand",
+                       "and pred; hand IoU needs hand and pred-hand; mIoU needs classes and "
+                       "pred-classes",
                        key);
     return 0;
 }
@@ -127,6 +150,15 @@ static int collect(const gr_item *item, gr_error *err)
     if (check_layers(s, item->sample, err) < 0 ||
         gr_scoreboard_add(&s->board, group, &r->score, rival, err) < 0)
         return -1;
+    if (has_all(s->layers, HAS_CLASSES) &&
+        gr_class_report_add(&s->classes, &s->board, group, &r->classes, err) < 0)
+        return gr_wrap(err, "'%s'", gr_sample_key(item->sample));
+    if (!scores_hands(s->layers)) {
+        if (s->rows)
+            gr_class_csv_row(s->rows, s->board.all.count == 1, gr_sample_key(item->sample), group,
+                             &r->classes);
+        return 0;
+    }
     if (s->rows && s->board.all.count == 1)
         gr_score_csv_header(s->rows, rival);
     if (s->rows)
@@ -180,14 +212,23 @@ static int write_worst(scoring *s, gr_error *err)
 static int report(const gr_cli *cli, const scoring *s, gr_error *err)
 {
     unsigned lacking = (HAS_TRUTH | HAS_PRED) & ~s->layers;
-    if (lacking && (s->layers & (HAS_MASK | HAS_PRED)))
+    if (lacking && scores_hands(s->layers) && (s->layers & (HAS_MASK | HAS_PRED)))
         gr_note(cli, "no ODSC: the samples have no '%s' layer", LAYERS[__builtin_ctz(lacking)]);
+    bool has_classes = has_all(s->layers, HAS_CLASSES);
+    if (has_classes && !s->classes.rules.classes.count && s->classes.rules.ignored < 0)
+        gr_note(cli, "every class id but 255 counts; to leave one out, give --ignore");
     if (rows_replace_report(s))
         return 0;
     if (s->json)
-        return gr_print_json(gr_scoreboard_json(&s->board), err);
+        return gr_print_json(
+            gr_class_report_json(gr_scoreboard_json(&s->board), &s->classes, &s->board), err);
     const char *heading = s->by_pattern ? "group" : s->group_by ? s->group_by : "object";
-    return gr_print_scores(&s->board, s->board.group_count ? heading : "", err);
+    heading = s->board.group_count ? heading : "";
+    if (scores_hands(s->layers) && gr_print_scores(&s->board, heading, err) < 0)
+        return -1;
+    if (scores_hands(s->layers) && has_classes)
+        putchar('\n');
+    return has_classes ? gr_class_report_print(&s->classes, &s->board, heading, err) : 0;
 }
 
 static int run(gr_cli *cli, const gr_io *io, scoring *s, gr_error *err)
@@ -259,13 +300,16 @@ int main(int argc, char **argv)
     gr_cli cli = {
         .name = "odsc",
         .usage = "[OPTION...] [INPUT...]",
-        .summary = "Score predicted occlusion (ODSC) and hands (IoU) against the truth.",
-        .examples = "grabar-synth -n 500 --seed 2 | grabar-infer | grabar-odsc --worst worst.png\n"
-                    "grabar-odsc test/ --pred theirs/ --pred-values 255=hand --json\n"
-                    "grabar-odsc new.tar --compare old.tar --group-by grasp\n"
-                    "grabar-odsc --hand masks/ --pred-hand found/ --group-by '^([a-z]+)_'\n",
+        .summary = "Score predicted occlusion (ODSC), hands (IoU) and scene classes (mIoU).",
+        .examples =
+            "grabar-synth -n 500 --seed 2 | grabar-infer | grabar-odsc --worst worst.png\n"
+            "grabar-odsc test/ --pred theirs/ --pred-values 255=hand --json\n"
+            "grabar-odsc new.tar --compare old.tar --group-by grasp\n"
+            "grabar-odsc --hand masks/ --pred-hand found/ --group-by '^([a-z]+)_'\n"
+            "grabar-infer -m scene --image test/ --classes testannot/ | grabar-odsc --json\n",
     };
-    scoring s = {.worst_count = 8};
+    scoring s = {.worst_count = 8, .rules.ignored = -1};
+    const char *names = NULL;
     gr_io io = {0};
     const gr_option options[] = {
         GR_TEXT(0, "group-by", &s.group_by,
@@ -276,13 +320,19 @@ int main(int argc, char **argv)
         GR_PATH(0, "per-sample", &s.per_sample, "write each sample's scores as CSV; - prints them"),
         GR_PATH(0, "worst", &s.worst_path, "write a picture of the lowest-scoring samples"),
         GR_INT(0, "worst-count", &s.worst_count, "how many it shows", .min = 1, .max = 200),
+        GR_TEXT(0, "class-names", &names, "scene classes by id, if not the samples' own",
+                .value = "LIST"),
+        GR_INT(0, "ignore", &s.rules.ignored, "a true class id to leave out, as 255 is", .min = 0,
+               .max = 255, .value = "ID"),
         GR_INPUT_OPTIONS(&io),
         GR_END,
     };
     if (!gr_parse(&cli, argc, argv, options) || check_options(&cli, &io, &s))
         return cli.status;
     gr_error err;
-    int rc = s.no_truth ? run_without_truth(&cli, &io, s.json, &err) : run(&cli, &io, &s, &err);
+    int rc = names ? gr_classes_read(&s.rules.classes, names, &err) : 0;
+    if (rc == 0)
+        rc = s.no_truth ? run_without_truth(&cli, &io, s.json, &err) : run(&cli, &io, &s, &err);
     release(&s);
     return gr_finish(&cli, rc, &err);
 }

@@ -10,7 +10,7 @@
 static const char *const COMMANDS[][2] = {
     {"synth", "Render hands grasping objects, as labelled samples"},
     {"label", "Turn real photos into labelled tuples"},
-    {"train", "Train or fine-tune a hand model"},
+    {"train", "Train or fine-tune a hand or scene model"},
     {"infer", "Add a model's predictions to each sample"},
     {"odsc", "Score predictions: ODSC, IoU"},
     {"render", "Draw an object into each sample"},

@@ -28,7 +28,7 @@ flow                 optical flow: patch matching and TV-L1
 detect               detection files, timelines, COCO's figures, trails
 joints               hand landmarks: files, and the pose of a palm
 hand                 GrabAR: nets, losses, inference, scores, compositing
-scene                outdoors: classes, poses, depth, visibility blending, views
+scene                outdoors: segmentation, poses, depth, blending, views
 pano                 key frames, joint alignment, projections, seams, blends
 synth                the procedural hand, objects and grasps; the street
 label                labels from landmarks, depth, annotations and the editor
@@ -44,8 +44,8 @@ web                  the local server, and its pages, which are compiled in
 	The descriptions of the built-in objects, which are compiled into the library.
 
 *scripts/*
-	*demo*, *test*, *deps* and *bench*; and *train-hand* and *score-hand*, which
-	make and measure the built-in model. _learn-orb-tests.c_ makes the table of
+	*demo*, *test*, *deps* and *bench*; and *train-hand*, *train-scene* and
+	*score-hand*, which make and measure the built-in models. _learn-orb-tests.c_ makes the table of
 	ORB's comparisons.
 
 *tests/*
@@ -56,14 +56,16 @@ web                  the local server, and its pages, which are compiled in
 
 # NETS
 
-A net (_lib/hand/nets.c_) is a list of operators, for any input size. Training,
+A net (_lib/hand/nets.c_, _lib/scene/segment_nets.c_) is a list of operators, for any input size. Training,
 inference and export all read that one list.
 
 A *plan* binds a net to a size. It checks shapes, picks each convolution's
 algorithm, packs the weights, and gives every value its place in one arena. A
 *run* is that arena, so a step allocates nothing. Inference splits each layer
 among the threads. Training gives each thread a run and whole samples, and adds
-their gradients in a fixed order.
+their gradients in a fixed order. With batch norm, each sample of the batch has a run,
+and the runs meet at every norm. A plan for sampling dropout keeps what its last
+layers read, so that a sample repeats only those.
 
 Operators are tables of functions (_lib/nn/operator.h_), which is where another
 device would attach. Kernels only compute. Features are stored with channels

@@ -8,23 +8,24 @@ grabar-model - describe, export or make a model file
 
 *grabar-model info* [*--net* _NET_] [*--size* _WxH_] [*--json*] [_MODEL_]
 
-*grabar-model export* [_MODEL_] *--net* _NET_ [*--size* _WxH_] *-o* _FILE_.onnx
+*grabar-model export* [_MODEL_] [*--net* _NET_] [*--size* _WxH_] *-o* _FILE_.onnx
 
 *grabar-model export* [_MODEL_] [*--half*] *-o* _FILE_.safetensors
 
-*grabar-model new* [*--arch* _ARCH_] [*--size* _N_] *-o* _FILE_.safetensors
+*grabar-model new* [*--task* _TASK_] [*--arch* _ARCH_] [*--size* _N_] *-o* _FILE_.safetensors
 
 # DESCRIPTION
 
-_MODEL_ is a file or the name of a built-in model; the default is *hand*. It
-holds two nets: _NET_ is *hand*, the segmenter, or *occlusion*.
+_MODEL_ is a file or the name of a built-in model; the default is *hand*. A hand
+model holds two nets: _NET_ is *hand*, the segmenter, or *occlusion*. A scene model
+holds one, and takes no *--net*.
 *grabar-model*(5) describes the file, the architectures and how to use an ONNX
 export. *grabar*(1) has the common options.
 
 ## info
 
-Runs each net on this machine and prints a row per layer, then the totals and
-the training recipe. The times are those of the fastest pass in a quarter of a
+Runs each net on this machine and prints a row per layer, then the totals, a
+scene model's classes, and the training recipe. The times are those of the fastest pass in a quarter of a
 second. A layer that is *fused* is computed inside the one that reads it, and
 one that is *unused* serves only training. Multiply-adds are those of the
 layer's definition, whatever its algorithm saves; each counts as two FLOP.
@@ -33,10 +34,12 @@ layer's definition, whatever its algorithm saves; each counts as two FLOP.
 	Only this net.
 
 *--size* _WxH_
-	The size of the input, if not the one that the model was trained at.
+	The size of the input, if not the one that the model was trained at. For a
+	scene model the default is the size at which it sees a 4:3 frame.
 
 *--json*
-	Print an object with *task*, *architecture*, *size*, *recipe*, the
+	Print an object with *task*, *architecture*, *size*, *recipe*, a scene
+	model's *classes*, the
 	conditions of the run (*width*, *height*, *threads*, *isa*), and *nets*.
 	Each net has *layers*, with their *name*, *operator*, *algorithm*, *width*,
 	*height* and *channels*. Layers, nets and the whole all have *parameters*,
@@ -51,7 +54,7 @@ Writes the format that the name of the output ends in.
 	whole model.
 
 *--net* _NET_
-	The net to write as ONNX.
+	The net of a hand model to write as ONNX.
 
 *--size* _WxH_
 	Fix the size of the ONNX input, and the batch at 1. The graph then computes
@@ -69,12 +72,15 @@ Writes the format that the name of the output ends in.
 Writes an untrained model with He's random weights, to time an architecture or
 to test a program that reads models. It takes *-o* and *--force* as above.
 
+*--task* _TASK_
+	*hand* (the default, but for *segnet*), or *scene*, with CamVid's classes.
+
 *--arch* _ARCH_
-	*light* (the default), *paper* or *mobile*.
+	*light* (the default) or *mobile*; *paper* for hands, or *segnet* for scenes.
 
 *--size* _N_
 	The side of the squares that it is meant for, 32 to 1024 (default 160; for
-	*paper*, 320).
+	*paper*, 320; for a scene model, 554; for *segnet*, 416).
 
 *--seed* _N_
 	Of the weights (default 1).

@@ -13,35 +13,40 @@ A model is a safetensors file, which PyTorch and NumPy read through the
 	1.
 
 *task*
-	hand.
+	hand or scene.
 
 *architecture*
-	light, mobile or paper.
+	light or mobile; or paper for hands, or segnet for scenes.
 
 *gc*, *de*
 	off, if the occlusion net lacks global context or detail enhancement. Optional.
 
 *size*
-	The side of the squares that it was trained on, 32 to 1024.
+	The side of the squares that it was trained on, 32 to 1024. A scene model scales
+	each frame to the area of such a square.
 
 *classes*
-	JSON: the names of each net's classes, in order. It is there for other
-	programs; grabar does not read it.
+	JSON. For a hand model, the names of each net's classes, in order; it is there for
+	other programs. For a scene model, a *class_table* as in *grabar-sample*(5).
+
+*ignore*
+	The class id that a scene model's training left out. Optional.
 
 *recipe*
 	JSON: how it was trained. Optional.
 
 Tensors are named _NET_._LAYER_.weight and _NET_._LAYER_.bias, where _NET_ is
-*hand* or *occlusion*, and *grabar-model info* lists the layers. They have
+*hand*, *occlusion* or *scene*, and *grabar-model info* lists the layers. A batch norm
+also has running_mean and running_var. They have
 PyTorch's shapes: (out, in, height, width) for a filter, and one dimension for
 the rest. Each may be F32, F16 or BF16; grabar computes in 32 bits.
 
 A file is refused if it is cut short, or if a tensor is missing, unknown, of
 another shape or not finite. The limits are 16 GiB, and 16 MiB of header.
 
-# ARCHITECTURES
+# HAND ARCHITECTURES
 
-A model has two nets, after Tang et al., _GrabAR: Occlusion-aware Grabbing
+A hand model has two nets, after Tang et al., _GrabAR: Occlusion-aware Grabbing
 Virtual Objects in AR_. Both take any size. _tests/parity/twin.py_ in the source
 has them as PyTorch modules that load a model file.
 
@@ -115,11 +120,58 @@ enlarges, halves the channels by a convolution without bias (*upN*), adds the
 skip with detail enhancement, applies a block (*mergeN*) and has a head of 16
 channels. The first three begin with global context.
 
+# SCENE ARCHITECTURES
+
+A scene model has one net, which takes any size. _tests/parity/scene_twin.py_ in the
+source has the three as PyTorch modules. Here a _block_ is a convolution (*conv*), batch
+norm with epsilon 1e-5 and momentum 0.1 (*norm*), and ReLU. _N_ is a layer's level, at
+which the picture has been halved _N_ times.
+
+## light
+
+. Five blocks of stride 2 (*downN*) go to 16, 32, 64, 96 and 96 channels. A residual
+  block follows each from level 3 (*nearN*), and one of dilation 2 from level 4
+  (*farN*). No block has a bias.
+. From level 5 back to level 2, a 1x1 block (*skipN*) brings the encoder's features to
+  96, 96, 64 and 32 channels. The coarser result, if any, is enlarged, passed through a
+  block to those channels (*upN*) and added. Another block follows (*mergeN*).
+. Dropout of 0.1 and a 1x1 convolution with a bias (*logits*) end it, at a quarter of
+  the input's size.
+
+The loss is that of the logits enlarged to half the input's size, and a quarter each
+of their own and of a head on level 4 (*coarse_logits*).
+
+## mobile
+
+*light*, with the encoder of the *mobile* hand model, which here learns at 0.015 of the
+rate.
+
+## segnet
+
+Bayesian SegNet-Basic (Kendall, Badrinarayanan and Cipolla, 2015). The input is taken back to 0..255,
+and through local response normalisation (size 5, alpha 1e-4, beta 0.75). Four 7x7
+blocks to 64 channels, with a bias (*encode1* to *encode4*), are each followed by a
+2x2 max-pool that rounds the size up. Four times, the result is unpooled to the places
+of those maxima and passes through a like block without ReLU (*decode4* to *decode1*).
+A 1x1 convolution (*logits*) ends it. Dropout of 0.5 follows the last two pools,
+*decode4* and *decode3*.
+
+## Inference
+
+. Resize the frame, with a triangle filter, to a width of *size* × sqrt(_W_ / _H_), and
+  likewise the height. Each is rounded to a multiple of 32, or of 8 for *segnet*. A 360
+  frame gains 64 columns from its other end on each side.
+. Average the softmax over the samples of dropout. In a 360 frame, the two views of the
+  columns near the seam are blended, each fading towards its own edge.
+. Enlarge the logarithm of that mean to the frame, bilinearly, and take its softmax.
+
 # ONNX
 
 *grabar-model export* writes opset 13, with one float input, *input*, and one
-float output, *logits*. Both are (batch, channels, height, width), of one size.
-The metadata has *net*, *architecture*, *size* and *recipe*.
+float output, *logits*. Both are (batch, channels, height, width), of one size; but
+a *light* or *mobile* scene model's logits have a quarter of the input's sides. The
+metadata has *net*, *architecture*, *size* and *recipe*, and a scene model's *classes*.
+Dropout is left out, as by *grabar-infer --samples 1*.
 
 [[ *Net*
 :[ *Input channels*
@@ -130,8 +182,11 @@ The metadata has *net*, *architecture*, *size* and *recipe*.
 |  occlusion
 :  matted R, G, B; painted R, G, B
 :  background, object, hand
+|  scene
+:  R, G, B
+:  one for each class
 
-These steps give what *grabar-infer --no-refine* does for a _W_×_H_ photo and the alpha of
+For a hand model, these steps give what *grabar-infer --no-refine* does for a _W_×_H_ photo and the alpha of
 the object. A pixel is _covered_ where that alpha is at least 128, and every
 colour is scaled as _level_ / 127.5 − 1. A net's _margin_ is its last logit less
 the one before, kept within ±16.

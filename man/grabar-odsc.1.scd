@@ -2,7 +2,7 @@ grabar-odsc(1)
 
 # NAME
 
-grabar-odsc - score predicted occlusion and hands
+grabar-odsc - score predicted occlusion, hands and scene classes
 
 # SYNOPSIS
 
@@ -14,8 +14,8 @@ Compares each sample's predictions with its truth, and prints a table with a row
 per group and a row for all. The predictions may come from any program.
 *grabar*(1) describes the input and the common options.
 
-Every figure is a mean over samples, from 0 to 1. The set's layers decide which
-are given:
+Every figure is from 0 to 1, and all but the last are means over samples. The set's
+layers decide which are given:
 
 *ODSC* (object, hand, mask, pred)
 	The Dice score of the overlap. The overlap is where the true whole *hand*
@@ -32,6 +32,12 @@ are given:
 *background*, *seen object*, *seen hand* (mask, pred)
 	The same for each class of the occlusion, over the whole frame. A prediction
 	that marks only the hand has a meaningful score in the last alone.
+
+*mIoU*, *accuracy* (classes, pred-classes)
+	From one confusion matrix over the whole set, or the group: the mean of the
+	classes' IoU, and the share of pixels that are right. A class that is in neither
+	truth nor prediction is left out of the mean. A pixel is left out if its true id is
+	255, is ignored, or lies past the named classes. Another table has each class.
 
 The 95% interval is Student's, for the table's first measure. It takes samples
 as independent, so it is too narrow for the frames of one clip.
@@ -71,7 +77,8 @@ none of the measures. Memory does not grow with the length of a stream.
 	by their JSON names, empty where undefined. With *--compare* it adds
 	other_odsc and other_hand_iou. Text that starts with = + - or @ gets an
 	apostrophe before it, so that spreadsheets do not run it. With *-* the rows
-	are printed in place of the report.
+	are printed in place of the report. A set with classes alone has the columns key,
+	group, ignored_pixels, miou and pixel_accuracy.
 
 *--worst* _PATH_
 	Write a PNG or JPEG of the samples with the lowest ODSC, or hand IoU in a set
@@ -81,6 +88,15 @@ none of the measures. Memory does not grow with the length of a stream.
 
 *--worst-count* _N_
 	How many it shows, 1 to 200. The default is 8.
+
+*--class-names* _LIST_
+	The scene's classes, as in *grabar-compose*(1). The default is the samples'
+	*pred_class_table* or *class_table*, which must agree. With none, every id is a class.
+
+*--ignore* _ID_
+	A true class id to leave out. The default is the samples' *ignored_class*.
+
+*--compare* and *--worst* are for hands.
 
 # JSON
 
@@ -94,6 +110,13 @@ A measure whose layers the set lacks is null, as is an interval of one sample.
 
 *class_iou_background*, *class_iou_object*, *class_iou_hand*
 	The means for the classes.
+
+*miou*, *pixel_accuracy*
+	Of the scene's classes.
+
+*classes*, *ignored_pixels*
+	With those, and for the whole set alone: each class's *id*, *name*, true *pixels*
+	and *iou*; and the pixels that were left out.
 
 *odsc_interval*, *hand_iou_interval*
 	Arrays of the low and the high end.
@@ -123,6 +146,10 @@ grabar-infer test/ -m new.safetensors | grabar-odsc --compare old.tar
 Score hand masks alone, by the start of their names:
 
 	grabar-odsc --hand masks/ --pred-hand found/ --group-by '^([a-z]+)\_'
+
+Score another program's classes on CamVid:
+
+	grabar-odsc --classes testannot/ --pred-classes theirs/ --class-names camvid --json
 
 # SEE ALSO
 

@@ -102,6 +102,10 @@ sets a field; the other fields then keep their values.
 	The *frame* that each flow leads to. Without them, it is the next number and the
 	previous one.
 
+*ignored_class*
+	The id of *classes* that the predicting model's training left out, and that
+	*grabar-odsc*(1) does too.
+
 *markers*, *tracking*, *tracked_pose*, *held*, *controls*, *events*
 	See *grabar-track*(1) and *grabar-object*(5).
 

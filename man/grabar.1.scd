@@ -31,7 +31,7 @@ their layers.
 	Turn real photos into labelled tuples.
 
 *grabar-train*(1)
-	Train or fine-tune a hand model.
+	Train or fine-tune a hand or scene model.
 
 *grabar-infer*(1)
 	Add a model's predictions to each sample.

@@ -1,21 +1,19 @@
 /* Scores as tables. */
 #include "score_table.h"
 
-#include "cli.h"
-
 #include <math.h>
 
 static const char *const HEADINGS[GR_MEASURE_COUNT] = {"ODSC",       "hand in front", "hand IoU",
                                                        "background", "seen object",   "seen hand"};
 
-static const gr_tally *start_row(gr_table *table, const gr_scoreboard *board, size_t row)
+const gr_tally *gr_start_score_row(gr_table *table, const gr_scoreboard *board, size_t row)
 {
     const gr_tally *tally = row < board->group_count ? board->groups[row] : &board->all;
     gr_table_cell(table, "%s", tally->name ? tally->name : "all");
     return tally;
 }
 
-static void number_cell(gr_table *table, double value, bool with_sign)
+void gr_score_cell(gr_table *table, double value, bool with_sign)
 {
     if (isnan(value))
         gr_table_cell(table, "-");
@@ -51,10 +49,10 @@ static int print_means(const gr_scoreboard *board, const char *group_heading, gr
             gr_table_cell(&table, "95%% interval");
     }
     for (size_t row = 0; row <= board->group_count; row++) {
-        const gr_tally *tally = start_row(&table, board, row);
+        const gr_tally *tally = gr_start_score_row(&table, board, row);
         gr_table_cell(&table, "%lld", (long long)tally->count);
         for (int i = 0; i < count; i++) {
-            number_cell(&table, gr_mean_value(&tally->means[shown[i]]), false);
+            gr_score_cell(&table, gr_mean_value(&tally->means[shown[i]]), false);
             if (i == 0)
                 interval_cell(&table, &tally->means[shown[i]], false);
         }
@@ -72,17 +70,17 @@ static int print_comparison(const gr_scoreboard *board, const char *group_headin
     for (size_t i = 0; i < GR_COUNT(headings); i++)
         gr_table_cell(&table, "%s", headings[i]);
     for (size_t row = 0; row <= board->group_count; row++) {
-        const gr_tally *tally = start_row(&table, board, row);
+        const gr_tally *tally = gr_start_score_row(&table, board, row);
         const gr_paired *paired = &tally->paired[measure];
         double p = gr_mean_p_value(&paired->difference);
-        number_cell(&table, gr_mean_value(&tally->means[measure]), false);
-        number_cell(&table, gr_mean_value(&paired->rival), false);
-        number_cell(&table, gr_mean_value(&paired->difference), true);
+        gr_score_cell(&table, gr_mean_value(&tally->means[measure]), false);
+        gr_score_cell(&table, gr_mean_value(&paired->rival), false);
+        gr_score_cell(&table, gr_mean_value(&paired->difference), true);
         interval_cell(&table, &paired->difference, true);
         if (p < 1e-4)
             gr_table_cell(&table, "<0.0001");
         else
-            number_cell(&table, p, false);
+            gr_score_cell(&table, p, false);
         gr_table_cell(&table, "%lld", (long long)paired->better);
         gr_table_cell(&table, "%lld", (long long)paired->worse);
     }

@@ -53,6 +53,8 @@ int gr_classes_change(gr_classes *classes, const gr_classes *changes, gr_error *
 
 /* The id, or -1. Letter case does not count. */
 int gr_classes_find(const gr_classes *classes, const char *name);
+/* Whether each id has the same name in both. */
+bool gr_classes_agree(const gr_classes *a, const gr_classes *b);
 
 /* [{"name": "sky", "category": "background"}, ...], for samples and models; NULL if memory ran
  * out. On reading, the category may be left out, and a bare name does for its object. */

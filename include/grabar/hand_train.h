@@ -3,6 +3,7 @@
 #define GRABAR_HAND_TRAIN_H
 
 #include <grabar/hand.h>
+#include <grabar/looks.h>
 #include <grabar/sample.h>
 #include <grabar/train.h>
 
@@ -15,12 +16,6 @@ typedef struct {
     gr_image truth;     /* one channel of those bits */
     bool has_occlusion; /* else only GR_IN_HAND is known */
 } gr_tuple;
-
-typedef enum {
-    GR_AUGMENT_NONE,
-    GR_AUGMENT_PAPER,  /* flip, rotation, sharpness, brightness and contrast */
-    GR_AUGMENT_STRONG, /* and zoom, any angle, colour, gamma, blur and noise */
-} gr_augmentation;
 
 typedef struct {
     gr_augmentation augmentation;

@@ -27,20 +27,26 @@ typedef enum {
     GR_OP_ADD,       /* inputs[0] + inputs[1] */
     GR_OP_BROADCAST, /* inputs[0] + the one pixel of inputs[1] */
     GR_OP_GATE,      /* inputs[0] * the one plane of inputs[1] */
-    GR_OP_DROPOUT,   /* the identity, unless training */
+    GR_OP_DROPOUT,   /* the identity, unless training or sampling */
     GR_OP_CLASSIFY,  /* a 1x1 convolution with bias, from features to planes */
     GR_OP_RESIZE,    /* planes, bilinear with half-pixel centres, to the size of `like` */
     GR_OP_DOUBT,     /* one plane: 2 - 1.5 * the largest softmax probability of inputs[0] */
     GR_OP_ATTEND,    /* one pixel: inputs[0] averaged by a softmax over the plane inputs[1] */
     GR_OP_DEPTHWISE, /* GR_OP_CONV with one filter for each channel, and no bias or dilation */
     GR_OP_AFFINE,    /* a scale and a shift for each channel of a convolution, then LeakyReLU */
+    /* BatchNorm (epsilon 1e-5) of a convolution, then LeakyReLU. */
+    GR_OP_BATCH_NORM,
+    /* LocalResponseNorm(5, 1e-4, 0.75) of the input, once taken from [-1, 1] to [0, 255]. */
+    GR_OP_RESPONSE_NORM,
+    GR_OP_MAX_POOL, /* 2x2, rounding the size up; it remembers where each maximum was */
+    GR_OP_UNPOOL,   /* puts inputs[0] where the pool inputs[1] found its maxima, among zeros */
     GR_OP_COUNT,
 } gr_op;
 
 typedef enum { GR_FILL_RANDOM, GR_FILL_ZERO, GR_FILL_ONE } gr_fill;
 
 typedef struct {
-    char name[48]; /* NODE.weight or NODE.bias */
+    char name[56]; /* NODE.weight or NODE.bias; or NODE.running_mean and NODE.running_var */
     int rank;
     int dims[4];          /* PyTorch's order: out, in, height, width */
     size_t offset, count; /* where it lies in the net's weights */
@@ -59,6 +65,7 @@ typedef struct {
     float slope;      /* of LeakyReLU, 0..1: 0 is ReLU, 1 is none */
     float rate;       /* of dropout */
     int weight, bias; /* parameters, or GR_NONE */
+    int statistics;   /* of a batch norm: the parameter of its means; its variances are the next */
 } gr_node;
 
 /* Start from {0}. Node 0 is the input; output 0 is the result, and the rest only serve training. */
@@ -85,6 +92,10 @@ int gr_nn_up_conv(gr_net *net, const char *name, int x, int like, gr_conv conv);
 int gr_nn_norm(gr_net *net, const char *name, int x, int groups, float slope);
 int gr_nn_depthwise(gr_net *net, const char *name, int x, int kernel, int stride);
 int gr_nn_affine(gr_net *net, const char *name, int x, float slope);
+int gr_nn_batch_norm(gr_net *net, const char *name, int x, float slope);
+int gr_nn_response_norm(gr_net *net); /* directly after the input; it is frozen */
+int gr_nn_max_pool(gr_net *net, int x);
+int gr_nn_unpool(gr_net *net, int x, int pool);
 int gr_nn_add(gr_net *net, int x, int y);
 int gr_nn_broadcast(gr_net *net, int x, int pixel);
 int gr_nn_gate(gr_net *net, int x, int plane);
@@ -111,6 +122,7 @@ typedef struct {
     bool training;       /* all outputs, dropout and gradients */
     bool input_gradient; /* when training: gr_run_input_gradient too */
     bool no_dropout;     /* when training: for comparisons that chance would spoil */
+    bool sampling;       /* when not training: dropout stays on, and gr_run_resample works */
 } gr_plan_options;
 
 typedef struct gr_plan gr_plan;
@@ -126,6 +138,9 @@ double gr_plan_multiply_adds(const gr_plan *plan, int node);
 /* How it is computed, such as "winograd", "fused" (into its reader) or "unused". */
 const char *gr_plan_algorithm(const gr_plan *plan, int node);
 
+/* RGB bytes as features in [-1, 1]. */
+void gr_rgb_features(float *features, const uint8_t *rgb, size_t pixels);
+
 typedef struct gr_run gr_run;
 
 /* The plan must outlive the run. Nothing below allocates or fails. */
@@ -133,6 +148,8 @@ gr_run *gr_run_new(const gr_plan *plan, gr_error *err);
 void gr_run_free(gr_run *run);
 /* `input` is features, and must stay until the backward pass is done. `seed` decides dropout. */
 void gr_run_forward(gr_run *run, const float *input, uint64_t seed, gr_pool *pool);
+/* The last input again under another seed. It repeats only the nodes from the first dropout on. */
+void gr_run_resample(gr_run *run, uint64_t seed, gr_pool *pool);
 const float *gr_run_output(const gr_run *run, int output);
 /* The seconds that the last forward pass spent in a node. */
 double gr_run_seconds(const gr_run *run, int node);
@@ -143,6 +160,13 @@ float *gr_run_output_gradient(gr_run *run, int output);
 void gr_run_backward(gr_run *run);
 /* Features whose channels are padded to a multiple of GR_NN_BLOCK. */
 const float *gr_run_input_gradient(const gr_run *run);
+/* The same for a whole batch, with a run of one plan for each sample, so that a batch norm sees
+ * them all. Each run keeps to one thread, and gets a seed of its own. */
+void gr_runs_forward(gr_run *const *runs, int count, const float *const *inputs, uint64_t seed,
+                     gr_pool *pool);
+void gr_runs_backward(gr_run *const *runs, int count, gr_pool *pool);
+/* Moves the running statistics among `weights` a tenth of the way to those of the last batch. */
+void gr_runs_track(gr_run *const *runs, float *weights);
 /* Writes the total of the runs' sums, laid out like the weights, and clears the sums. */
 void gr_runs_collect(gr_run *const *runs, int count, float *gradient, gr_pool *pool);
 

@@ -81,6 +81,7 @@ typedef struct {
     int64_t count, no_overlap;
     gr_mean means[GR_MEASURE_COUNT];
     gr_paired paired[GR_MEASURE_COUNT];
+    void *more; /* the caller's own figures, or NULL; the board passes them to free() */
 } gr_tally;
 
 /* The scores of a set and of its groups; {0} is empty. */
@@ -96,6 +97,8 @@ enum { GR_MAX_GROUPS = 100000 };
 /* `group` and `rival` may be NULL. */
 int gr_scoreboard_add(gr_scoreboard *board, const char *group, const gr_score *score,
                       const gr_score *rival, gr_error *err);
+/* The tally of a group, which is added if it is new. */
+gr_tally *gr_scoreboard_group(gr_scoreboard *board, const char *name, gr_error *err);
 /* The report of grabar-odsc --json; NULL when out of memory. */
 cJSON *gr_scoreboard_json(const gr_scoreboard *board);
 void gr_scoreboard_free(gr_scoreboard *board);
@@ -104,6 +107,9 @@ void gr_scoreboard_free(gr_scoreboard *board);
 void gr_score_csv_header(FILE *file, bool has_rival);
 void gr_score_csv_row(FILE *file, const char *key, const char *group, const gr_score *score,
                       const gr_score *rival);
+/* Parts of such a row: its first two cells with their commas, and a comma with a later cell. */
+void gr_score_csv_names(FILE *file, const char *key, const char *group);
+void gr_score_csv_value(FILE *file, double value);
 
 /* A picture of the samples that score lowest: by ODSC, or by hand IoU in a set without it. */
 typedef struct gr_worst gr_worst;

@@ -74,6 +74,8 @@ typedef struct {
     void *context;
     /* Losses start at 0; those that stay so are not logged. */
     int (*gradient)(void *context, gr_position at, float *gradient, double *losses, gr_error *err);
+    /* Optional: follows each update, to change the weights that have no gradient. */
+    void (*updated)(void *context);
     /* Optional: adds scores, named val_*, to a line of the log. */
     int (*validate)(void *context, gr_position at, cJSON *line, gr_error *err);
 } gr_lesson;

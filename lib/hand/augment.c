@@ -53,10 +53,10 @@ gr_window gr_view_whole(const gr_image *from, gr_tuple_style style, bool wide, g
         return v;
     bool strong = style.augmentation == GR_AUGMENT_STRONG;
     v.flip = gr_rng_chance(rng, 0.5f);
-    v.angle = gr_rng_uniform(rng, -30, 30) * DEGREES;
+    v.angle = gr_rng_uniform(rng, -30, 30) * GR_DEGREES;
     if (strong) {
-        v.angle += gr_rng_chance(rng, 0.5f) ? (float)gr_rng_below(rng, 4) * 90 * DEGREES : 0;
-        zoom = wide ? factor(rng, 1.7f) : 1.05f * factor(rng, 1.2f);
+        v.angle += gr_rng_chance(rng, 0.5f) ? (float)gr_rng_below(rng, 4) * 90 * GR_DEGREES : 0;
+        zoom = wide ? gr_rng_factor(rng, 1.7f) : 1.05f * gr_rng_factor(rng, 1.2f);
     }
     v.side /= zoom * (style.closer ? (float)GR_FIRST_LOOK : 1);
     /* A square sees a long picture's ends only by sliding along it. */
@@ -71,10 +71,10 @@ gr_window gr_view_whole(const gr_image *from, gr_tuple_style style, bool wide, g
 static gr_window shake(gr_window v, bool has_object, gr_rng *rng)
 {
     v.flip = gr_rng_chance(rng, 0.5f);
-    v.angle += gr_rng_normal(rng) * 12 * DEGREES;
+    v.angle += gr_rng_normal(rng) * 12 * GR_DEGREES;
     v.x += gr_rng_normal(rng) * v.side * (has_object ? 0.03f : 0.1f);
     v.y += gr_rng_normal(rng) * v.side * (has_object ? 0.03f : 0.1f);
-    v.side *= has_object ? factor(rng, 1.15f) : 0.7f * factor(rng, 1.6f);
+    v.side *= has_object ? gr_rng_factor(rng, 1.15f) : 0.7f * gr_rng_factor(rng, 1.6f);
     return v;
 }
 

@@ -6,16 +6,6 @@
 
 #include <grabar/hand_train.h>
 
-#include <math.h>
-
-#define DEGREES ((float)M_PI / 180)
-
-/* As likely to divide as to multiply, by up to `most`. */
-static inline float factor(gr_rng *rng, float most)
-{
-    return powf(most, gr_rng_uniform(rng, -1, 1));
-}
-
 /* Unchanged, it covers the picture's area, as in inference. `wide` lets it zoom further. */
 gr_window gr_view_whole(const gr_image *from, gr_tuple_style style, bool wide, gr_rng *rng);
 /* `background` may be NULL. */

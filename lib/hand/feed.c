@@ -1,8 +1,8 @@
 #include "feed.h"
 
-#include <libdeflate.h>
+#include <grabar/recipe.h>
+
 #include <math.h>
-#include <string.h>
 
 /* Random streams. */
 enum { MAIN_ORDER = 1, REAL_ORDER, LOOKS };
@@ -31,10 +31,7 @@ static int count_samples(gr_feed *feed, const gr_dataset *samples, size_t *count
         return -1;
     feed->occlusion_count += with_occlusion;
     *count += gr_dataset_count(samples);
-    for (size_t i = 0; i < gr_dataset_count(samples); i++) {
-        const char *key = gr_dataset_key(samples, i);
-        feed->fingerprint = libdeflate_crc32(feed->fingerprint, key, strlen(key) + 1);
-    }
+    feed->fingerprint = gr_keys_crc(feed->fingerprint, samples);
     return 0;
 }
 

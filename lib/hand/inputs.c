@@ -7,12 +7,6 @@
 static const float green[3] = {SCALED(78), SCALED(178), SCALED(119)};
 static const float blue[3] = {SCALED(0), SCALED(4), SCALED(118)};
 
-void gr_segmenter_input(float *restrict features, const uint8_t *restrict rgb, size_t pixels)
-{
-    for (size_t i = 0; i < 3 * pixels; i++)
-        features[i] = SCALED(rgb[i]);
-}
-
 void gr_occlusion_input(float *restrict features, const float *restrict picture,
                         const float *restrict hand, const uint8_t *restrict object,
                         uint8_t object_bit, size_t pixels)

@@ -4,9 +4,6 @@
 
 #include <grabar/image.h>
 
-/* RGB bytes as features in [-1, 1]. */
-void gr_segmenter_input(float *features, const uint8_t *rgb, size_t pixels);
-
 /* From the segmenter's input and the probability of hand. A pixel is in the object if its byte has
  * the bit `object_bit`. */
 void gr_occlusion_input(float *features, const float *picture, const float *hand,

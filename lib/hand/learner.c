@@ -152,7 +152,7 @@ static void learn_tuple(const gr_learner *learner, worker *w, gr_rng *rng)
     size_t pixels = gr_image_area(&w->tuple.truth);
     const uint8_t *truth = w->tuple.truth.pixels;
     float *picture = w->planes, *hand = hand_plane(w);
-    gr_segmenter_input(picture, w->tuple.image.pixels, pixels);
+    gr_rgb_features(picture, w->tuple.image.pixels, pixels);
     if (learner->batch->stage == GR_STAGE_OCCLUSION) {
         for (size_t i = 0; i < pixels; i++)
             hand[i] = (float)(truth[i] & GR_IN_HAND);

@@ -175,7 +175,7 @@ static void mobile_segmenter(builder b)
 {
     static const int widths[LEVELS] = {0, 16, 16, 32, 64, 96};
     int levels[GR_MOBILENET_LEVELS], x = GR_NONE;
-    gr_nn_mobilenet(b.net, levels);
+    gr_nn_mobilenet(b.net, levels, 0.04f);
     for (int stage = 0, i = LEVELS - 1; i > 0; stage++, i--) {
         gr_conv conv = {.channels = widths[i]}, pointwise = {widths[i], .kernel = 1};
         int skip = block(b, NAME("skip", stage, ""), levels[i], pointwise);

@@ -188,7 +188,7 @@ static int find_hand(const gr_judge *judge, stage *s, const gr_case *c, const gr
     const uint8_t *bytes = staged(s, c->frame, window, err);
     if (!bytes)
         return -1;
-    gr_segmenter_input(s->picture, bytes, pixels);
+    gr_rgb_features(s->picture, bytes, pixels);
     if (c->known_hand) {
         bytes = staged(s, c->known_hand, window, err);
         for (size_t i = 0; bytes && i < pixels; i++)

@@ -1,11 +1,9 @@
 /* The paper's recipe: the segmenter first, then both nets together. */
 #include "feed.h"
 
-#include <libdeflate.h>
-#include <math.h>
-#include <stdlib.h>
+#include <grabar/recipe.h>
 
-#define MOST_STEPS 1e9
+#include <math.h>
 
 gr_hand_recipe gr_hand_default_recipe(gr_arch arch)
 {
@@ -70,12 +68,10 @@ static int settle_steps(gr_hand_recipe *recipe, const gr_feed *feed, bool fine_t
 {
     if (!recipe->steps) {
         double share = feed->main_count && feed->real_count ? 1 - recipe->real_share : 1;
-        double samples = (double)(feed->main_count ? feed->main_count : feed->real_count);
-        double steps = ceil(recipe->epochs * samples / (share * recipe->batch) - 1e-9);
-        if (!(steps <= MOST_STEPS))
-            return gr_fail(err, "%g epochs would take over %g steps; give --steps", recipe->epochs,
-                           MOST_STEPS);
-        recipe->steps = (int)GR_MAX(steps, 1);
+        size_t samples = feed->main_count ? feed->main_count : feed->real_count;
+        recipe->steps = gr_epoch_steps(recipe->epochs, samples, share * recipe->batch, err);
+        if (recipe->steps < 0)
+            return -1;
     }
     int shared = recipe->steps - recipe->occlusion_steps;
     if (GR_MAX(recipe->segmenter_steps, 0) > shared)
@@ -93,34 +89,20 @@ static int settle_steps(gr_hand_recipe *recipe, const gr_feed *feed, bool fine_t
 /* Everything that decides the result, but no file's name: models get shared. */
 static cJSON *describe(const course *c, bool has_weights)
 {
-    static const char *const augmentations[] = {"none", "paper", "strong"};
-    static const char *const methods[] = {"sgd", "adamw", "muon"};
     const gr_hand_recipe *r = c->feed.recipe;
     const gr_dataset *backgrounds = c->feed.data->backgrounds;
-    gr_error err;
-    char *text = gr_format(
-        &err,
-        "{\"arch\":\"%s\",\"size\":%d,\"steps\":%d,\"segmenter_steps\":%d,\"occlusion_steps\":%d,"
-        "\"batch\":%d,"
-        "\"samples\":%zu,\"real_samples\":%zu,\"keys_crc\":%u,\"real_share\":%g,\"backgrounds\":%"
-        "zu,"
-        "\"augment\":\"%s\",\"optimiser\":\"%s\",\"rate\":%g,\"momentum\":%g,\"weight_decay\":%g,"
-        "\"clip_norm\":%g,\"warm_up\":%d,\"deep_loss\":%g,\"focus_loss\":%g,\"smooth_loss\":%g,"
-        "\"focus_alpha\":%g,\"overlap_weight\":%g,\"parts_loss\":%g,\"deviation\":%g,\"seed\":\"%"
-        "llu\",\"first_"
-        "weights_crc\":%u}",
+    cJSON *json = gr_recipe_json(
+        (gr_recipe_basis){r->augmentation, r->optimiser, r->seed,
+                          has_weights ? c->model->weights[0] : NULL, c->model->weight_count},
+        "\"arch\":\"%s\",\"size\":%d,\"steps\":%d,\"segmenter_steps\":%d,\"occlusion_steps\":%d,"
+        "\"batch\":%d,\"samples\":%zu,\"real_samples\":%zu,\"keys_crc\":%u,\"real_share\":%g,"
+        "\"backgrounds\":%zu,\"deep_loss\":%g,\"focus_loss\":%g,\"smooth_loss\":%g,"
+        "\"focus_alpha\":%g,\"overlap_weight\":%g,\"parts_loss\":%g,\"deviation\":%g",
         gr_arch_name(c->model->design.arch), c->model->design.size, r->steps, r->segmenter_steps,
         r->occlusion_steps, r->batch, c->feed.main_count, c->feed.real_count, c->feed.fingerprint,
-        r->real_share, backgrounds ? gr_dataset_count(backgrounds) : 0,
-        augmentations[r->augmentation], methods[r->optimiser.method], r->optimiser.rate,
-        r->optimiser.momentum, r->optimiser.weight_decay, r->optimiser.clip_norm,
-        r->optimiser.warm_up, r->losses.deep, r->losses.focus, r->losses.smooth, r->losses.alpha,
-        r->losses.overlap, r->losses.parts, r->deviation, (unsigned long long)r->seed,
-        has_weights
-            ? libdeflate_crc32(0, c->model->weights[0], c->model->weight_count * sizeof(float))
-            : 0);
-    cJSON *json = cJSON_Parse(text);
-    free(text);
+        r->real_share, backgrounds ? gr_dataset_count(backgrounds) : 0, r->losses.deep,
+        r->losses.focus, r->losses.smooth, r->losses.alpha, r->losses.overlap, r->losses.parts,
+        r->deviation);
     if (r->losses.dice > 0)
         cJSON_AddNumberToObject(json, "dice_loss", round(r->losses.dice * 1e6) / 1e6);
     if (c->model->design.no_gc)
@@ -128,14 +110,6 @@ static cJSON *describe(const course *c, bool has_weights)
     if (c->model->design.no_de)
         cJSON_AddStringToObject(json, "de", "off");
     return json;
-}
-
-static int keep_recipe(gr_hand_model *model, cJSON *recipe, gr_error *err)
-{
-    cJSON_AddItemToObject(recipe, "init", cJSON_Parse(model->recipe));
-    free(model->recipe);
-    model->recipe = cJSON_PrintUnformatted(recipe);
-    return model->recipe ? 0 : gr_fail(err, "out of memory");
 }
 
 int gr_hand_train(gr_hand_model *model, gr_hand_start start, const gr_hand_data *data,
@@ -163,18 +137,13 @@ int gr_hand_train(gr_hand_model *model, gr_hand_start start, const gr_hand_data 
         .context = &c,
         .gradient = find_gradient,
         .validate = data->validation ? validate : NULL};
-    cJSON *description = describe(&c, start != GR_FROM_NOTHING);
-    if (!description)
-        return gr_fail(err, "out of memory");
     training.optimiser = recipe.optimiser;
-    training.recipe = description;
     gr_learner_options options = {model->design.size, model->design.size,
                                   .most_tuples = recipe.batch};
     c.learner = gr_learner_new(model, options, training.pool, err);
-    int rc = c.learner && gr_train(&c.lesson, &training, err) == 0
-                 ? keep_recipe(model, description, err)
-                 : -1;
+    int rc = c.learner ? gr_train_by(&c.lesson, training, describe(&c, start != GR_FROM_NOTHING),
+                                     &model->recipe, err)
+                       : -1;
     gr_learner_free(c.learner);
-    cJSON_Delete(description);
     return rc;
 }

@@ -43,7 +43,7 @@ static gr_tally *insert_group(gr_scoreboard *board, size_t at, const char *name,
     return group;
 }
 
-static gr_tally *find_group(gr_scoreboard *board, const char *name, gr_error *err)
+gr_tally *gr_scoreboard_group(gr_scoreboard *board, const char *name, gr_error *err)
 {
     size_t low = 0, high = board->group_count;
     while (low < high) {
@@ -63,7 +63,7 @@ int gr_scoreboard_add(gr_scoreboard *board, const char *group, const gr_score *s
                       const gr_score *rival, gr_error *err)
 {
     if (group) {
-        gr_tally *tally = find_group(board, group, err);
+        gr_tally *tally = gr_scoreboard_group(board, group, err);
         if (!tally)
             return -1;
         add_score(tally, score, rival);
@@ -77,8 +77,11 @@ void gr_scoreboard_free(gr_scoreboard *board)
 {
     if (!board)
         return;
-    for (size_t i = 0; i < board->group_count; i++)
+    for (size_t i = 0; i < board->group_count; i++) {
+        free(board->groups[i]->more);
         free(board->groups[i]);
+    }
+    free(board->all.more);
     free(board->groups);
     *board = (gr_scoreboard){0};
 }

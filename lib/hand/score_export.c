@@ -86,7 +86,13 @@ static void put_text(FILE *file, const char *text)
     putc(',', file);
 }
 
-static void put_score(FILE *file, double value)
+void gr_score_csv_names(FILE *file, const char *key, const char *group)
+{
+    put_text(file, key);
+    put_text(file, group ? group : "");
+}
+
+void gr_score_csv_value(FILE *file, double value)
 {
     putc(',', file);
     if (!isnan(value))
@@ -96,15 +102,14 @@ static void put_score(FILE *file, double value)
 void gr_score_csv_row(FILE *file, const char *key, const char *group, const gr_score *score,
                       const gr_score *rival)
 {
-    put_text(file, key);
-    put_text(file, group ? group : "");
+    gr_score_csv_names(file, key, group);
     if (score->overlap >= 0)
         fprintf(file, "%lld", (long long)score->overlap);
     for (int m = 0; m < GR_MEASURE_COUNT; m++)
-        put_score(file, score->values[m]);
+        gr_score_csv_value(file, score->values[m]);
     if (rival) {
-        put_score(file, rival->values[GR_ODSC]);
-        put_score(file, rival->values[GR_HAND_IOU]);
+        gr_score_csv_value(file, rival->values[GR_ODSC]);
+        gr_score_csv_value(file, rival->values[GR_HAND_IOU]);
     }
     putc('\n', file);
 }

@@ -55,6 +55,14 @@ static void time_buffers(gr_plan *plan)
     }
 }
 
+/* What the repeated steps take from the others must be there for each repetition. */
+static gr_buffer *outlast_samples(const gr_plan *plan, gr_buffer *buffer)
+{
+    if (buffer->first < plan->first_sampled && buffer->last >= plan->first_sampled)
+        keep_until(buffer, plan->net->node_count);
+    return buffer;
+}
+
 static int larger_first(const void *a, const void *b)
 {
     const gr_buffer *left = *(gr_buffer *const *)a, *right = *(gr_buffer *const *)b;
@@ -93,7 +101,7 @@ void gr_plan_arena(gr_plan *plan)
         gr_buffer *own[] = {&step->value, &step->state, &step->own_gradient, NULL};
         for (gr_buffer **buffer = own; *buffer; buffer++)
             if ((*buffer)->size)
-                buffers[count++] = *buffer;
+                buffers[count++] = outlast_samples(plan, *buffer);
     }
     qsort(buffers, count, sizeof(gr_buffer *), larger_first);
     for (int i = 0; i < count; i++) {

@@ -141,6 +141,10 @@ typedef struct {
     void (*softmax)(float *to, const float *logits, size_t count, int classes, float sharpness);
     /* to = 2 - 1.5 * the largest softmax probability. */
     void (*doubt)(float *to, const float *logits, size_t count, int classes);
+    /* Across planes of probabilities: the likeliest class, and the sum of their squares. */
+    void (*summarise)(float *best, float *squares, const float *shares, size_t count, int classes);
+    /* Of positive values; `to` may be `from`. */
+    void (*logarithm)(float *to, const float *from, size_t count);
     /* Returns the sum of weights * -log softmax[label], and writes its gradient. */
     double (*cross_entropy)(float *gradient, const float *logits, const float *labels,
                             const float *weights, size_t count, int classes);

@@ -10,7 +10,6 @@
 #define RELU 0.0f
 #define LINEAR 1.0f
 #define EPSILON 1e-5f
-#define PACE 0.04f /* with no norm to steady them, larger steps undo what the layers know */
 
 enum { WIDEST = 576, STAGE_BLOCKS = 6 };
 
@@ -64,7 +63,7 @@ static int stage(gr_net *net, int number, int x, int channels, const bottleneck 
     return x;
 }
 
-void gr_nn_mobilenet(gr_net *net, int levels[GR_MOBILENET_LEVELS])
+void gr_nn_mobilenet(gr_net *net, int levels[GR_MOBILENET_LEVELS], float pace)
 {
     static const bottleneck stages[][STAGE_BLOCKS] = {
         {{5, 5, 3}, {0, 3, 2}, {0, 3, 2}, {0, 3, 2}, {0, 3, 2}, {3, 0, 4}},
@@ -81,7 +80,7 @@ void gr_nn_mobilenet(gr_net *net, int levels[GR_MOBILENET_LEVELS])
     levels[4] = stage(net, 2, x, 96, stages[0]);
     levels[5] = stage(net, 3, levels[4], 128, stages[1]);
     for (int i = 0; i < net->param_count; i++)
-        net->params[i].pace = i < frozen_params ? 0 : PACE;
+        net->params[i].pace = i < frozen_params ? 0 : pace;
 }
 
 static int read_tensor(const gr_safetensors *file, const gr_node *node, const char *role,

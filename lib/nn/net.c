@@ -14,7 +14,8 @@ static gr_node *append(gr_net *net, gr_op op, const char *name, int x, int y)
                       .like = GR_NONE,
                       .channels = x == GR_NONE ? 0 : net->nodes[x].channels,
                       .weight = GR_NONE,
-                      .bias = GR_NONE};
+                      .bias = GR_NONE,
+                      .statistics = GR_NONE};
     snprintf(node->name, sizeof node->name, "%s", name);
     return node;
 }
@@ -34,6 +35,7 @@ static int add_param(gr_net *net, const gr_node *node, const char *role, int inp
                       .count = (size_t)node->channels * GR_MAX(inputs, 1) * side * side,
                       .fill = fill,
                       .pace = 1};
+    assert(net->param_count < (int)GR_COUNT(net->params));
     snprintf(param.name, sizeof param.name, "%s.%s", node->name, role);
     net->weight_count += param.count;
     net->params[net->param_count] = param;
@@ -107,6 +109,15 @@ int gr_nn_affine(gr_net *net, const char *name, int x, float slope)
     return add_scaling(net, GR_OP_AFFINE, name, x, 0, slope);
 }
 
+int gr_nn_batch_norm(gr_net *net, const char *name, int x, float slope)
+{
+    gr_node *node = &net->nodes[add_scaling(net, GR_OP_BATCH_NORM, name, x, 0, slope)];
+    node->statistics = add_param(net, node, "running_mean", 0, GR_FILL_ZERO);
+    add_param(net, node, "running_var", 0, GR_FILL_ONE);
+    net->params[node->statistics].pace = net->params[node->statistics + 1].pace = 0;
+    return last(net);
+}
+
 static int add_pair(gr_net *net, gr_op op, int x, int y)
 {
     append(net, op, "", x, y);
@@ -131,6 +142,23 @@ int gr_nn_gate(gr_net *net, int x, int plane)
 int gr_nn_attend(gr_net *net, int x, int scores)
 {
     return add_pair(net, GR_OP_ATTEND, x, scores);
+}
+
+int gr_nn_response_norm(gr_net *net)
+{
+    net->frozen_nodes = net->node_count + 1;
+    return add_pair(net, GR_OP_RESPONSE_NORM, 0, GR_NONE);
+}
+
+int gr_nn_max_pool(gr_net *net, int x)
+{
+    return add_pair(net, GR_OP_MAX_POOL, x, GR_NONE);
+}
+
+int gr_nn_unpool(gr_net *net, int x, int pool)
+{
+    append(net, GR_OP_UNPOOL, "", x, pool)->like = net->nodes[pool].inputs[0];
+    return last(net);
 }
 
 int gr_nn_dropout(gr_net *net, int x, float rate)
@@ -160,8 +188,9 @@ void gr_nn_output(gr_net *net, int planes)
 const char *gr_op_name(gr_op op)
 {
     static const char *const names[GR_OP_COUNT] = {
-        "input",   "conv",     "up-conv", "norm",  "add",    "broadcast", "gate",
-        "dropout", "classify", "resize",  "doubt", "attend", "depthwise", "affine"};
+        "input",     "conv",    "up-conv",    "norm",          "add",      "broadcast",
+        "gate",      "dropout", "classify",   "resize",        "doubt",    "attend",
+        "depthwise", "affine",  "batch-norm", "response-norm", "max-pool", "unpool"};
     return names[op];
 }
 

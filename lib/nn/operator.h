@@ -6,7 +6,7 @@
  * Pointwise steps are usually fused: they are never stored, and whichever step reads them computes
  * the few rows that it needs, in cache. A norm thus costs no pass of its own: the convolution
  * before it leaves moments, its own forward step turns those into a scale and a shift, and the
- * next layer applies them as it loads. A batch norm would pool the moments of all runs there. */
+ * next layer applies them as it loads. A batch norm pools the moments of all runs there. */
 #ifndef GRABAR_NN_OPERATOR_H
 #define GRABAR_NN_OPERATOR_H
 
@@ -38,6 +38,11 @@ typedef struct {
     /* Pointwise operators only; their `forward` is optional, and fills their state. */
     void (*read)(const gr_run *run, const gr_step *step, gr_span span);
     void (*backward)(gr_run *run, const gr_step *step);
+    /* For one that looks across samples in training. The runs of a batch meet before its forward
+     * step; and before its backward step, once each has done `tally`. */
+    void (*meet_forward)(gr_run *const *runs, int count, const gr_step *step);
+    void (*tally)(gr_run *run, const gr_step *step);
+    void (*meet_backward)(gr_run *const *runs, int count, const gr_step *step);
 } gr_operator;
 
 /* A stretch of a run's arena, in use from one moment to another. */
@@ -64,6 +69,7 @@ struct gr_step {
     size_t back_packed_size; /* and as the backward pass does */
     float *packed, *back_packed;
     size_t sum_size, weight_sum, bias_sum; /* in a run's sums; sum_size 0 means as the weights */
+    size_t statistics;                     /* there too: a batch's means, then its variances */
     void *tables;                          /* freed with the plan */
 };
 
@@ -74,6 +80,7 @@ struct gr_plan {
     const float *weights;
     float *packed;
     size_t arena_size, scratch_size, sums_size;
+    int first_sampled; /* the first step that gr_run_resample repeats */
     gr_step steps[GR_NET_MAX_NODES];
 };
 
@@ -89,7 +96,7 @@ struct gr_run {
 
 extern const gr_operator gr_direct_conv, gr_winograd_conv, gr_up_conv, gr_norm, gr_add,
     gr_broadcast, gr_gate, gr_dropout, gr_classify, gr_resize, gr_doubt, gr_attend,
-    gr_depthwise_conv, gr_affine;
+    gr_depthwise_conv, gr_affine, gr_batch_norm, gr_response_norm, gr_max_pool, gr_unpool;
 
 bool gr_winograd_pays(const gr_step *step, bool training);
 /* Gives every buffer its offset. */
@@ -103,6 +110,12 @@ static inline int gr_pixels(const gr_step *step)
 static inline bool gr_same_size(const gr_step *a, const gr_step *b)
 {
     return a->shape.width == b->shape.width && a->shape.height == b->shape.height;
+}
+
+/* Whether the runs of a batch meet at this step. */
+static inline bool gr_meets(const gr_step *step)
+{
+    return step->op->meet_forward && step->has_gradient && step->readers;
 }
 
 static inline int gr_padded(int channels)

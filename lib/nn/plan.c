@@ -22,6 +22,10 @@ static const gr_operator *choose_operator(const gr_step *step, bool training)
         [GR_OP_ATTEND] = &gr_attend,
         [GR_OP_DEPTHWISE] = &gr_depthwise_conv,
         [GR_OP_AFFINE] = &gr_affine,
+        [GR_OP_BATCH_NORM] = &gr_batch_norm,
+        [GR_OP_RESPONSE_NORM] = &gr_response_norm,
+        [GR_OP_MAX_POOL] = &gr_max_pool,
+        [GR_OP_UNPOOL] = &gr_unpool,
     };
     if (step->node->op == GR_OP_CONV && gr_winograd_pays(step, training))
         return &gr_winograd_conv;
@@ -44,9 +48,17 @@ static gr_shape shape_of(const gr_plan *plan, const gr_step *step)
     if (node->op == GR_OP_CONV || node->op == GR_OP_DEPTHWISE)
         return (gr_shape){convolved(from.width, node), convolved(from.height, node),
                           node->channels};
+    if (node->op == GR_OP_MAX_POOL)
+        return (gr_shape){GR_DIV_UP(from.width, 2), GR_DIV_UP(from.height, 2), node->channels};
     if (node->op == GR_OP_ATTEND)
         return (gr_shape){1, 1, node->channels};
     return (gr_shape){from.width, from.height, node->channels};
+}
+
+/* Whether it has the input's own channels, however many those are. */
+static bool is_raw(const gr_step *step)
+{
+    return step->node->op == GR_OP_INPUT || step->node->op == GR_OP_RESPONSE_NORM;
 }
 
 static int check_kinds(const gr_step *step, gr_error *err)
@@ -61,14 +73,14 @@ static int check_kinds(const gr_step *step, gr_error *err)
     for (int i = 0; i < 2 && step->in[i]; i++) {
         if (step->in[i]->op->makes_planes != wants_planes[i])
             return gr_fail(err, "input %d must be %s", i, wants_planes[i] ? "planes" : "features");
-        if (step->in[i]->node->op == GR_OP_INPUT && op != GR_OP_CONV)
+        if (is_raw(step->in[i]) && op != GR_OP_CONV && !is_raw(step))
             return gr_fail(err, "only a convolution can read the net's input");
         if (step->has_gradient && !step->in[i]->has_gradient && op != GR_OP_CONV &&
             op != GR_OP_DEPTHWISE)
             return gr_fail(err, "only a convolution can read a frozen node");
     }
     if (step->op->makes_planes ? step->shape.channels > GR_MAX_CLASSES
-                               : step->in[0] && step->shape.channels % GR_NN_BLOCK)
+                               : !is_raw(step) && step->shape.channels % GR_NN_BLOCK)
         return gr_fail(err, "%d channels: features need a multiple of %d, and planes at most %d",
                        step->shape.channels, GR_NN_BLOCK, GR_MAX_CLASSES);
     return 0;
@@ -106,12 +118,13 @@ static int bind_steps(gr_plan *plan, gr_error *err)
  * result, so that no chain of sums is computed twice; a gate may also pass through one sum. */
 static bool can_fuse(const gr_step *step)
 {
-    if (step->node->op == GR_OP_NORM || step->node->op == GR_OP_AFFINE)
+    gr_op op = step->node->op;
+    if (op == GR_OP_NORM || op == GR_OP_AFFINE || op == GR_OP_BATCH_NORM ||
+        op == GR_OP_RESPONSE_NORM)
         return true;
     if (!step->op->read || step->readers != 1)
         return false;
-    return !step->reader->op->read ||
-           (step->node->op == GR_OP_GATE && step->reader->node->op == GR_OP_ADD);
+    return !step->reader->op->read || (op == GR_OP_GATE && step->reader->node->op == GR_OP_ADD);
 }
 
 /* Walks backward, as gradients do. A step that nothing reads is left out. */
@@ -120,11 +133,14 @@ static void find_readers(gr_plan *plan)
     const gr_net *net = plan->net;
     for (int i = 0; i < (plan->options.training ? net->output_count : 1); i++)
         plan->steps[net->outputs[i]].readers++;
+    plan->first_sampled = net->node_count;
     for (int i = net->node_count - 1; i >= 0; i--) {
         gr_step *step = &plan->steps[i];
         if (!step->readers)
             continue;
         step->fused = can_fuse(step);
+        if (plan->options.sampling && step->node->op == GR_OP_DROPOUT)
+            plan->first_sampled = i;
         /* Input 1 first: input 0 may take over the step's own gradient. */
         for (int j = 1; j >= 0; j--) {
             if (!step->in[j])
@@ -161,6 +177,8 @@ static int prepare_steps(gr_plan *plan, gr_error *err)
             step->weight_sum = take(&plan->sums_size, step->sum_size);
             step->bias_sum = take(&plan->sums_size, step->shape.channels);
         }
+        if (step->node->statistics != GR_NONE)
+            step->statistics = take(&plan->sums_size, (size_t)2 * step->shape.channels);
     }
     float *next = plan->packed = gr_alloc_aligned(packed_size, sizeof(float), err);
     if (!next)

@@ -3,6 +3,12 @@
 
 #include <string.h>
 
+void gr_rgb_features(float *restrict features, const uint8_t *restrict rgb, size_t pixels)
+{
+    for (size_t i = 0; i < 3 * pixels; i++)
+        features[i] = (float)rgb[i] * (2.0f / 255) - 1;
+}
+
 gr_transfer gr_span_transfer(gr_span span, const float *pixels, int channels)
 {
     return (gr_transfer){.from = pixels + span.first * channels,

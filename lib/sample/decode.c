@@ -129,6 +129,19 @@ static int decode_object(gr_image *out, gr_sample *sample, const gr_bytes *file,
     return 0;
 }
 
+/* Colours would be numbered anew in each file. */
+static int decode_grey(gr_image *out, const gr_bytes *file, gr_error *err)
+{
+    gr_image_info info;
+    gr_palette palette;
+    if (gr_image_probe(&info, file->data, file->size, err) < 0 ||
+        gr_image_decode_labels(out, &palette, file->data, file->size, err) < 0)
+        return -1;
+    if (palette.count && !info.indexed)
+        return gr_fail(err, "it holds colours, not numbers; save it as a grey or a palette PNG");
+    return 0;
+}
+
 static int decode(gr_image *out, gr_sample *sample, gr_layer *layer, gr_view view, gr_error *err)
 {
     const gr_bytes *file = &layer->bytes;
@@ -140,7 +153,7 @@ static int decode(gr_image *out, gr_sample *sample, gr_layer *layer, gr_view vie
     case GR_AS_OCCLUSION:
         return gr_decode_occlusion(out, sample, layer, err);
     case GR_AS_GREY:
-        return gr_image_decode_labels(out, NULL, file->data, file->size, err);
+        return decode_grey(out, file, err);
     default:
         return gr_image_decode(out, file->data, file->size, 3, err);
     }

@@ -46,6 +46,14 @@ int gr_classes_find(const gr_classes *classes, const char *name)
     return -1;
 }
 
+bool gr_classes_agree(const gr_classes *a, const gr_classes *b)
+{
+    for (int id = 0; id < a->count; id++)
+        if (gr_classes_find(b, a->names[id]) != id)
+            return false;
+    return a->count == b->count;
+}
+
 /* `category` may be NULL. */
 static int add_class(gr_classes *classes, const char *name, const char *category, gr_error *err)
 {

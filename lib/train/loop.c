@@ -110,6 +110,8 @@ static int take_steps(gr_train_state *run, float *gradient, gr_error *err)
                                  GR_MIN(training->optimiser.warm_up, stage->steps / 5));
         gr_optimiser_update(run->optimiser, (gr_update){lesson->weights, gradient, stage->first,
                                                         stage->end, length, at.stage_step, rate});
+        if (lesson->updated)
+            lesson->updated(lesson->context);
         for (int i = 0; i < GR_MAX_LOSSES; i++)
             since.losses[i] += losses[i];
         since.steps++;

@@ -118,7 +118,8 @@ edit_header() {
     done <<'END'
 has no 'format_version';del(.__metadata__)
 format_version is '2';.__metadata__.format_version = "2"
-task is 'scene';.__metadata__.task = "scene"
+task, 'face';.__metadata__.task = "face"
+not a list of classes;.__metadata__.task = "scene"
 architecture, 'huge';.__metadata__.architecture = "huge"
 size is '16';.__metadata__.size = "16"
 has no 'size';.__metadata__.size = 64

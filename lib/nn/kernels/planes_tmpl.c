@@ -16,7 +16,7 @@ INLINE vf vf_exp(vf x)
     return series * (vf)((vu)(power + 127) << 23);
 }
 
-/* For x >= 1: x = m 2^e with m near 1, and log m = 2 atanh((m - 1) / (m + 1)). */
+/* For normal x > 0: x = m 2^e with m near 1, and log m = 2 atanh((m - 1) / (m + 1)). */
 INLINE vf vf_log(vf x)
 {
     vi power = ((vi)x - (vi)vf_splat((float)M_SQRT1_2)) >> 23;
@@ -63,6 +63,27 @@ static void doubt(float *to, const float *logits, size_t count, int classes)
         exponentiate(&e, logits + i, count, count - i, classes, 1);
         vf_store_some(to + i, 2 - 1.5f / e.total, count - i);
     }
+}
+
+static void summarise(float *best, float *squares, const float *shares, size_t count, int classes)
+{
+    for (size_t i = 0; i < count; i += LANES) {
+        vf largest = {0}, chosen = {0}, sum = {0};
+        for (int k = 0; k < classes; k++) {
+            vf share = vf_load_some(shares + k * count + i, count - i);
+            chosen = vf_select(share > largest, vf_splat((float)k), chosen);
+            largest = vf_max(largest, share);
+            sum += share * share;
+        }
+        vf_store_some(best + i, chosen, count - i);
+        vf_store_some(squares + i, sum, count - i);
+    }
+}
+
+static void logarithm(float *to, const float *from, size_t count)
+{
+    for (size_t i = 0; i < count; i += LANES)
+        vf_store_some(to + i, vf_log(vf_load_some(from + i, count - i)), count - i);
 }
 
 static double cross_entropy(float *gradient, const float *logits, const float *labels,
@@ -113,5 +134,7 @@ void ISA(gr_plane_kernels)(gr_kernels *kernels)
     kernels->mix = mix;
     kernels->softmax = softmax;
     kernels->doubt = doubt;
+    kernels->summarise = summarise;
+    kernels->logarithm = logarithm;
     kernels->cross_entropy = cross_entropy;
 }

@@ -154,6 +154,49 @@ static onnx_value attend(exporter *e, onnx_value x, onnx_value scores)
     return binary(e, "Reshape", average, INTEGERS(e, 0, 0, 1, 1));
 }
 
+static onnx_value batch_norm(exporter *e, const gr_node *node, onnx_value x)
+{
+    const int params[] = {node->weight, node->bias, node->statistics, node->statistics + 1};
+    onnx_node norm = {"BatchNormalization", {x}, .attributes = {{"epsilon", .real = EPSILON}}};
+    for (size_t i = 0; i < GR_COUNT(params); i++)
+        norm.inputs[1 + i] = parameter(e, params[i], 1);
+    return gr_onnx_node(&e->graph, norm);
+}
+
+static onnx_value response_norm(exporter *e, onnx_value x)
+{
+    onnx_value half = scalar(e, 127.5f);
+    return EMIT(
+        e, "LRN", .inputs = {binary(e, "Add", binary(e, "Mul", x, half), half)},
+        .attributes = {{"size", .integer = 5}, {"alpha", .real = 1e-4f}, {"beta", .real = 0.75f}});
+}
+
+/* The name of a pool's second result: where its maxima were. */
+static onnx_value places_of(const exporter *e, const gr_node *pool)
+{
+    onnx_value name;
+    snprintf(name.text, sizeof name.text, "places%d", (int)(pool - e->net->nodes));
+    return name;
+}
+
+static onnx_value max_pool(exporter *e, const gr_node *node, onnx_value x)
+{
+    return EMIT(e, "MaxPool", .inputs = {x}, .second_output = places_of(e, node),
+                .attributes = {{"kernel_shape", .ints = ONNX_INTS(2, 2)},
+                               {"strides", .ints = ONNX_INTS(2, 2)},
+                               {"ceil_mode", .integer = 1}});
+}
+
+/* MaxUnpool is not defined to undo a pool of odd size, so this scatters into zeros. */
+static onnx_value unpool(exporter *e, const gr_node *node, onnx_value x)
+{
+    onnx_value flat = INTEGERS(e, -1), shape = EMIT(e, "Shape", .inputs = {e->values[node->like]});
+    onnx_value zeros = binary(e, "Reshape", EMIT(e, "ConstantOfShape", .inputs = {shape}), flat);
+    onnx_value places = binary(e, "Reshape", places_of(e, &e->net->nodes[node->inputs[1]]), flat);
+    x = binary(e, "Reshape", x, flat);
+    return binary(e, "Reshape", EMIT(e, "ScatterElements", .inputs = {zeros, places, x}), shape);
+}
+
 static onnx_value translate(exporter *e, const gr_node *node)
 {
     onnx_value x = e->values[GR_MAX(node->inputs[0], 0)], y = e->values[GR_MAX(node->inputs[1], 0)];
@@ -168,6 +211,14 @@ static onnx_value translate(exporter *e, const gr_node *node)
         return activate(e, group_norm(e, node, x), node->slope);
     case GR_OP_AFFINE:
         return activate(e, affine(e, node, x), node->slope);
+    case GR_OP_BATCH_NORM:
+        return activate(e, batch_norm(e, node, x), node->slope);
+    case GR_OP_RESPONSE_NORM:
+        return response_norm(e, x);
+    case GR_OP_MAX_POOL:
+        return max_pool(e, node, x);
+    case GR_OP_UNPOOL:
+        return unpool(e, node, x);
     case GR_OP_ADD:
     case GR_OP_BROADCAST:
         return binary(e, "Add", x, y);

@@ -70,8 +70,8 @@ onnx_value gr_onnx_node(onnx_graph *graph, onnx_node node)
     proto.name = output.text;
     proto.input = inputs;
     proto.attribute = attribute_list;
-    proto.n_output = 1;
-    proto.output = &proto.name;
+    proto.n_output = *node.second_output.text ? 2 : 1;
+    proto.output = (char *[]){output.text, node.second_output.text};
 
     Onnx__GraphProto piece = ONNX__GRAPH_PROTO__INIT;
     piece.n_node = 1;

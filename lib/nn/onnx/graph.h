@@ -40,6 +40,7 @@ typedef struct {
     onnx_value inputs[ONNX_MAX_ITEMS];
     onnx_attribute attributes[ONNX_MAX_ITEMS];
     const char *output; /* NULL makes a name up */
+    onnx_value second_output;
 } onnx_node;
 
 /* Each returns the value that it adds. A NULL name is made up; no dims make a scalar. */

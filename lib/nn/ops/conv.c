@@ -59,7 +59,7 @@ gr_share gr_pass_share(const gr_pass *pass, int units, int task)
 void gr_conv_reserve(gr_step *step, const gr_pass *forward, int taps)
 {
     int inputs = forward->in_channels, outputs = step->shape.channels;
-    if (step->reader->node->op == GR_OP_NORM)
+    if (step->reader->node->op == GR_OP_NORM || gr_meets(step->reader))
         step->moment_blocks = forward->blocks;
     step->state.size = (size_t)step->moment_blocks * 2 * outputs;
     step->packed_size = step->sum_size = (size_t)taps * inputs * outputs;

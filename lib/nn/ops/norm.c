@@ -1,5 +1,6 @@
 /* A scale and a shift for each channel, then LeakyReLU. GroupNorm finds them from the moments that
- * the convolution before it left; an affine step has them as its weights. */
+ * the convolution before it left, and BatchNorm from those of all the batch's runs, or else from
+ * its running statistics. An affine step has them as its weights. */
 #include "nn/operator.h"
 
 #include <math.h>
@@ -43,28 +44,36 @@ static double *clear_totals(const gr_run *run, int channels)
     return memset(gr_scratch(run, 0), 0, 2 * sizeof(double) * channels);
 }
 
-static void forward(gr_run *run, const gr_step *step)
+static void add_moments(double *totals, const gr_run *run, const gr_step *conv)
+{
+    int channels = conv->shape.channels;
+    for (ptrdiff_t block = 0; block < conv->moment_blocks; block++)
+        add_sums(totals, gr_state(run, conv) + block * 2 * channels, channels);
+}
+
+static void standardise(const gr_run *run, const gr_step *step, int c, double mean, double variance)
 {
     norm_state state = state_of(run, step);
-    const float *gain = gr_weights(run->plan, step->node->weight),
-                *bias = gr_weights(run->plan, step->node->bias);
+    double inverse_deviation = 1 / sqrt(GR_MAX(0, variance) + EPSILON);
+    state.scale[c] = (float)(gr_weights(run->plan, step->node->weight)[c] * inverse_deviation);
+    state.shift[c] = (float)(gr_weights(run->plan, step->node->bias)[c] - mean * state.scale[c]);
+    state.mean[c] = (float)mean;
+    state.inverse_deviation[c] = (float)inverse_deviation;
+}
+
+static void forward(gr_run *run, const gr_step *step)
+{
     int channels = step->shape.channels, width = channels / step->node->groups;
     double *totals = clear_totals(run, channels), count = (double)gr_pixels(step) * width;
-    for (ptrdiff_t block = 0; block < step->in[0]->moment_blocks; block++)
-        add_sums(totals, gr_state(run, step->in[0]) + block * 2 * channels, channels);
+    add_moments(totals, run, step->in[0]);
     for (int first = 0; first < channels; first += width) {
         double mean = 0, square = 0;
         for (int c = first; c < first + width; c++) {
             mean += totals[c] / count;
             square += totals[channels + c] / count;
         }
-        double inverse_deviation = 1 / sqrt(GR_MAX(0, square - mean * mean) + EPSILON);
-        for (int c = first; c < first + width; c++) {
-            state.scale[c] = (float)(gain[c] * inverse_deviation);
-            state.shift[c] = (float)(bias[c] - mean * state.scale[c]);
-            state.mean[c] = (float)mean;
-            state.inverse_deviation[c] = (float)inverse_deviation;
-        }
+        for (int c = first; c < first + width; c++)
+            standardise(run, step, c, mean, square - mean * mean);
     }
 }
 
@@ -179,3 +188,94 @@ const gr_operator gr_affine = {.algorithm = "fused",
                                .forward = affine_forward,
                                .read = read_span,
                                .backward = affine_backward};
+
+/* After its norm_state, a batch norm has two more values for each channel: the run's sums of
+ * sum_activation, which the meeting replaces with the x_factor and offset of the whole batch. */
+static float *exchange_of(const gr_run *run, const gr_step *step)
+{
+    return gr_state(run, step) + (ptrdiff_t)4 * step->shape.channels;
+}
+
+static int prepare_batch(gr_plan *plan, gr_step *step, gr_error *err)
+{
+    (void)plan;
+    gr_op source = step->in[0]->node->op;
+    if ((source != GR_OP_CONV && source != GR_OP_UP_CONV) || step->in[0]->readers != 1)
+        return gr_fail(err, "a norm must be the only reader of a convolution");
+    step->state.size = (size_t)6 * step->shape.channels;
+    return 0;
+}
+
+static void batch_meet_forward(gr_run *const *runs, int count, const gr_step *step)
+{
+    int channels = step->shape.channels;
+    double *totals = clear_totals(runs[0], channels), pixels = (double)gr_pixels(step) * count;
+    float *seen = runs[0]->sums + step->statistics;
+    for (int i = 0; i < count; i++)
+        add_moments(totals, runs[i], step->in[0]);
+    for (int c = 0; c < channels; c++) {
+        double mean = totals[c] / pixels, variance = totals[channels + c] / pixels - mean * mean;
+        for (int i = 0; i < count; i++)
+            standardise(runs[i], step, c, mean, variance);
+        seen[c] = (float)mean;
+        seen[channels + c] = (float)(GR_MAX(0, variance) * pixels / GR_MAX(pixels - 1, 1));
+    }
+}
+
+static void batch_forward(gr_run *run, const gr_step *step)
+{
+    const float *running = gr_weights(run->plan, step->node->statistics);
+    for (int c = 0, channels = step->shape.channels; !gr_meets(step) && c < channels; c++)
+        standardise(run, step, c, running[c], running[channels + c]);
+}
+
+static void batch_tally(gr_run *run, const gr_step *step)
+{
+    norm_state state = state_of(run, step);
+    int channels = step->shape.channels;
+    const double *totals = sum_activation(run, step);
+    float *sums = exchange_of(run, step);
+    for (int c = 0; c < channels; c++) {
+        sums[c] = (float)totals[c];
+        sums[channels + c] = (float)((totals[channels + c] - state.mean[c] * totals[c]) *
+                                     state.inverse_deviation[c]);
+        run->sums[step->bias_sum + c] += sums[c];
+        run->sums[step->weight_sum + c] += sums[channels + c];
+    }
+}
+
+/* As GroupNorm's backward step, with the means taken over one channel of the whole batch. */
+static void batch_meet_backward(gr_run *const *runs, int count, const gr_step *step)
+{
+    norm_state state = state_of(runs[0], step);
+    int channels = step->shape.channels;
+    double *totals = clear_totals(runs[0], channels), pixels = (double)gr_pixels(step) * count;
+    for (int i = 0; i < count; i++)
+        add_sums(totals, exchange_of(runs[i], step), channels);
+    for (int i = 0; i < count; i++) {
+        float *x_factor = exchange_of(runs[i], step), *offset = x_factor + channels;
+        for (int c = 0; c < channels; c++) {
+            double tilt = state.inverse_deviation[c] * totals[channels + c];
+            x_factor[c] = (float)(-state.scale[c] * tilt / pixels);
+            offset[c] = (float)(state.scale[c] * (tilt * state.mean[c] - totals[c]) / pixels);
+        }
+    }
+}
+
+static void batch_backward(gr_run *run, const gr_step *step)
+{
+    const float *x_factor = exchange_of(run, step);
+    gr_activation whole = activation_at(run, step, 0, gr_pixels(step));
+    run->kernels->activation_backward(gr_gradient(run, step->in[0]), &whole, x_factor,
+                                      x_factor + step->shape.channels);
+}
+
+const gr_operator gr_batch_norm = {.algorithm = "fused",
+                                   .in_place = true,
+                                   .prepare = prepare_batch,
+                                   .forward = batch_forward,
+                                   .read = read_span,
+                                   .backward = batch_backward,
+                                   .meet_forward = batch_meet_forward,
+                                   .tally = batch_tally,
+                                   .meet_backward = batch_meet_backward};

@@ -112,7 +112,8 @@ const gr_operator gr_gate = {.algorithm = "stored",
 /* The choice depends on the place alone, so that every reading of a pixel makes the same one. */
 static void drop(const gr_run *run, const gr_step *step, gr_span span)
 {
-    if (!run->plan->options.training || run->plan->options.no_dropout)
+    const gr_plan_options *options = &run->plan->options;
+    if (options->training ? options->no_dropout : !options->sampling)
         return;
     gr_rng rng = gr_rng_make(run->seed, step - run->plan->steps);
     uint32_t key = (uint32_t)gr_rng_next(&rng);

@@ -1,0 +1,41 @@
+/* A run of grabar-infer: its options, and its work for each task. */
+#ifndef GRABAR_CLI_INFERENCE_H
+#define GRABAR_CLI_INFERENCE_H
+
+#include "camera.h"
+
+#include <grabar/infer.h>
+#include <grabar/scene.h>
+
+typedef struct {
+    gr_cli cli;
+    gr_io io;
+    const char *model;
+    bool no_smooth;
+    struct {
+        gr_predict_options options;
+        bool use_hand;
+    } hand;
+    struct {
+        gr_segment_options options;
+        const char *categories;
+        gr_camera_options camera;
+    } scene;
+    gr_pool *pool; /* for each frame, or NULL */
+} gr_inference;
+
+/* A frame to each thread is the quickest way through many. A few, or a live stream, are quicker
+ * with all threads on each frame. For a job's `begin`. */
+static inline int gr_share_threads(gr_inference *run, gr_job *job, int64_t count, gr_error *err)
+{
+    if (count >= 4 * (int64_t)run->cli.threads)
+        return 0;
+    job->threads = 1;
+    run->pool = gr_pool_new(run->cli.threads, err);
+    return run->pool ? 0 : -1;
+}
+
+int gr_infer_hands(gr_inference *run, gr_error *err);
+int gr_infer_scenes(gr_inference *run, gr_error *err);
+
+#endif
