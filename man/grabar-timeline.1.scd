@@ -166,4 +166,5 @@ grabar-timeline photos/ --truth labels/ --truth-names data.yaml --export-truth c
 
 # SEE ALSO
 
-*grabar*(1), *grabar-detections*(5), *grabar-pano*(1), *grabar-view*(1)
+*grabar*(1), *grabar-detections*(5), *grabar-pano*(1), *grabar-view*(1),
+*grabar-detectors*(7)

@@ -9,7 +9,7 @@
 #ifndef GRABAR_DETECT_H
 #define GRABAR_DETECT_H
 
-#include <grabar/sample.h>
+#include <grabar/footage.h>
 
 enum {
     GR_MAX_DETECTORS = 2,
@@ -71,6 +71,9 @@ int gr_reel_add(gr_reel *reel, gr_sample *sample, const gr_input *input, int64_t
 /* Adds a frame of a clip, keyed CLIP/000123, for a caller that has no sample. */
 int gr_reel_add_frame(gr_reel *reel, const char *clip, int64_t number, int64_t place, double time,
                       int width, int height, gr_error *err);
+/* Adds all the frames of footage that was opened from `input`. */
+int gr_reel_add_footage(gr_reel *reel, const gr_footage *footage, const gr_input *input,
+                        gr_error *err);
 /* Adds all of an input. Videos are not decoded if their containers give each frame's time.
  * `progress` may be NULL. */
 int gr_reel_read(gr_reel *reel, const gr_input *input, gr_dataset_progress *progress, void *context,

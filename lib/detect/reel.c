@@ -5,8 +5,6 @@
 #include "sample/names.h"
 #include "sample/source.h"
 
-#include <grabar/footage.h>
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -107,23 +105,32 @@ int gr_reel_add(gr_reel *reel, gr_sample *sample, const gr_input *input, int64_t
     return 0;
 }
 
-static int read_video(gr_reel *reel, const gr_input *input, int64_t before,
-                      gr_dataset_progress *progress, void *context, gr_error *err)
+int gr_reel_add_footage(gr_reel *reel, const gr_footage *footage, const gr_input *input,
+                        gr_error *err)
 {
-    gr_footage *footage = gr_footage_from_video(input, progress, context, err);
-    int rc = footage ? 0 : -1;
+    gr_selection selection;
+    int64_t before = (int64_t)reel->count;
+    int rc = gr_selection_parse(&selection, input, err);
     for (size_t i = 0; rc == 0 && i < gr_footage_count(footage); i++) {
         int width, height;
         gr_sample *sample = gr_footage_describe(footage, i, &width, &height, err);
-        rc = sample ? gr_reel_add(reel, sample, input, 0, err) : -1;
+        rc = sample ? gr_reel_add(reel, sample, input,
+                                  before + gr_selection_place(&selection, (int64_t)i), err)
+                    : -1;
         gr_sample_free(sample);
-        if (rc < 0)
-            break;
-        gr_reel_frame *frame = &reel->frames[reel->count - 1];
-        frame->place = before + frame->number;
-        frame->width = width;
-        frame->height = height;
+        if (rc == 0) {
+            reel->frames[reel->count - 1].width = width;
+            reel->frames[reel->count - 1].height = height;
+        }
     }
+    return rc;
+}
+
+static int read_video(gr_reel *reel, const gr_input *input, gr_dataset_progress *progress,
+                      void *context, gr_error *err)
+{
+    gr_footage *footage = gr_footage_from_video(input, progress, context, err);
+    int rc = footage ? gr_reel_add_footage(reel, footage, input, err) : -1;
     gr_footage_free(footage);
     return rc;
 }
@@ -175,17 +182,15 @@ int gr_reel_read(gr_reel *reel, const gr_input *input, gr_dataset_progress *prog
 {
     if (!lists_videos(input))
         return read_samples(reel, input, progress, context, err);
-    size_t first = reel->count;
     gr_lexicon clips = {0};
     int rc = 0;
     for (int i = 0; rc == 0 && i < input->name_count; i++) {
         gr_input one = one_of(input, i);
         const char *name = gr_base_name(input->names[i]);
         int clip = gr_lexicon_add(&clips, name, gr_stem_length(name), err);
-        rc = clip < 0 ? -1
-             : clip < i
-                 ? gr_fail(err, "'%s': two clips have this name", input->names[i])
-                 : read_video(reel, &one, (int64_t)(reel->count - first), progress, context, err);
+        rc = clip < 0   ? -1
+             : clip < i ? gr_fail(err, "'%s': two clips have this name", input->names[i])
+                        : read_video(reel, &one, progress, context, err);
     }
     gr_lexicon_free(&clips);
     return rc;
