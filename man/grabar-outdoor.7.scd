@@ -79,10 +79,10 @@ A hole in the depth takes the geometric mean of what borders it in its own class
 anywhere in the frame. With no such border it takes its category's *--prior*.
 *grabar-depth*(1) has already carried what it once knew along the flow.
 
-The log-odds are limited to 8 either way, and averaged along paths of like colour. A path
-leaves its class only as far as *uncertainty* allows, so a doubtful outline moves to the
-picture's own edge. In a clip they are then mixed with the last frame's, along
-*back-flow*, wherever the colour still matches. All three blends use this one P.
+The log-odds are limited to 8 either way. In a clip they are mixed with the last frame's,
+along *back-flow*, wherever the colour still matches. They are then averaged along paths of
+like colour. A path leaves its class only as far as *uncertainty* allows, so a doubtful
+outline moves to the picture's own edge. All three blends use this one P.
 
 ## The blends
 

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 enum { MARGIN = 24, STRIP = 64, MOST_DIFFERENCE = 3 * 255 };
+enum { MAYBE_IN_FRONT = 64 }; /* log-odds as a byte, on which SURE either way is 0 and 255 */
 
 #define SURE 8.0f             /* the log-odds that no vote exceeds */
 #define RELATIVE_SPREAD 0.05f /* depth from motion is wrong in proportion to itself */
@@ -34,8 +35,7 @@ typedef struct {
 /* For one category, by the byte of uncertainty. Visibilities are as the result's bytes. */
 typedef struct {
     bool can_hide;
-    float prior_odds, front[256];
-    uint8_t behind[256];
+    float prior_odds, front[256], behind[256];
 } category_rules;
 
 typedef struct {
@@ -97,7 +97,7 @@ static void set_rules(election *e)
         for (int i = 0; i < 256; i++) {
             float doubt = style->method == GR_BLEND_BISTABLE ? 0 : (float)i / 255;
             rules->front[i] = visibility_byte(front, doubt);
-            rules->behind[i] = (uint8_t)(visibility_byte(own->behind, doubt) + 0.5f);
+            rules->behind[i] = visibility_byte(own->behind, doubt);
         }
     }
     for (int id = 0; id < GR_CLASS_IDS; id++)
@@ -132,7 +132,17 @@ static float usual_depth(const election *e)
     return count > 0 ? (float)(sum / count) : 0;
 }
 
-static ballot vote(const election *e, size_t at, const category_rules *rules, uint8_t doubt)
+static int difference(gr_color a, gr_color b)
+{
+    return abs(a.r - b.r) + abs(a.g - b.g) + abs(a.b - b.b);
+}
+
+typedef struct {
+    float odds, front, behind; /* each as its byte */
+    float weight;
+} opinion;
+
+static opinion judge(const election *e, size_t at, const category_rules *rules, uint8_t doubt)
 {
     float real = e->in->depth->values[at], object = e->in->object_depth->values[at];
     float sureness = 1 - (float)doubt / 255, weight = sureness * sureness + IN_DOUBT, odds = -SURE;
@@ -149,8 +159,32 @@ static ballot vote(const election *e, size_t at, const category_rules *rules, ui
         odds = real > 0 ? (object - real) / spread : rules->prior_odds;
         odds = GR_CLAMP(odds, -SURE, SURE);
     }
-    float say = odds > -SURE / 2 ? weight : NOT_IN_FRONT * weight;
-    return (ballot){weight * odds, weight, say * rules->front[doubt], say};
+    return (opinion){(odds + SURE) * (127.5f / SURE), rules->front[doubt], rules->behind[doubt],
+                     weight};
+}
+
+/* Mixes in what was believed of the same point a frame ago, if it still looks the same. This comes
+ * before the votes spread, so that a chance likeness is outvoted and leaves no speck. */
+static void recall(opinion *now, const election *e, gr_color look, int x, int y, size_t at)
+{
+    const gr_foreground_memory *past = e->past;
+    gr_vec2 moved = e->in->back_flow.vectors ? e->in->back_flow.vectors[at] : (gr_vec2){0};
+    float column = (float)(e->box.x + x - past->box.x) + moved.x;
+    float row = (float)(e->box.y + y - past->box.y) + moved.y;
+    float last = (float)(past->box.width - 1), round = (float)past->width;
+    if (e->in->wraps && (column < 0 || column > last))
+        column -= round * floorf(column / round);
+    if (!(column >= 0 && column <= last && row >= 0 && row <= (float)(past->box.height - 1)))
+        return;
+    pixel_taps taps = taps_at(&past->beliefs, column, row);
+    gr_color then = color_at(&past->beliefs, &taps);
+    if (then.r == 0 && now->odds == 0)
+        return;
+    float likeness = 1.5f * (1 - (float)difference(look, color_at(&past->looks, &taps)) / CHANGED);
+    float share = e->style->steadiness * GR_CLAMP(likeness, 0.0f, 1.0f);
+    now->odds += share * ((float)then.r - now->odds);
+    now->front += share * ((float)then.g - now->front);
+    now->behind += share * ((float)then.b - now->behind);
 }
 
 static void vote_row(void *context, int y, int thread)
@@ -159,22 +193,22 @@ static void vote_row(void *context, int y, int thread)
     const election *e = context;
     const gr_outdoor_layers *in = e->in;
     gr_color *looks = (gr_color *)gr_image_at(&e->looks, 0, y);
-    uint8_t *doubts = gr_image_at(&e->doubts, 0, y);
+    uint8_t *doubts = gr_image_at(&e->doubts, 0, y), *beliefs = gr_image_at(&e->beliefs, 0, y);
     ballot *ballots = e->ballots + (size_t)y * (size_t)e->box.width;
     for (int x = 0; x < e->box.width; x++) {
         size_t at = place_in_frame(e, x, y);
         const uint8_t *rgb = in->frame->pixels + 3 * at;
-        uint8_t id = in->classes ? in->classes->pixels[at] : 0;
+        gr_color look = {rgb[0], rgb[1], rgb[2], in->classes ? in->classes->pixels[at] : 0};
         uint8_t doubt = in->uncertainty ? in->uncertainty->pixels[at] : 0;
-        ballots[x] = vote(e, at, e->rules_of[id], doubt);
-        looks[x] = (gr_color){rgb[0], rgb[1], rgb[2], id};
+        opinion own = judge(e, at, e->rules_of[look.a], doubt);
+        if (e->past)
+            recall(&own, e, look, x, y, at);
+        float say = own.odds > MAYBE_IN_FRONT ? own.weight : NOT_IN_FRONT * own.weight;
+        ballots[x] = (ballot){own.weight * own.odds, own.weight, say * own.front, say};
+        beliefs[4 * x + 2] = (uint8_t)(own.behind + 0.5f);
+        looks[x] = look;
         doubts[x] = doubt;
     }
-}
-
-static int difference(gr_color a, gr_color b)
-{
-    return abs(a.r - b.r) + abs(a.g - b.g) + abs(a.b - b.b);
 }
 
 static inline float link_between(const election *e, size_t a, size_t b)
@@ -227,51 +261,18 @@ static void spread_down(void *context, int strip, int thread)
         }
 }
 
-static uint8_t towards(uint8_t from, uint8_t to, float share)
-{
-    return (uint8_t)((float)from + (float)(to - from) * share + 0.5f);
-}
-
-/* Mixes in what was believed of the same point a frame ago, if it still looks the same. */
-static gr_color steady(const election *e, gr_color now, int x, int y)
-{
-    const gr_foreground_memory *past = e->past;
-    const gr_vec2 *flow = e->in->back_flow.vectors;
-    gr_vec2 moved = flow ? flow[place_in_frame(e, x, y)] : (gr_vec2){0};
-    float column = (float)(e->box.x + x - past->box.x) + moved.x;
-    float row = (float)(e->box.y + y - past->box.y) + moved.y;
-    float last = (float)(past->box.width - 1), round = (float)past->width;
-    if (e->in->wraps && (column < 0 || column > last))
-        column -= round * floorf(column / round);
-    if (!(column >= 0 && column <= last && row >= 0 && row <= (float)(past->box.height - 1)))
-        return now;
-    pixel_taps taps = taps_at(&past->beliefs, column, row);
-    gr_color then = color_at(&past->beliefs, &taps);
-    if (difference(now, then) == 0)
-        return now;
-    int change =
-        difference(*(gr_color *)gr_image_at(&e->looks, x, y), color_at(&past->looks, &taps));
-    float likeness = 1.5f * (1 - (float)change / CHANGED);
-    float share = e->style->steadiness * GR_CLAMP(likeness, 0.0f, 1.0f);
-    return (gr_color){towards(now.r, then.r, share), towards(now.g, then.g, share),
-                      towards(now.b, then.b, share), 0};
-}
-
 static void count_row(void *context, int y, int thread)
 {
     (void)thread;
     const election *e = context;
-    size_t at = (size_t)y * (size_t)e->box.width;
-    for (int x = 0; x < e->box.width; x++, at++) {
-        ballot sums = e->ballots[at];
-        const category_rules *rules = e->rules_of[e->looks.pixels[4 * at + 3]];
-        gr_color belief = {(uint8_t)(sums[ODDS] / sums[ODDS_WEIGHT] * (127.5f / SURE) + 128),
-                           (uint8_t)(sums[FRONT] / sums[FRONT_WEIGHT] + 0.5f),
-                           rules->behind[e->doubts.pixels[at]], 0};
-        belief = e->past ? steady(e, belief, x, y) : belief;
-        ((gr_color *)e->beliefs.pixels)[at] = belief;
-        belief.r = e->probabilities[belief.r];
-        ((gr_color *)e->result.pixels)[at] = belief;
+    const ballot *sums = e->ballots + (size_t)y * (size_t)e->box.width;
+    gr_color *beliefs = (gr_color *)gr_image_at(&e->beliefs, 0, y);
+    gr_color *results = (gr_color *)gr_image_at(&e->result, 0, y);
+    for (int x = 0, width = e->box.width; x < width; x++) {
+        uint8_t odds = (uint8_t)(sums[x][ODDS] / sums[x][ODDS_WEIGHT] + 0.5f);
+        uint8_t front = (uint8_t)(sums[x][FRONT] / sums[x][FRONT_WEIGHT] + 0.5f);
+        beliefs[x] = (gr_color){odds, front, beliefs[x].b, 0};
+        results[x] = (gr_color){e->probabilities[odds], front, beliefs[x].b, 0};
     }
 }
 
