@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { TRIALS = 4000, RIVAL_TRIALS = 400, MOST_MOTIONS = 3, MOST_ROUNDS = 4, STEPS = 8 };
+enum { TRIALS = 4000, RIVAL_TRIALS = 400, MOST_MOTIONS = 3, MOST_ROUNDS = 6, STEPS = 8 };
 
 typedef struct {
     const gr_features *a, *b;
@@ -26,21 +26,25 @@ static int tie_up(gr_ties *ties, const aligning *job, const gr_prior *prior, gr_
 }
 
 /* Matches again where the homography points, which finds those that had a twin elsewhere, for as
- * long as that brings many more than the `held` that it had. */
-static int grow(gr_alignment *out, const aligning *job, gr_homography map, int held, gr_error *err)
+ * long as that brings many more than the `held` that it had. A `doubtful` homography must be
+ * borne out by these matches, or `out` stays empty. */
+static int grow(gr_alignment *out, const aligning *job, gr_homography map, int held, bool doubtful,
+                gr_error *err)
 {
-    float threshold = job->options.threshold;
+    float threshold = job->options.threshold, radius = GR_MAX(3 * threshold, 8);
     gr_ties ties = {0};
     int rc = 0;
     for (int round = 0; round < MOST_ROUNDS && rc == 0; round++) {
-        rc = tie_up(&ties, job, &(gr_prior){map, GR_MAX(3 * threshold, 8)}, err);
+        rc = tie_up(&ties, job, &(gr_prior){map, radius}, err);
         for (int i = 0; i < 2 && rc == 0; i++)
             rc = gr_refine_homography(&map, &ties, threshold, ties.count, STEPS, err);
         if ((float)ties.count < (float)held * (round ? 1.03f : 1.5f))
             break;
         held = ties.count;
     }
-    if (rc == 0)
+    if (rc == 0 &&
+        (!doubtful || gr_weigh_evidence(&ties, &map, threshold, GR_PI * radius * radius / 2) ==
+                          GR_BEYOND_CHANCE))
         rc = gr_alignment_make(out, &map, &ties, job->a, job->b, threshold, err);
     free(ties.items);
     return rc;
@@ -69,11 +73,15 @@ static int choose_motion(gr_alignment *best, const aligning *job, gr_ties *ties,
         if (gr_ransac_homography(&map, ties, prior && !motion ? &prior->homography : NULL,
                                  motion ? RIVAL_TRIALS : TRIALS, &job->options, err) < 0)
             return -1;
-        if (!gr_beyond_chance(ties, &map, threshold, area))
+        gr_evidence evidence = gr_weigh_evidence(ties, &map, threshold, area);
+        if (evidence < (motion ? GR_BEYOND_CHANCE : GR_SOME_EVIDENCE))
             break;
         gr_alignment found = {0};
-        if (grow(&found, job, map, remove_explained(ties, &map, threshold), err) < 0)
+        if (grow(&found, job, map, remove_explained(ties, &map, threshold),
+                 evidence != GR_BEYOND_CHANCE, err) < 0)
             return -1;
+        if (!found.inliers.items)
+            break;
         remove_explained(ties, &found.homography, 2 * threshold);
         bool wider = gr_alignment_extent(&found, job->a) > gr_alignment_extent(best, job->a);
         gr_alignment_free(wider ? best : &found);

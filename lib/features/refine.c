@@ -8,7 +8,7 @@
 enum { FEWEST = 5 };
 
 typedef struct {
-    double x, y, to_x, to_y, trust;
+    double x, y, to_x, to_y, weight, sharpness; /* the last scales its squared error */
 } pair;
 
 typedef struct {
@@ -30,12 +30,13 @@ static linearised linearise(const problem *p, const double h[9])
     for (const pair *t = p->pairs; t < p->pairs + p->count; t++) {
         double w = 1 / (h[6] * t->x + h[7] * t->y + 1), v[3] = {t->x * w, t->y * w, w};
         double x = h[0] * v[0] + h[1] * v[1] + h[2] * w, y = h[3] * v[0] + h[4] * v[1] + h[5] * w;
-        double dx = t->to_x - x, dy = t->to_y - y, growth = 1 + (dx * dx + dy * dy) / p->width;
-        double weight = t->trust / growth;
+        double dx = t->to_x - x, dy = t->to_y - y,
+               growth = 1 + (dx * dx + dy * dy) * t->sharpness / p->width;
+        double weight = t->weight * t->sharpness / growth;
         double outer[6] = {v[0] * v[0], v[0] * v[1], v[0] * w, v[1] * v[1], v[1] * w, w * w};
         double factors[4] = {weight, -weight * x, -weight * y, weight * (x * x + y * y)};
         double errors[3] = {weight * dx, weight * dy, -weight * (x * dx + y * dy)};
-        loss += w > 0 ? t->trust * logf((float)growth) : INFINITY;
+        loss += w > 0 ? t->weight * logf((float)growth) : INFINITY;
         for (int i = 0; i < 4; i++)
             for (int j = 0; j < 6; j++)
                 sums[i][j] += factors[i] * outer[j];
@@ -89,10 +90,12 @@ static double gather(problem *p, const gr_homography *map, const gr_ties *ties, 
     for (int i = 0, stride = GR_DIV_UP(ties->count, most); i < ties->count; i += stride) {
         const gr_tie *tie = &ties->items[i];
         gr_vec2 a = tie->match.a, b = tie->match.b;
-        if (!gr_tie_holds(tie, map, threshold))
+        /* Cutting coarse points off at the threshold would hold the fit where it is. */
+        if (!gr_tie_holds(tie, map, threshold * GR_MAX(tie->blur / 1.5f, 1)))
             continue;
-        p->pairs[p->count++] = (pair){a.x, a.y, b.x, b.y, tie->trust};
-        errors += sqrtf(gr_squared_gap(gr_homography_point(map, a.x, a.y), b));
+        p->pairs[p->count++] =
+            (pair){a.x, a.y, b.x, b.y, sqrtf(tie->share), 1 / (tie->blur * tie->blur)};
+        errors += sqrtf(gr_squared_gap(gr_homography_point(map, a.x, a.y), b)) / tie->blur;
     }
     return errors / GR_MAX(p->count, 1);
 }
@@ -108,14 +111,22 @@ int gr_refine_homography(gr_homography *map, const gr_ties *ties, float threshol
     double error = gather(&p, map, ties, threshold, most), spread = 1;
     pair mean = {0};
     for (const pair *t = p.pairs; t < p.pairs + p.count; t++)
-        mean = (pair){mean.x + t->x / p.count, mean.y + t->y / p.count,
-                      mean.to_x + t->to_x / p.count, mean.to_y + t->to_y / p.count, 0};
+        mean = (pair){mean.x + t->x / p.count,
+                      mean.y + t->y / p.count,
+                      mean.to_x + t->to_x / p.count,
+                      mean.to_y + t->to_y / p.count,
+                      0,
+                      0};
     for (const pair *t = p.pairs; t < p.pairs + p.count; t++)
         spread += (fabs(t->x - mean.x) + fabs(t->y - mean.y)) / p.count;
     for (pair *t = p.pairs; t < p.pairs + p.count; t++)
-        *t = (pair){(t->x - mean.x) / spread, (t->y - mean.y) / spread,
-                    (t->to_x - mean.to_x) / spread, (t->to_y - mean.to_y) / spread, t->trust};
-    p.width = pow(GR_MAX(error, 0.01) / spread, 2);
+        *t = (pair){(t->x - mean.x) / spread,
+                    (t->y - mean.y) / spread,
+                    (t->to_x - mean.to_x) / spread,
+                    (t->to_y - mean.to_y) / spread,
+                    t->weight,
+                    t->sharpness};
+    p.width = pow(1.5 * GR_MAX(error, 0.01) / spread, 2);
     if (p.count >= FEWEST) {
         gr_homography from_a = {{1, 0, -mean.x, 0, 1, -mean.y, 0, 0, spread}};
         gr_homography to_b = {{spread, 0, mean.to_x, 0, spread, mean.to_y, 0, 0, 1}};

@@ -19,13 +19,13 @@ int gr_ties_make(gr_ties *out, const gr_matches *matches, const gr_features *a,
         gr_tie *tie = &out->items[out->count];
         *tie =
             (gr_tie){.match = match, .share = 1 / (float)(1 + crowds[gr_cell_of(&cells, match.a)])};
-        tie->trust = sqrtf(tie->share);
+        tie->blur = 1;
         if (match.index_b < 0)
             continue;
         const gr_keypoint *from = &a->points[match.index_a], *to = &b->points[match.index_b];
         float zoom = to->scale / from->scale, angle = to->angle - from->angle;
         tie->turn = (gr_vec2){zoom * cosf(angle), zoom * sinf(angle)};
-        tie->trust /= 1 + to->scale * to->scale; /* a coarse point is placed less exactly */
+        tie->blur = sqrtf((1 + to->scale * to->scale) / 2);
     }
     return 0;
 }

@@ -11,7 +11,7 @@ typedef struct {
     gr_match match;
     gr_vec2 turn; /* the turn and zoom from a's point to b's, as a complex number; 0 if unknown */
     float share;  /* of the frame: matches in a crowd have less each */
-    float trust;  /* the weight of its error */
+    float blur;   /* how many times less exact than the finest points it is */
 } gr_tie;
 
 typedef struct {
@@ -79,8 +79,15 @@ GR_DECLARE_ISAS(float, gr_support,
 
 /* verdict.c */
 
-/* Whether so many of the ties would hardly hold by chance, had each been sought in this area. */
-bool gr_beyond_chance(const gr_ties *ties, const gr_homography *map, float threshold, float area);
+typedef enum {
+    GR_NO_EVIDENCE,
+    GR_SOME_EVIDENCE, /* enough to look for more */
+    GR_BEYOND_CHANCE,
+} gr_evidence;
+
+/* How hardly so many of the ties would hold by chance, had each been sought in this area. */
+gr_evidence gr_weigh_evidence(const gr_ties *ties, const gr_homography *map, float threshold,
+                              float area);
 /* Fills an empty alignment. It overlaps if its inliers are spread as those of a whole view are. */
 int gr_alignment_make(gr_alignment *out, const gr_homography *map, const gr_ties *ties,
                       const gr_features *a, const gr_features *b, float threshold, gr_error *err);

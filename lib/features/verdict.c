@@ -20,7 +20,8 @@ static double log_choices(int of, int chosen)
 
 /* After Moisan, Moulon and Monasse (2012): any four ties could have made the model, and the other
  * inliers each had to land in a small disc, with the right turn. */
-bool gr_beyond_chance(const gr_ties *ties, const gr_homography *map, float threshold, float area)
+gr_evidence gr_weigh_evidence(const gr_ties *ties, const gr_homography *map, float threshold,
+                              float area)
 {
     gr_match places[ENOUGH_PLACES];
     int count = 0, rivals = 0;
@@ -34,11 +35,13 @@ bool gr_beyond_chance(const gr_ties *ties, const gr_homography *map, float thres
         if (is_new)
             places[count++] = tie->match;
     }
-    if (count < FEWEST_PLACES)
-        return false;
+    if (count <= 4)
+        return GR_NO_EVIDENCE;
     double chance = 0.5 * GR_MIN(GR_PI * threshold * threshold / area, 1);
-    return log_choices(count + rivals, count) + log_choices(count, 4) + (count - 4) * log(chance) <
-           log(FALSE_ALARMS);
+    double alarms =
+        log_choices(count + rivals, count) + log_choices(count, 4) + (count - 4) * log(chance);
+    return count >= FEWEST_PLACES && alarms < log(FALSE_ALARMS) ? GR_BEYOND_CHANCE
+                                                                : GR_SOME_EVIDENCE;
 }
 
 static bool lands_in(const gr_features *b, const gr_homography *map, gr_vec2 at)
