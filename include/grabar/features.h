@@ -10,7 +10,7 @@
 #include <grabar/image.h>
 
 typedef enum {
-    GR_DETECTOR_AUTO, /* the one that serves best; gr_align_pictures may then try harder */
+    GR_DETECTOR_AUTO, /* ORB; gr_align_pictures adds AKAZE for a hard pair */
     GR_DETECTOR_ORB,
     GR_DETECTOR_BRISK,
     GR_DETECTOR_AKAZE,
@@ -114,8 +114,8 @@ typedef struct {
 int gr_alignment_refine(gr_alignment *alignment, gr_feature_view a, gr_feature_view b,
                         const gr_feature_options *options, gr_pool *pool, gr_error *err);
 
-/* gr_align_features, and with GR_DETECTOR_AUTO more: a pair that fails is tried again by stronger
- * means, which costs some 30 times as much, and one that overlaps is refined. */
+/* gr_align_features and gr_alignment_refine. A pair that fails is tried again as seen from aside,
+ * which costs some 30 times as much, and with GR_DETECTOR_AUTO also by a second detector. */
 int gr_align_pictures(gr_alignment *out, gr_feature_view a, gr_feature_view b,
                       const gr_feature_options *options, gr_pool *pool, gr_error *err);
 void gr_alignment_free(gr_alignment *alignment);

@@ -4,7 +4,7 @@
 #include <grabar/features.h>
 
 /* Aligns views of a from far aside with b, and views of b with a, until one overlaps beyond doubt.
- * Both have ORB's features. */
+ * Both have the features of the options' detector. */
 int gr_align_tilted(gr_alignment *out, gr_feature_view a, gr_feature_view b,
                     const gr_feature_options *options, gr_pool *pool, gr_error *err);
 

@@ -1,6 +1,6 @@
 /* A worker that finds and describes a picture's points: DETECTOR POINTS THREADS PICTURE
  * With `align DETECTOR PICTURE PICTURE...` it instead prints a line for each two pictures: whether
- * they overlap, the count of inliers, and the homography. */
+ * they overlap, the count of inliers, and the homography. `match` does so from the points alone. */
 #include "pictures.h"
 
 #include <grabar/features.h>
@@ -34,30 +34,38 @@ static void run(void *context)
     find(context);
 }
 
-static void align(gr_detector detector, char *const paths[2])
+static void align(gr_detector detector, char *const paths[2], bool points_alone)
 {
     gr_error err;
+    gr_feature_options options = {.detector = detector};
+    gr_image pictures[2];
+    gr_features features[2];
+    gr_feature_view views[2];
+    for (int i = 0; i < 2; i++) {
+        pictures[i] = read_picture(paths[i], 1);
+        require(gr_features_find(&features[i], &pictures[i], &options, NULL, &err) == 0, &err);
+        views[i] = (gr_feature_view){&pictures[i], &features[i]};
+    }
     gr_alignment found;
-    gr_image a = read_picture(paths[0], 1), b = read_picture(paths[1], 1);
-    require(gr_align_pictures(&found, (gr_feature_view){&a, NULL}, (gr_feature_view){&b, NULL},
-                              &(gr_feature_options){.detector = detector}, NULL, &err) == 0,
-            &err);
+    int rc = points_alone ? gr_align_features(&found, features, features + 1, NULL, &options, NULL, &err)
+                          : gr_align_pictures(&found, views[0], views[1], &options, NULL, &err);
+    require(rc == 0, &err);
     printf("%d %d", found.overlaps, found.inliers.count);
     for (int i = 0; i < 9; i++)
         printf(" %.12g", found.homography.m[i]);
     puts("");
     gr_alignment_free(&found);
-    gr_image_free(&a);
-    gr_image_free(&b);
+    for (int i = 0; i < 2; i++) {gr_features_free(&features[i]); gr_image_free(&pictures[i]);}
 }
 
 int main(int argc, char **argv)
 {
     gr_error err = {"usage: features DETECTOR POINTS THREADS PICTURE | align DETECTOR PICTURE..."};
     require(argc >= 5, &err);
-    if (strcmp(argv[1], "align") == 0) {
+    bool points_alone = strcmp(argv[1], "match") == 0;
+if (points_alone || strcmp(argv[1], "align") == 0) {
         for (int i = 3; i + 1 < argc; i += 2)
-            align(detector_named(argv[2]), argv + i);
+            align(detector_named(argv[2]), argv + i, points_alone);
         return 0;
     }
     job j = {{.detector = detector_named(argv[1]), .max_points = number(argv[2])},

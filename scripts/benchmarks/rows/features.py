@@ -2,7 +2,8 @@
 
 With --data the picture is DATA/pano/oxford-graf/img1.png, and the 25 Oxford pairs are aligned too.
 A pair is missed if the corners of its first picture land 5 px from the truth on average. OpenCV has
-our ratio and threshold, 5000 points for ORB, and the better of its RANSAC and MAGSAC.
+our ratio and threshold, 5000 points for ORB, and the better of its RANSAC and MAGSAC. "Points alone"
+leaves out what grabar-pano adds to any detector: views from aside, and refining on the pixels.
 """
 
 import sys
@@ -72,12 +73,12 @@ def count_misses(label: str, pairs: list[Pair], found: list[MatLike | None]) -> 
     return len(misses)
 
 
-def our_misses(bench: Bench, detector: str, pairs: list[Pair]) -> int:
+def our_misses(bench: Bench, detector: str, pairs: list[Pair], way: str = "align") -> int:
     listing = bench.scratch / "homographies.txt"
     files = [file for pair in pairs for file in (pair.first, pair.second)]
-    Command(program("features", "align", detector, *files)).run(listing)
+    Command(program("features", way, detector, *files)).run(listing)
     found = [row[2:].reshape(3, 3) if row[0] else None for row in np.loadtxt(listing)]
-    return count_misses(f"grabar's {detector}", pairs, found)
+    return count_misses(f"grabar's {detector}, by {way},", pairs, found)
 
 
 def opencv_misses(name: str, pairs: list[Pair]) -> int:
@@ -107,6 +108,8 @@ def oxford(bench: Bench, folder: Path) -> Iterator[Result]:
     for detector in DETECTORS[:1] if bench.quick else DETECTORS:
         misses = {OURS: our_misses(bench, detector, pairs), "opencv": opencv_misses(detector, pairs)}
         yield Result(f"{len(pairs)} pairs, {detector}", misses, target=1, unit="missed")
+        misses = {**misses, OURS: our_misses(bench, detector, pairs, "match")}
+        yield Result("  points alone", misses, unit="missed")
     misses = {OURS: our_misses(bench, "auto", pairs), "allowed": MISSES_ALLOWED}
     yield Result(f"{len(pairs)} pairs, by default", misses, target=1, unit="missed")
 
