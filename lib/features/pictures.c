@@ -58,7 +58,7 @@ static int try_harder(gr_alignment *best, const pair *p, const gr_feature_option
                       gr_pool *pool, gr_error *err)
 {
     gr_feature_view a = p->views[0], b = p->views[1];
-    
+
     if (!best->overlaps && GR_MIN(a.features->count, b.features->count) >= FEWEST_POINTS) {
         gr_alignment found;
         if (gr_align_tilted(&found, a, b, options, pool, err) < 0)
@@ -86,9 +86,9 @@ int gr_align_pictures(gr_alignment *out, gr_feature_view a, gr_feature_view b,
     if (rc == 0)
         rc = align_pair(out, &p, &chosen, pool, err);
     if (rc == 0 && automatic && !gr_alignment_is_ample(out))
-rc = retry_with_blobs(out, &p, chosen, pool, err);
-if (rc == 0)
-rc = try_harder(out, &p, &chosen, pool, err);
+        rc = retry_with_blobs(out, &p, chosen, pool, err);
+    if (rc == 0)
+        rc = try_harder(out, &p, &chosen, pool, err);
     pair_free(&p);
     if (rc < 0)
         gr_alignment_free(out);

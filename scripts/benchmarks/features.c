@@ -47,15 +47,19 @@ static void align(gr_detector detector, char *const paths[2], bool points_alone)
         views[i] = (gr_feature_view){&pictures[i], &features[i]};
     }
     gr_alignment found;
-    int rc = points_alone ? gr_align_features(&found, features, features + 1, NULL, &options, NULL, &err)
-                          : gr_align_pictures(&found, views[0], views[1], &options, NULL, &err);
+    int rc = points_alone
+                 ? gr_align_features(&found, features, features + 1, NULL, &options, NULL, &err)
+                 : gr_align_pictures(&found, views[0], views[1], &options, NULL, &err);
     require(rc == 0, &err);
     printf("%d %d", found.overlaps, found.inliers.count);
     for (int i = 0; i < 9; i++)
         printf(" %.12g", found.homography.m[i]);
     puts("");
     gr_alignment_free(&found);
-    for (int i = 0; i < 2; i++) {gr_features_free(&features[i]); gr_image_free(&pictures[i]);}
+    for (int i = 0; i < 2; i++) {
+        gr_features_free(&features[i]);
+        gr_image_free(&pictures[i]);
+    }
 }
 
 int main(int argc, char **argv)
@@ -63,7 +67,7 @@ int main(int argc, char **argv)
     gr_error err = {"usage: features DETECTOR POINTS THREADS PICTURE | align DETECTOR PICTURE..."};
     require(argc >= 5, &err);
     bool points_alone = strcmp(argv[1], "match") == 0;
-if (points_alone || strcmp(argv[1], "align") == 0) {
+    if (points_alone || strcmp(argv[1], "align") == 0) {
         for (int i = 3; i + 1 < argc; i += 2)
             align(detector_named(argv[2]), argv + i, points_alone);
         return 0;

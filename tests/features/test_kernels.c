@@ -11,7 +11,8 @@ static void assert_near(double got, double want, double tolerance)
 
 static int pixel(const gr_level *level, int x, int y)
 {
-    return level->pixels[GR_CLAMP(y, 0, level->height - 1) * level->stride + GR_CLAMP(x, 0, level->width - 1)];
+    return level->pixels[GR_CLAMP(y, 0, level->height - 1) * level->stride +
+                         GR_CLAMP(x, 0, level->width - 1)];
 }
 
 static gr_stack rough_pyramid(gr_rng *rng)
@@ -19,7 +20,8 @@ static gr_stack rough_pyramid(gr_rng *rng)
     gr_image picture = noise(rng, between(rng, 80, 110), between(rng, 80, 90), 1);
     assert_ok(gr_image_blur(&picture, gr_rng_uniform(rng, 0, 1), &err));
     gr_stack stack;
-    assert_ok(gr_pyramid_build(&stack, &picture, &(gr_pyramid_plan){2, 1, 2, 4, true, true}, NULL, &err));
+    assert_ok(
+        gr_pyramid_build(&stack, &picture, &(gr_pyramid_plan){2, 1, 2, 4, true, true}, NULL, &err));
     assert_int_equal(stack.count, 2);
     gr_image_free(&picture);
     return stack;
@@ -27,8 +29,9 @@ static gr_stack rough_pyramid(gr_rng *rng)
 
 static int plain_corner_score(const gr_level *level, int x, int y)
 {
-    static const int circle[16][2] = {{0, -3}, {1, -3}, {2, -2}, {3, -1}, {3, 0}, {3, 1}, {2, 2}, {1, 3},
-                                      {0, 3}, {-1, 3}, {-2, 2}, {-3, 1}, {-3, 0}, {-3, -1}, {-2, -2}, {-1, -3}};
+    static const int circle[16][2] = {{0, -3}, {1, -3},  {2, -2},  {3, -1}, {3, 0},  {3, 1},
+                                      {2, 2},  {1, 3},   {0, 3},   {-1, 3}, {-2, 2}, {-3, 1},
+                                      {-3, 0}, {-3, -1}, {-2, -2}, {-1, -3}};
     int best = 0, steps[16];
     for (int i = 0; i < 16; i++)
         steps[i] = pixel(level, x + circle[i][0], y + circle[i][1]) - pixel(level, x, y);
@@ -47,7 +50,8 @@ static int filtered(const gr_level *level, int left, int top, const int *weights
 {
     int sum = 0, total = 0;
     for (int i = 0; i < taps * taps; i++) {
-        sum += weights[i % taps] * weights[i / taps] * pixel(level, left + i % taps, top + i / taps);
+        sum +=
+            weights[i % taps] * weights[i / taps] * pixel(level, left + i % taps, top + i / taps);
         total += weights[i % taps] * weights[i / taps];
     }
     return (sum + total / 2) / total;
@@ -83,12 +87,15 @@ static void pyramid_trial(gr_rng *rng)
     const gr_level *level = stack.levels, *half = level + 1;
     for (int y = 3; y < level->height - 3; y++)
         for (int x = 3; x < level->width - 3; x++) {
-            assert_int_equal(level->corners[y * level->stride + x], plain_corner_score(level, x, y));
-            assert_int_equal(level->smooth[y * level->stride + x], filtered(level, x - 3, y - 3, (int[]){1, 2, 3, 4, 3, 2, 1}, 7));
+            assert_int_equal(level->corners[y * level->stride + x],
+                             plain_corner_score(level, x, y));
+            assert_int_equal(level->smooth[y * level->stride + x],
+                             filtered(level, x - 3, y - 3, (int[]){1, 2, 3, 4, 3, 2, 1}, 7));
         }
     for (int y = 0; y < half->height; y++)
         for (int x = 0; x < half->width; x++)
-            assert_int_equal(pixel(half, x, y), filtered(level, 2 * x - 1, 2 * y - 1, (int[]){1, 3, 3, 1}, 4));
+            assert_int_equal(pixel(half, x, y),
+                             filtered(level, 2 * x - 1, 2 * y - 1, (int[]){1, 3, 3, 1}, 4));
     check_peaks(level, 5);
     free(stack.memory);
 }
@@ -152,10 +159,12 @@ static void orb_trial(gr_rng *rng)
     GR_BEST(gr_rate_harris)(&batch, NULL);
     GR_BEST(gr_describe_orb)(&batch, &disc);
     for (int lane = 0; lane < GR_BATCH; lane++) {
-        assert_near(batch.strength[lane], plain_harris(level, (int)batch.x[lane] - 3, (int)batch.y[lane] - 3), 0.01);
+        assert_near(batch.strength[lane],
+                    plain_harris(level, (int)batch.x[lane] - 3, (int)batch.y[lane] - 3), 0.01);
         int x = 0, y = 0, wrong = 0;
         for (int i = 0; i < GR_ORB_DISC; i++) {
-            int grey = pixel(level, (int)lroundf(batch.x[lane]) + i % 32 - 15, (int)lroundf(batch.y[lane]) + i / 32 - 15);
+            int grey = pixel(level, (int)lroundf(batch.x[lane]) + i % 32 - 15,
+                             (int)lroundf(batch.y[lane]) + i / 32 - 15);
             x += grey * disc.x[i];
             y += grey * disc.y[i];
         }
@@ -164,8 +173,9 @@ static void orb_trial(gr_rng *rng)
         for (int test = 0; test < GR_ORB_TESTS; test++) {
             const int8_t *t = gr_orb_tests[test];
             gr_vec2 p = turned(&batch, lane, t[0], t[1]), q = turned(&batch, lane, t[2], t[3]);
-            wrong += bit_of(&batch, lane, test) != (level->smooth[lroundf(p.y) * level->stride + lroundf(p.x)] <
-                                                    level->smooth[lroundf(q.y) * level->stride + lroundf(q.x)]);
+            wrong += bit_of(&batch, lane, test) !=
+                     (level->smooth[lroundf(p.y) * level->stride + lroundf(p.x)] <
+                      level->smooth[lroundf(q.y) * level->stride + lroundf(q.x)]);
         }
         assert_in_range(wrong, 0, 1); /* a place may round the other way */
     }
@@ -201,7 +211,8 @@ static void brisk_trial(gr_rng *rng)
     gr_brisk_pattern pattern = {.width = level->width, .height = level->height, .sums = sums};
     for (int y = 0, stride = level->width + 2; y < level->height; y++)
         for (int x = 0, at = y * stride; x < level->width; x++, at++)
-            sums[at + stride + 1] = (uint32_t)pixel(level, x, y) + sums[at + stride] + sums[at + 1] - sums[at];
+            sums[at + stride + 1] =
+                (uint32_t)pixel(level, x, y) + sums[at + stride] + sums[at + 1] - sums[at];
     for (int i = 0; i < GR_BRISK_POINTS; i++) {
         pattern.points[i].x = gr_rng_uniform(rng, -5, 5);
         pattern.points[i].y = gr_rng_uniform(rng, -5, 5);
@@ -217,7 +228,8 @@ static void brisk_trial(gr_rng *rng)
         for (int i = 0; i < GR_BRISK_POINTS; i++) {
             float scale = batch.scale[lane], reach = scale * pattern.points[i].reach;
             float x = scale * pattern.points[i].x, y = scale * pattern.points[i].y;
-            double upright = square_mean(level, (gr_vec2){batch.x[lane] + x, batch.y[lane] + y}, reach);
+            double upright =
+                square_mean(level, (gr_vec2){batch.x[lane] + x, batch.y[lane] + y}, reach);
             dx += upright * pattern.points[i].gradient.x;
             dy += upright * pattern.points[i].gradient.y;
             values[i] = square_mean(level, turned(&batch, lane, x, y), reach);
@@ -246,12 +258,14 @@ static uint32_t samples[ROOM];
 
 static double value(const float *plane, const gr_level *level, int x, int y)
 {
-    return plane[GR_PLANE_PAD + GR_CLAMP(y, 0, level->height - 1) * level->stride + GR_CLAMP(x, 0, level->width - 1)];
+    return plane[GR_PLANE_PAD + GR_CLAMP(y, 0, level->height - 1) * level->stride +
+                 GR_CLAMP(x, 0, level->width - 1)];
 }
 
 static gr_level fill_planes(gr_rng *rng)
 {
-    gr_level level = {between(rng, 5, SIDE), between(rng, 5, SIDE), .margin = 1, .samples = samples + GR_PLANE_PAD};
+    gr_level level = {between(rng, 5, SIDE), between(rng, 5, SIDE), .margin = 1,
+                      .samples = samples + GR_PLANE_PAD};
     level.stride = gr_plane_stride(level.width);
     for (int i = 0; i < ROOM; i++) {
         in[i] = gr_rng_uniform(rng, 0, 255);
@@ -264,9 +278,12 @@ static gr_level fill_planes(gr_rng *rng)
     return level;
 }
 
-static void run_pass(gr_plane_kernel *kernel, const gr_level *level, const float *second, float amount, int lines)
+static void run_pass(gr_plane_kernel *kernel, const gr_level *level, const float *second,
+                     float amount, int lines)
 {
-    kernel(&(gr_plane_pass){level, out + GR_PLANE_PAD, out_y + GR_PLANE_PAD, in + GR_PLANE_PAD, second + GR_PLANE_PAD, amount}, 0, lines, scratch);
+    kernel(&(gr_plane_pass){level, out + GR_PLANE_PAD, out_y + GR_PLANE_PAD, in + GR_PLANE_PAD,
+                            second + GR_PLANE_PAD, amount},
+           0, lines, scratch);
 }
 
 static double bilinear(const float *plane, const gr_level *level, double x, double y)
@@ -288,7 +305,7 @@ static double slope(const float *plane, const gr_level *level, int x, int y, dou
     return sum / 32;
 }
 
-#define EVERY_PIXEL(level) \
+#define EVERY_PIXEL(level)                   \
     for (int y = 0; y < (level).height; y++) \
         for (int x = 0; x < (level).width; x++)
 
@@ -297,7 +314,7 @@ static void filter_trial(gr_rng *rng)
     gr_level level = fill_planes(rng);
     float sigma = gr_rng_chance(rng, 0.5f) ? 1 : 1.6f, gap = gr_rng_uniform(rng, 1, 22);
     run_pass(GR_BEST(gr_plane_blur), &level, ease, sigma, level.height);
-    EVERY_PIXEL(level) {
+    EVERY_PIXEL (level) {
         double sum = 0, total = 0;
         for (int radius = sigma > 1 ? 4 : 2, v = -radius; v <= radius; v++)
             for (int u = -radius; u <= radius; u++) {
@@ -308,10 +325,14 @@ static void filter_trial(gr_rng *rng)
         assert_near(value(out, &level, x, y), sum / total, 1e-3);
     }
     run_pass(GR_BEST(gr_plane_conductance), &level, ease, 20, level.height);
-    EVERY_PIXEL(level)
-        assert_near(value(out, &level, x, y), 1 / (1 + pow(hypot(slope(in, &level, x, y, 1, 0), slope(in, &level, x, y, 0, 1)) / 20, 2)), 1e-5);
+    EVERY_PIXEL (level)
+        assert_near(
+            value(out, &level, x, y),
+            1 / (1 +
+                 pow(hypot(slope(in, &level, x, y, 1, 0), slope(in, &level, x, y, 0, 1)) / 20, 2)),
+            1e-5);
     run_pass(GR_BEST(gr_plane_gradient), &level, in, gap, level.height);
-    EVERY_PIXEL(level) {
+    EVERY_PIXEL (level) {
         double dx = slope(in, &level, x, y, gap, 0), dy = slope(in, &level, x, y, 0, gap);
         uint32_t word = level.samples[y * level.stride + x];
         assert_near(value(out, &level, x, y), dx, 1e-3);
@@ -321,13 +342,16 @@ static void filter_trial(gr_rng *rng)
         assert_near(word & 1023, 4 * value(in, &level, x, y), 1);
     }
     run_pass(GR_BEST(gr_plane_hessian), &level, ease, gap, level.height);
-    EVERY_PIXEL(level)
-        assert_near(value(out, &level, x, y), slope(in, &level, x, y, gap, 0) * slope(ease, &level, x, y, 0, gap) - pow(slope(in, &level, x, y, 0, gap), 2), 0.02);
+    EVERY_PIXEL (level)
+        assert_near(value(out, &level, x, y),
+                    slope(in, &level, x, y, gap, 0) * slope(ease, &level, x, y, 0, gap) -
+                        pow(slope(in, &level, x, y, 0, gap), 2),
+                    0.02);
     level.response = in + GR_PLANE_PAD;
     check_peaks(&level, 100);
     gr_level half = {level.width / 2, level.height / 2, .stride = gr_plane_stride(level.width / 2)};
     run_pass(GR_BEST(gr_plane_halve), &half, ease, (float)level.stride, half.height);
-    EVERY_PIXEL(half)
+    EVERY_PIXEL (half)
         assert_near(value(out, &half, x, y), bilinear(in, &level, 2 * x + 0.5, 2 * y + 0.5), 1e-3);
 }
 
@@ -353,13 +377,19 @@ static void diffusion_trial(gr_rng *rng)
     gr_level level = fill_planes(rng);
     float time = gr_rng_uniform(rng, 0.1f, 20);
     run_pass(GR_BEST(gr_plane_step), &level, ease, time, level.height);
-    EVERY_PIXEL(level)
-        assert_near(value(out, &level, x, y), value(in, &level, x, y) + time * (inflow(in, &level, x, y, 1, 0) + inflow(in, &level, x, y, 0, 1)), 0.01);
+    EVERY_PIXEL (level)
+        assert_near(value(out, &level, x, y),
+                    value(in, &level, x, y) +
+                        time * (inflow(in, &level, x, y, 1, 0) + inflow(in, &level, x, y, 0, 1)),
+                    0.01);
     for (int rows = 0; rows < 2; rows++) {
         memset(out, 0, sizeof out);
-        run_pass(rows ? GR_BEST(gr_plane_solve_rows) : GR_BEST(gr_plane_solve_columns), &level, ease, time, rows ? level.height : level.width);
-        EVERY_PIXEL(level)
-            assert_near(value(out, &level, x, y) - 2 * time * inflow(out, &level, x, y, rows, !rows), value(in, &level, x, y) / 2, 0.01);
+        run_pass(rows ? GR_BEST(gr_plane_solve_rows) : GR_BEST(gr_plane_solve_columns), &level,
+                 ease, time, rows ? level.height : level.width);
+        EVERY_PIXEL (level)
+            assert_near(value(out, &level, x, y) -
+                            2 * time * inflow(out, &level, x, y, rows, !rows),
+                        value(in, &level, x, y) / 2, 0.01);
     }
 }
 
@@ -409,14 +439,16 @@ static void check_windows(const gr_batch *batch, int lane)
         for (int i = 0; i < 81; i++) {
             int column = window % 4, row = window / 4, x = i % 9, y = i / 9;
             read_lattice(sample, batch, lane, 5 * column + x, 5 * row + y);
-            double weight = exp(-pow(hypot(x - 4, y - 4) / 2.5, 2) / 2 - pow(hypot(column - 1.5, row - 1.5) / 1.5, 2) / 2);
+            double weight = exp(-pow(hypot(x - 4, y - 4) / 2.5, 2) / 2 -
+                                pow(hypot(column - 1.5, row - 1.5) / 1.5, 2) / 2);
             for (int c = 0; c < 4; c++)
                 sums[4 * window + c] += weight * (c < 2 ? sample[1 + c] : fabs(sample[c - 1]));
         }
     for (int i = 0; i < 64; i++)
         squares += sums[i] * sums[i];
     for (int i = 0; i < 64; i++)
-        assert_near((int8_t)(batch->words[i / 4][lane] >> i % 4 * 8), fmin(256 * sums[i] / sqrt(squares), 127), 2);
+        assert_near((int8_t)(batch->words[i / 4][lane] >> i % 4 * 8),
+                    fmin(256 * sums[i] / sqrt(squares), 127), 2);
 }
 
 /* On a ramp with some noise, the direction is the ramp's. */
@@ -425,8 +457,10 @@ static void lattice_trial(gr_rng *rng)
     gr_level level = fill_planes(rng);
     level = (gr_level){SIDE, SIDE, gr_plane_stride(SIDE), .samples = level.samples};
     float angle = gr_rng_uniform(rng, -3, 3);
-    EVERY_PIXEL(level)
-        in[GR_PLANE_PAD + y * level.stride + x] = 128 + 3 * (cosf(angle) * (float)(x - 25) + sinf(angle) * (float)(y - 25)) + gr_rng_uniform(rng, -3, 3);
+    EVERY_PIXEL (level)
+        in[GR_PLANE_PAD + y * level.stride + x] =
+            128 + 3 * (cosf(angle) * (float)(x - 25) + sinf(angle) * (float)(y - 25)) +
+            gr_rng_uniform(rng, -3, 3);
     run_pass(GR_BEST(gr_plane_gradient), &level, in, 2, SIDE);
     gr_batch batch = random_batch(&level, 14, rng);
     GR_BEST(gr_describe_akaze)(&batch, NULL);

@@ -16,7 +16,9 @@ static set a, b;
 
 static void start(set *s, gr_detector detector, int count)
 {
-    s->features = (gr_features){detector, WIDTH, HEIGHT, count, s->points, detector == GR_DETECTOR_ORB ? 32 : 64, s->descriptors};
+    s->features = (gr_features){detector,      WIDTH,     HEIGHT,
+                                count,         s->points, detector == GR_DETECTOR_ORB ? 32 : 64,
+                                s->descriptors};
 }
 
 /* Point i of b is point i of a, with up to this share of its descriptor redrawn. */
@@ -25,13 +27,15 @@ static void make_twins(gr_rng *rng, gr_detector detector, int count_a, int count
     start(&a, detector, count_a);
     start(&b, detector, count_b);
     for (size_t i = 0, size = a.features.descriptor_bytes; i < MOST; i++) {
-        a.points[i] = (gr_keypoint){gr_rng_uniform(rng, 0, WIDTH - 1), gr_rng_uniform(rng, 0, HEIGHT - 1), 1, 0, 1};
+        a.points[i] = (gr_keypoint){gr_rng_uniform(rng, 0, WIDTH - 1),
+                                    gr_rng_uniform(rng, 0, HEIGHT - 1), 1, 0, 1};
         b.points[i] = a.points[i];
         float share = gr_rng_uniform(rng, 0, damage);
         int range = detector == GR_DETECTOR_KAZE ? 25 : 128;
         for (size_t at = i * size; at < (i + 1) * size; at++) {
             a.descriptors[at] = (uint8_t)between(rng, -range, range - 1);
-            b.descriptors[at] = gr_rng_chance(rng, share) ? (uint8_t)between(rng, -range, range - 1) : a.descriptors[at];
+            b.descriptors[at] = gr_rng_chance(rng, share) ? (uint8_t)between(rng, -range, range - 1)
+                                                          : a.descriptors[at];
         }
     }
 }
@@ -52,7 +56,8 @@ static void check_matches(const gr_prior *prior, float limit)
 {
     static const double strangers[GR_DETECTOR_COUNT] = {0, 90, 160, 150, 140};
     gr_matches matches;
-    assert_ok(gr_features_match(&matches, &a.features, &b.features, prior, &(gr_feature_options){.ratio = limit}, NULL, &err));
+    assert_ok(gr_features_match(&matches, &a.features, &b.features, prior,
+                                &(gr_feature_options){.ratio = limit}, NULL, &err));
     const gr_match *of_b[MOST] = {0};
     for (int m = 0; m < matches.count; m++) {
         assert_true(m == 0 || matches.items[m - 1].ratio <= matches.items[m].ratio);
@@ -64,7 +69,8 @@ static void check_matches(const gr_prior *prior, float limit)
         double best = strangers[a.features.detector], second = best;
         int nearest = 0;
         for (int j = 0; j < b.features.count; j++) {
-            if (prior && hypotf(a.points[i].x - b.points[j].x, a.points[i].y - b.points[j].y) > prior->radius)
+            if (prior && hypotf(a.points[i].x - b.points[j].x, a.points[i].y - b.points[j].y) >
+                             prior->radius)
                 continue;
             double d = distance(i, j);
             second = fmin(second, fmax(best, d));
@@ -91,7 +97,8 @@ static void matching_trial(gr_rng *rng)
         size_t size = a.features.descriptor_bytes;
         for (int k = 0; k < 20; k++) {
             uint8_t *all = k % 2 ? a.descriptors : b.descriptors;
-            memmove(all + gr_rng_below(rng, 70) * size, all + gr_rng_below(rng, 70) * size, size - 5);
+            memmove(all + gr_rng_below(rng, 70) * size, all + gr_rng_below(rng, 70) * size,
+                    size - 5);
         }
         for (int i = 0; i < MOST; i++)
             b.points[i].scale = 1e-3f;
@@ -142,7 +149,8 @@ static void misplace(int i, gr_rng *rng)
 static gr_alignment align(const gr_prior *prior, float threshold)
 {
     gr_alignment found;
-    assert_ok(gr_align_features(&found, &a.features, &b.features, prior, &(gr_feature_options){.threshold = threshold}, NULL, &err));
+    assert_ok(gr_align_features(&found, &a.features, &b.features, prior,
+                                &(gr_feature_options){.threshold = threshold}, NULL, &err));
     return found;
 }
 
@@ -151,7 +159,8 @@ static void assert_finds_motion(gr_alignment found, float tolerance)
     assert_true(found.overlaps);
     for (int i = 0; i < 4; i++) {
         double x = i & 1 ? WIDTH : 0, y = i & 2 ? HEIGHT : 0;
-        float error = sqrtf(gr_squared_gap(gr_homography_point(&found.homography, x, y), gr_homography_point(&MOTION, x, y)));
+        float error = sqrtf(gr_squared_gap(gr_homography_point(&found.homography, x, y),
+                                           gr_homography_point(&MOTION, x, y)));
         if (!(error < tolerance))
             fail_msg("a corner is %g px off", error);
     }
@@ -191,7 +200,8 @@ static void hand_trial(gr_rng *rng)
     for (int i = 0; i < MOST; i++) {
         gr_keypoint *p = &a.points[i];
         while ((fabsf(p->x - 320) < 200 && p->y > 170) == (i % 5 == 0))
-            *p = (gr_keypoint){gr_rng_uniform(rng, 0, WIDTH), gr_rng_uniform(rng, 0, HEIGHT), 1, 0, 1};
+            *p = (gr_keypoint){gr_rng_uniform(rng, 0, WIDTH), gr_rng_uniform(rng, 0, HEIGHT), 1, 0,
+                               1};
         move(i, i % 5 ? &GR_NO_MOTION : &MOTION, 0.3f, rng);
     }
     assert_finds_motion(align(NULL, 0), 1);
@@ -233,7 +243,8 @@ static void support_trial(gr_rng *rng)
     for (int i = 0; i < 48; i++) {
         gr_vec2 from = {gr_rng_uniform(rng, 0, WIDTH), gr_rng_uniform(rng, 0, HEIGHT)};
         gr_vec2 to = gr_homography_point(&MOTION, from.x, from.y);
-        float dx = 2 * gr_rng_normal(rng), dy = 2 * gr_rng_normal(rng), share = gr_rng_uniform(rng, 0, 1);
+        float dx = 2 * gr_rng_normal(rng), dy = 2 * gr_rng_normal(rng),
+              share = gr_rng_uniform(rng, 0, 1);
         const float row[5] = {from.x, from.y, to.x + dx, to.y + dy, share};
         for (int c = 0; c < 5; c++)
             columns[c][i] = row[c];
@@ -256,11 +267,17 @@ static void misuse_is_refused(void **state)
     make_twins(&rng, GR_DETECTOR_BRISK, 5, 5, 0);
     const gr_features *p = &a.features, *q = &b.features;
     gr_alignment found;
-    assert_fails(gr_align_features(&found, p, q, NULL, &(gr_feature_options){.ratio = 1.5f}, NULL, &err), "ratio");
-    assert_fails(gr_align_features(&found, p, q, NULL, &(gr_feature_options){.threshold = NAN}, NULL, &err), "threshold");
-    assert_fails(gr_align_features(&found, p, q, &(gr_prior){GR_NO_MOTION, 0}, NULL, NULL, &err), "radius");
+    assert_fails(
+        gr_align_features(&found, p, q, NULL, &(gr_feature_options){.ratio = 1.5f}, NULL, &err),
+        "ratio");
+    assert_fails(
+        gr_align_features(&found, p, q, NULL, &(gr_feature_options){.threshold = NAN}, NULL, &err),
+        "threshold");
+    assert_fails(gr_align_features(&found, p, q, &(gr_prior){GR_NO_MOTION, 0}, NULL, NULL, &err),
+                 "radius");
     b.features.detector = GR_DETECTOR_AKAZE;
-    assert_fails(gr_align_features(&found, p, q, NULL, NULL, NULL, &err), "brisk cannot be matched");
+    assert_fails(gr_align_features(&found, p, q, NULL, NULL, NULL, &err),
+                 "brisk cannot be matched");
 }
 
 int main(void)
