@@ -2,8 +2,8 @@
 
 With --data the picture is DATA/pano/oxford-graf/img1.png, and the 25 Oxford pairs are aligned too.
 A pair is missed if the corners of its first picture land 5 px from the truth on average. OpenCV has
-our ratio and threshold, 5000 points for ORB, and the better of its RANSAC and MAGSAC. "Points alone"
-leaves out what grabar-pano adds to any detector: views from aside, and refining on the pixels.
+our ratio and threshold, 5000 points for ORB, and the better of its RANSAC and MAGSAC. The line "points
+alone" leaves out what grabar-pano adds to any detector: views from aside, and refining on pixels.
 """
 
 import sys
@@ -43,7 +43,7 @@ def scatter_discs(file: Path, size: Size) -> Path:
     for _ in range(picture.size // 200):
         centre = (int(rng.integers(size.width)), int(rng.integers(size.height)))
         radius = int(5 / rng.uniform(0.005, 1) ** 0.5)
-        cv2.circle(picture, centre, radius, (rng.uniform(30, 225),), cv2.FILLED, cv2.LINE_AA)
+        cv2.circle(picture, centre, radius, (rng.uniform(70, 185),), cv2.FILLED, cv2.LINE_AA)
     cv2.imwrite(str(file), cv2.GaussianBlur(picture, (0, 0), 0.8))
     return file
 
@@ -94,7 +94,9 @@ def opencv_misses(name: str, pairs: list[Pair]) -> int:
         sources = np.array([a[match.queryIdx].pt for match in matches])
         targets = np.array([b[match.trainIdx].pt for match in matches])
         for method, results in found.items():
-            fit = len(matches) >= 4 and cv2.findHomography(sources, targets, getattr(cv2, method), 3)
+            fit = len(matches) >= 4 and cv2.findHomography(
+                sources, targets, getattr(cv2, method), 3
+            )
             results.append(fit[0] if fit else None)
     return min(count_misses(f"opencv's {name}, {m},", pairs, found[m]) for m in found)
 
@@ -106,7 +108,10 @@ def oxford(bench: Bench, folder: Path) -> Iterator[Result]:
         for n in range(2, 7)
     ]
     for detector in DETECTORS[:1] if bench.quick else DETECTORS:
-        misses = {OURS: our_misses(bench, detector, pairs), "opencv": opencv_misses(detector, pairs)}
+        misses = {
+            OURS: our_misses(bench, detector, pairs),
+            "opencv": opencv_misses(detector, pairs),
+        }
         yield Result(f"{len(pairs)} pairs, {detector}", misses, target=1, unit="missed")
         misses = {**misses, OURS: our_misses(bench, detector, pairs, "match")}
         yield Result("  points alone", misses, unit="missed")
