@@ -18,7 +18,7 @@ static int look_from_aside(gr_image *view, gr_homography *to_view, const gr_imag
     int width = (int)(fabsf(c) * w + fabsf(s) * h), height = (int)(fabsf(s) * w + fabsf(c) * h);
     gr_warp warp = {.m = {c, -s, (w - c * (float)width + s * (float)height) / 2, s, c,
                           (h - s * (float)width - c * (float)height) / 2},
-                    .fill = {128}};
+                    .fill = {.r = 128}};
     gr_image turned;
     *view = (gr_image){0};
     if (gr_image_new(&turned, width, height, 1, err) < 0)

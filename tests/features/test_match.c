@@ -80,7 +80,10 @@ static void check_matches(const gr_prior *prior, float limit)
         if (best / second >= limit)
             continue;
         const gr_match *match = of_b[nearest];
-        assert_non_null(match);
+        if (!match) {
+            fail_msg("point %d has no match", i);
+            break;
+        }
         assert_true(distance(match->index_a, nearest) <= best);
         owned += match->index_a == i;
         assert_true(match->index_a != i || fabs(match->ratio - best / second) < 1e-5);

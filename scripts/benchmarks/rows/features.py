@@ -2,7 +2,7 @@
 
 With --data the picture is DATA/pano/oxford-graf/img1.png, and the 25 Oxford pairs are aligned too.
 A pair is missed if the corners of its first picture land 5 px from the truth on average. OpenCV has
-our ratio and threshold, 5000 points for ORB, and the better of its RANSAC and MAGSAC. The line "points
+our ratio and threshold, 5000 points for ORB, and the better of its RANSAC and MAGSAC. "Points
 alone" leaves out what grabar-pano adds to any detector: views from aside, and refining on pixels.
 """
 
