@@ -54,14 +54,15 @@ static tensor reference_conv(tensor in, const gr_node *node, const double *weigh
     int k = node->kernel, d = node->dilation, s = node->stride, padding = d * ((k - 1) / 2);
     tensor out = tensor_new((in.width + 2 * padding - d * (k - 1) - 1) / s + 1,
                             (in.height + 2 * padding - d * (k - 1) - 1) / s + 1, node->channels);
-    tensor filter = {k, k, in.channels, NULL};
+    bool depthwise = node->op == GR_OP_DEPTHWISE;
+    tensor filter = {k, k, depthwise ? 1 : in.channels, NULL};
     EACH_VALUE (out, c, y, x) {
-        const double *weight = weights + c * in.channels * k * k;
+        const double *weight = weights + c * filter.channels * k * k;
         double sum = bias ? bias[c] : 0;
         EACH_VALUE (filter, i, ky, kx) {
             int v = y * s + ky * d - padding, u = x * s + kx * d - padding;
             if (v >= 0 && v < in.height && u >= 0 && u < in.width)
-                sum += *weight * *at(in, i, v, u);
+                sum += *weight * *at(in, depthwise ? c : i, v, u);
             weight++;
         }
         *at(out, c, y, x) = sum;
@@ -72,7 +73,8 @@ static tensor reference_conv(tensor in, const gr_node *node, const double *weigh
 static void reference_norm(tensor out, tensor in, const gr_node *node, const double *gain,
                            const double *bias)
 {
-    int plane = in.width * in.height, count = plane * in.channels / node->groups;
+    int plane = in.width * in.height,
+        count = node->groups ? plane * in.channels / node->groups : plane;
     for (int first = 0; first < plane * in.channels; first += count) {
         double mean = 0, variance = 0;
         for (int i = first; i < first + count; i++)
@@ -85,6 +87,44 @@ static void reference_norm(tensor out, tensor in, const gr_node *node, const dou
             out.values[i] = z > 0 ? z : z * node->slope;
         }
     }
+}
+
+/* `running` is the means and then the variances, or NULL. */
+static void reference_affine(tensor out, tensor in, const gr_node *node, const double *gain,
+                             const double *bias, const double *running)
+{
+    EACH_VALUE (out, c, y, x) {
+        double z = *at(in, c, y, x);
+        z = running ? (z - running[c]) / sqrt(running[in.channels + c] + 1e-5) : z;
+        z = z * gain[c] + bias[c];
+        *at(out, c, y, x) = z > 0 ? z : z * node->slope;
+    }
+}
+
+/* The index of the first largest value of a 2x2 square. */
+static ptrdiff_t largest_in_square(tensor t, int c, int y, int x)
+{
+    const double *best = at(t, c, 2 * y, 2 * x);
+    for (int v = 2 * y; v < GR_MIN(2 * y + 2, t.height); v++)
+        for (int u = 2 * x; u < GR_MIN(2 * x + 2, t.width); u++)
+            best = *at(t, c, v, u) > *best ? at(t, c, v, u) : best;
+    return best - t.values;
+}
+
+static tensor reference_pool(tensor in)
+{
+    tensor out = tensor_new((in.width + 1) / 2, (in.height + 1) / 2, in.channels);
+    EACH_VALUE (out, c, y, x)
+        *at(out, c, y, x) = in.values[largest_in_square(in, c, y, x)];
+    return out;
+}
+
+static tensor reference_unpool(tensor in, tensor before_pool)
+{
+    tensor out = tensor_new(before_pool.width, before_pool.height, in.channels);
+    EACH_VALUE (in, c, y, x)
+        out.values[largest_in_square(before_pool, c, y, x)] = *at(in, c, y, x);
+    return out;
 }
 
 static tensor reference_attend(tensor in, tensor scores)
@@ -114,19 +154,27 @@ static double reference_pointwise(gr_op op, tensor a, tensor b, int c, int y, in
             largest = fmax(largest, exp(*at(a, k, y, x)));
         }
         return 2 - 1.5 * largest / total;
+    case GR_OP_RESPONSE_NORM:
+        for (int k = 0; k < a.channels; k++)
+            total += abs(k - c) <= 2 ? pow(255 * (*at(a, k, y, x) + 1) / 2, 2) : 0;
+        return 255 * (*at(a, c, y, x) + 1) / 2 / pow(1 + 1e-4 * total / 5, 0.75);
     default:
         return *at(a, c, y, x);
     }
 }
 
 static tensor reference_node(const gr_net *net, const gr_node *node, const double *weights,
-                             const tensor *values)
+                             const tensor *values, bool training)
 {
     tensor a = values[node->inputs[0]], b = values[GR_MAX(node->inputs[1], 0)];
     const double *weight = node->weight < 0 ? NULL : weights + net->params[node->weight].offset;
     const double *bias = node->bias < 0 ? NULL : weights + net->params[node->bias].offset;
     if (node->op == GR_OP_ATTEND)
         return reference_attend(a, b);
+    if (node->op == GR_OP_MAX_POOL)
+        return reference_pool(a);
+    if (node->op == GR_OP_UNPOOL)
+        return reference_unpool(a, values[node->like]);
     if (node->op == GR_OP_RESIZE)
         return reference_resize(a, values[node->like]);
     if (node->op == GR_OP_UP_CONV && weight) {
@@ -138,7 +186,11 @@ static tensor reference_node(const gr_net *net, const gr_node *node, const doubl
     if (node->kernel && weight)
         return reference_conv(a, node, weight, bias);
     tensor out = tensor_new(a.width, a.height, node->channels);
-    if (weight && bias)
+    const double *running =
+        node->statistics < 0 || training ? NULL : weights + net->params[node->statistics].offset;
+    if (weight && bias && (running || node->op == GR_OP_AFFINE))
+        reference_affine(out, a, node, weight, bias, running);
+    else if (weight && bias)
         reference_norm(out, a, node, weight, bias);
     else
         EACH_VALUE (out, c, y, x)
@@ -146,12 +198,13 @@ static tensor reference_node(const gr_net *net, const gr_node *node, const doubl
     return out;
 }
 
-/* Fills values[1...] from values[0]; dropout is left out. */
-static void reference_forward(const gr_net *net, const double *weights, tensor *values)
+/* Fills values[1...] from values[0]; dropout is left out, and a batch has one sample. */
+static void reference_forward(const gr_net *net, const double *weights, tensor *values,
+                              bool training)
 {
     for (int i = 1; i < net->node_count; i++) {
         free(values[i].values);
-        values[i] = reference_node(net, &net->nodes[i], weights, values);
+        values[i] = reference_node(net, &net->nodes[i], weights, values, training);
     }
 }
 

@@ -70,7 +70,7 @@ static int size_of(tensor t)
 static double reference_loss(problem *p)
 {
     double loss = 0;
-    reference_forward(&p->net, p->exact_weights, p->values);
+    reference_forward(&p->net, p->exact_weights, p->values, true);
     for (int o = 0; o < p->net.output_count; o++)
         for (int i = 0; i < size_of(p->values[p->net.outputs[o]]); i++)
             loss += p->values[p->net.outputs[o]].values[i] * loss_weight(o, i);
@@ -172,6 +172,7 @@ static void check_training(const problem *p, gr_isa isa, const double *slopes)
         const gr_param *q = &p->net.params[i];
         check_slope(gradient + q->offset, (int)q->count, 100 + i, 3 * slopes[i], q->name, isa);
     }
+    in.channels = p->net.frozen_nodes ? 0 : in.channels; /* its gradient does not get that far */
     EACH_VALUE (in, c, y, x)
         gradient[at(in, c, y, x) - in.values] = gr_run_input_gradient(
             runs[1])[(y * in.width + x) * GR_ROUND_UP(in.channels, GR_NN_BLOCK) + c];
@@ -182,23 +183,37 @@ static void check_training(const problem *p, gr_isa isa, const double *slopes)
     gr_plan_free(plan);
 }
 
+static bool has_batch_norm(const gr_net *net)
+{
+    for (int i = 0; i < net->node_count; i++)
+        if (net->nodes[i].op == GR_OP_BATCH_NORM)
+            return true;
+    return false;
+}
+
+/* A parameter with no pace must get no gradient. */
 static void check(problem *p, uint64_t seed)
 {
     gr_rng rng = gr_rng_make(seed, 0);
-    double slopes[2 * GR_NET_MAX_NODES + 1];
+    double slopes[2 * GR_NET_MAX_NODES + 1] = {0};
     randomise(p, &rng);
     p->loss = reference_loss(p);
     for (int i = 0; i < p->net.param_count; i++)
-        slopes[i] = finite_difference(p, p->exact_weights + p->net.params[i].offset,
-                                      (int)p->net.params[i].count, 100 + i);
-    slopes[p->net.param_count] =
-        finite_difference(p, p->values[0].values, size_of(p->values[0]), 99);
-    reference_loss(p);
-    for (gr_isa isa = 0; isa < GR_ISA_COUNT; isa++) {
-        if (!gr_isa_supported(isa))
-            continue;
-        check_inference(p, isa, 1 + (int)(seed % 3));
-        check_training(p, isa, slopes);
+        if (p->net.params[i].pace > 0)
+            slopes[i] = finite_difference(p, p->exact_weights + p->net.params[i].offset,
+                                          (int)p->net.params[i].count, 100 + i);
+    if (!p->net.frozen_nodes)
+        slopes[p->net.param_count] =
+            finite_difference(p, p->values[0].values, size_of(p->values[0]), 99);
+    for (int training = 0; training < 2; training++) {
+        if (!training || has_batch_norm(&p->net))
+            reference_forward(&p->net, p->exact_weights, p->values, training);
+        for (gr_isa isa = 0; isa < GR_ISA_COUNT; isa++) {
+            if (gr_isa_supported(isa) && training)
+                check_training(p, isa, slopes);
+            else if (gr_isa_supported(isa))
+                check_inference(p, isa, 1 + (int)(seed % 3));
+        }
     }
     problem_free(p);
 }
@@ -303,6 +318,155 @@ static void test_small_u_net(void **state)
     }
 }
 
+static void test_depthwise_convolutions(void **state)
+{
+    (void)state;
+    /* Width, height, channels, kernel, stride. The last two take several bands in training. */
+    static const int cases[][5] = {{1, 1, 16, 3, 1},   {4, 7, 48, 5, 1},  {11, 6, 16, 3, 2},
+                                   {9, 13, 32, 5, 2},  {5, 5, 16, 7, 1},  {10, 8, 16, 1, 2},
+                                   {41, 15, 96, 3, 1}, {43, 19, 96, 3, 2}};
+    for (size_t i = 0; i < GR_COUNT(cases); i++) {
+        problem *p = problem_new(cases[i][0], cases[i][1], 2);
+        gr_net *net = &p->net;
+        int x = gr_nn_affine(net, "a0", widen(p, cases[i][2]), i % 2 ? 1 : 0);
+        int y = gr_nn_affine(net, "a1", gr_nn_depthwise(net, "dw", x, cases[i][3], cases[i][4]), 1);
+        gr_nn_output(net, gr_nn_classify(net, "logits", y, 2));
+        if (i % 3 == 0) /* a second reader, so that the filter adds to the gradient of x */
+            gr_nn_output(net, gr_nn_classify(net, "side", x, 1));
+        check(p, i);
+    }
+}
+
+static void test_frozen_nodes(void **state)
+{
+    (void)state;
+    problem *p = problem_new(15, 11, 3);
+    gr_net *net = &p->net;
+    int x = gr_nn_affine(net, "a0", widen(p, 16), 0);
+    x = gr_nn_affine(net, "a1", gr_nn_conv(net, "c1", x, (gr_conv){.channels = 16}), 0);
+    net->frozen_nodes = net->node_count;
+    for (int i = 0; i < net->param_count; i++)
+        net->params[i].pace = 0;
+    int y = gr_nn_affine(net, "a2", gr_nn_depthwise(net, "dw", x, 3, 1), 0.2f);
+    y = gr_nn_add(net, y, gr_nn_conv(net, "c2", x, (gr_conv){.channels = 16}));
+    finish(p, gr_nn_conv(net, "c3", y, (gr_conv){16, .kernel = 1}));
+
+    gr_error err;
+    gr_net *wrong = memcpy(calloc(1, sizeof *wrong), net, sizeof *net);
+    gr_nn_output(wrong, gr_nn_classify(wrong, "early", x, 2));
+    assert_null(gr_plan_new(wrong, (gr_plan_options){8, 8, .training = true}, &err));
+    assert_non_null(strstr(err.message, "frozen"));
+    free(wrong);
+    check(p, 1);
+}
+
+static void test_small_segnet(void **state)
+{
+    (void)state;
+    static const int sizes[][3] = {{8, 4, 3}, {11, 9, 7}, {5, 14, 1}};
+    for (size_t i = 0; i < GR_COUNT(sizes); i++) {
+        problem *p = problem_new(sizes[i][0], sizes[i][1], sizes[i][2]);
+        gr_net *net = &p->net;
+        gr_conv plain = {.channels = 16};
+        int x = gr_nn_conv(net, "c1", gr_nn_response_norm(net), (gr_conv){16, .kernel = 7});
+        int skip = gr_nn_batch_norm(net, "n1", x, 0), first = gr_nn_max_pool(net, skip);
+        x = gr_nn_batch_norm(net, "n2", gr_nn_conv(net, "c2", first, plain), 0.2f);
+        int second = gr_nn_max_pool(net, x);
+        x = gr_nn_unpool(net, i ? gr_nn_dropout(net, second, 0.5f) : second, second);
+        x = gr_nn_batch_norm(net, "n3", gr_nn_conv(net, "c3", x, plain), 1);
+        x = gr_nn_add(net, gr_nn_unpool(net, x, first), skip);
+        finish(p, gr_nn_conv(net, "c4", x, (gr_conv){16, .kernel = 1}));
+        check(p, i);
+    }
+}
+
+/* With 1x1 filters, a batch must act as one picture of its samples, one below another. */
+static void test_batch_norm_looks_across_a_batch(void **state)
+{
+    (void)state;
+    enum { COUNT = 3, WIDTH = 7, HEIGHT = 5, PIXELS = WIDTH * HEIGHT };
+    gr_error err;
+    gr_rng rng = gr_rng_make(3, 0);
+    problem *p = problem_new(WIDTH, COUNT * HEIGHT, 1);
+    gr_net *net = &p->net;
+    int norm = gr_nn_batch_norm(net, "n1", widen(p, 16), 0);
+    int x = gr_nn_batch_norm(net, "n2", gr_nn_conv(net, "c", norm, (gr_conv){32, .kernel = 1}), 0);
+    gr_nn_output(net, gr_nn_classify(net, "logits", x, 1));
+    randomise(p, &rng);
+    p->loss = reference_loss(p);
+
+    gr_pool *pool = gr_pool_new(2, &err);
+    gr_plan *plan =
+        gr_plan_new(net, (gr_plan_options){WIDTH, HEIGHT, gr_isa_best(), .training = true}, &err);
+    gr_plan_load(plan, p->weights, pool);
+    gr_run *runs[COUNT];
+    const float *inputs[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        runs[i] = gr_run_new(plan, &err);
+        inputs[i] = p->input + i * PIXELS;
+    }
+    gr_runs_forward(runs, COUNT, inputs, 0, pool);
+    for (int i = 0; i < COUNT * PIXELS; i++) {
+        assert_float_equal(gr_run_output(runs[i / PIXELS], 0)[i % PIXELS],
+                           p->values[net->outputs[0]].values[i], 1e-4);
+        gr_run_output_gradient(runs[i / PIXELS], 0)[i % PIXELS] = loss_weight(0, i);
+    }
+    gr_runs_backward(runs, COUNT, pool);
+    float *gradient = calloc(net->weight_count, sizeof *gradient);
+    gr_runs_collect(runs, COUNT, gradient, pool);
+
+    double mean = 0, variance = 0, *channel = p->values[norm - 1].values;
+    for (int i = 0; i < COUNT * PIXELS; i++)
+        mean += channel[i] / (COUNT * PIXELS);
+    for (int i = 0; i < COUNT * PIXELS; i++)
+        variance += pow(channel[i] - mean, 2) / (COUNT * PIXELS - 1);
+    size_t running = net->params[net->nodes[norm].statistics].offset;
+    gr_runs_track(runs, p->weights);
+    assert_float_equal(p->weights[running], 0.9 * p->exact_weights[running] + 0.1 * mean, 1e-6);
+    assert_float_equal(p->weights[running + 16],
+                       0.9 * p->exact_weights[running + 16] + 0.1 * variance, 1e-6);
+
+    for (const gr_param *q = net->params; q < net->params + net->param_count; q++)
+        check_slope(gradient + q->offset, (int)q->count, 7,
+                    finite_difference(p, p->exact_weights + q->offset, (int)q->count, 7), q->name,
+                    gr_isa_best());
+    for (int i = 0; i < COUNT; i++)
+        gr_run_free(runs[i]);
+    free(gradient);
+    gr_plan_free(plan);
+    gr_pool_free(pool);
+    problem_free(p);
+}
+
+/* The skip, the pool's places and the dropout's input must all outlive the layers that repeat. */
+static void test_a_resample_is_a_whole_pass_under_that_seed(void **state)
+{
+    (void)state;
+    enum { SIZE = 13 * 10 * 3 };
+    gr_rng rng = gr_rng_make(4, 0);
+    problem *p = problem_new(13, 10, 3);
+    gr_net *net = &p->net;
+    gr_conv plain = {.channels = 16};
+    int skip = gr_nn_batch_norm(net, "n1", widen(p, 16), 0), pool = gr_nn_max_pool(net, skip);
+    int x = gr_nn_conv(net, "c1", gr_nn_dropout(net, pool, 0.5f), plain);
+    x = gr_nn_conv(net, "c2", gr_nn_add(net, gr_nn_unpool(net, x, pool), skip), plain);
+    finish(p, gr_nn_conv(net, "c3", gr_nn_conv(net, "c4", x, plain), plain));
+    randomise(p, &rng);
+    gr_plan *plan;
+    gr_run *run = start(p, (gr_plan_options){.isa = gr_isa_best(), .sampling = true}, &plan, NULL);
+    float wanted[SIZE];
+    gr_run_forward(run, p->input, 2, NULL);
+    memcpy(wanted, gr_run_output(run, 0), sizeof wanted);
+    memset(p->input, 0, SIZE * sizeof *p->input);
+    gr_run_resample(run, 1, NULL);
+    assert_memory_not_equal(gr_run_output(run, 0), wanted, sizeof wanted);
+    gr_run_resample(run, 2, NULL);
+    assert_memory_equal(gr_run_output(run, 0), wanted, sizeof wanted);
+    gr_run_free(run);
+    gr_plan_free(plan);
+    problem_free(p);
+}
+
 static void test_seeded_random_layers(void **state)
 {
     (void)state;
@@ -399,6 +563,26 @@ static void check_loss_kernels(const gr_kernels *kernels, int count, int classes
     assert_true(gradient[count * classes] == 0 && sharp[count * classes] == 0);
 }
 
+static void check_summary_kernels(const gr_kernels *kernels, int count)
+{
+    enum { CLASSES = 5, ROOM = 35 * CLASSES + 1 };
+    float shares[ROOM], logs[ROOM] = {0}, best[ROOM] = {0}, squares[ROOM] = {0};
+    gr_rng rng = gr_rng_make(count, 0);
+    for (int i = 0; i < ROOM; i++)
+        shares[i] = expf(gr_rng_uniform(&rng, count % 2 ? -3 : -65, 0));
+    kernels->logarithm(logs, shares, count);
+    kernels->summarise(best, squares, shares, count, CLASSES);
+    for (int i = 0; i < count; i++) {
+        double sum = 0;
+        for (int k = 0; k < CLASSES; k++) {
+            sum += pow(shares[k * count + i], 2);
+            assert_true(shares[k * count + i] <= shares[(int)best[i] * count + i]);
+        }
+        assert_true(fabs(squares[i] - sum) < 1e-6 && fabsf(logs[i] - logf(shares[i])) < 2e-5f);
+    }
+    assert_true(logs[count] == 0 && best[count] == 0 && squares[count] == 0);
+}
+
 static void test_losses_and_dropout(void **state)
 {
     (void)state;
@@ -409,8 +593,10 @@ static void test_losses_and_dropout(void **state)
         }
         gr_kernels kernels = gr_kernels_for(isa);
         check_dropout_kernel(&kernels);
-        for (int count = 1; count <= 35; count++)
+        for (int count = 1; count <= 35; count++) {
             check_loss_kernels(&kernels, count, 2 + count % 10, count % 2 ? 3 : 200);
+            check_summary_kernels(&kernels, count);
+        }
     }
 }
 
@@ -434,6 +620,11 @@ int main(void)
         cmocka_unit_test(test_convolutions),
         cmocka_unit_test(test_up_convolutions),
         cmocka_unit_test(test_small_u_net),
+        cmocka_unit_test(test_depthwise_convolutions),
+        cmocka_unit_test(test_frozen_nodes),
+        cmocka_unit_test(test_small_segnet),
+        cmocka_unit_test(test_batch_norm_looks_across_a_batch),
+        cmocka_unit_test(test_a_resample_is_a_whole_pass_under_that_seed),
         cmocka_unit_test(test_seeded_random_layers),
         cmocka_unit_test(test_dropout_is_the_same_backward),
         cmocka_unit_test(test_losses_and_dropout),

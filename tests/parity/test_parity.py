@@ -8,7 +8,6 @@ import numpy as np
 import onnx
 import pytest
 import torch
-from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
@@ -18,6 +17,7 @@ from benchmarks.models import BUILT_IN
 from benchmarks.peers.runtimes import CHANNELS, Floats, bind
 from parity import twin
 from parity.losses import TERMS, joint_losses
+from parity.models import assert_gradients, export, metadata_of, random_model
 from parity.pictures import read_indices
 from parity.tuples import write_tuples
 
@@ -25,23 +25,9 @@ PROBE = BUILD / "tests" / "parity" / "probe"
 SIZES = [Size(96, 64), Size(75, 101)]
 
 
-def metadata_of(model: Path) -> dict[str, str]:
-    with safe_open(model, framework="pt") as file:
-        return dict(file.metadata())
-
-
-@pytest.fixture(scope="module", params=["light", "paper"])
+@pytest.fixture(scope="module", params=["light", "paper", "mobile"])
 def model(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> Path:
-    """Written by PyTorch's side, with no parameter left at the 0 or 1 that would hide a fault."""
-    new, path = (tmp_path_factory.mktemp("model") / "model.safetensors" for _ in range(2))
-    Command(grabar("model", "new", "--arch", request.param, "-o", new)).run()
-    torch.manual_seed(1)
-    weights = {
-        name: values if values.ndim > 1 and values.any() else values + torch.randn_like(values) / 8
-        for name, values in load_file(new).items()
-    }
-    save_file(weights, path, metadata_of(new))
-    return path
+    return random_model(tmp_path_factory.mktemp("model"), "--arch", request.param)
 
 
 def our_logits(model: Path, net: str, size: Size, folder: Path) -> tuple[Floats, Floats]:
@@ -53,11 +39,6 @@ def our_logits(model: Path, net: str, size: Size, folder: Path) -> tuple[Floats,
     logits = load_file(folder / "logits")["logits"][None].numpy()
     assert logits.std() > 0.1
     return features.permute(2, 0, 1)[None].contiguous().numpy(), logits
-
-
-def export(model: Path, path: Path, *options: str) -> Path:
-    Command(grabar("model", "export", model, "-o", path, *options)).run()
-    return path
 
 
 @pytest.mark.parametrize("size", SIZES, ids=str)
@@ -114,15 +95,7 @@ def test_losses_and_gradients(model: Path, size: Size, overlap: int, tmp_path: P
     wanted = {"total": terms.sum().item(), **dict(zip(TERMS, terms.tolist(), strict=True))}
     assert ours == pytest.approx(wanted, rel=1e-3)
 
-    gradients = load_file(tmp_path / "gradient")
-    errors = {}
-    for name, parameter in nets.named_parameters():
-        assert parameter.grad is not None
-        # The floor is for biases that a norm or a softmax cancels, whose gradient is 0.
-        errors[name] = float(
-            (gradients[name] - parameter.grad).norm() / (parameter.grad.norm() + 1e-4)
-        )
-    assert not {name: error for name, error in errors.items() if not error < 1e-2}
+    assert_gradients(nets, tmp_path / "gradient")
 
 
 # grabar rounds margins to bytes, and OpenCV has its own filters, most so for a resized frame.

@@ -12,6 +12,8 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
+from parity.mobilenet import Affine, Encoder
+
 LEAKY = 0.2
 PARTS = 14
 
@@ -207,13 +209,35 @@ class Light(Net):
         return [resize(heads[0], picture), *heads[1:], *parts]
 
 
+class MobileSegmenter(Net):
+    def __init__(self) -> None:
+        super().__init__()
+        self.encoder = Encoder(Affine)
+        widths = (96, 64, 32, 16, 16)
+        for stage, (inputs, width) in enumerate(zip(Encoder.WIDTHS[::-1], widths, strict=True)):
+            self.add_module(f"skip{stage}", light_block(inputs, width, 1))
+            if stage:
+                self.add_module(f"up{stage}", light_block(widths[stage - 1], width))
+                self.add_module(f"merge{stage}", light_block(width, width, 1 if stage == 4 else 3))
+        self.context1 = GlobalContext(widths[0])
+        self.head4 = LightHead(widths[-1], 2)
+
+    def forward(self, picture: Tensor) -> list[Tensor]:
+        skips = [self.layer(f"skip{i}", x) for i, x in enumerate(self.encoder(picture)[::-1])]
+        x = self.context1(skips[0])
+        for stage, skip in enumerate(skips[1:], 1):
+            x = self.layer(f"merge{stage}", self.layer(f"up{stage}", resize(x, skip)) + skip)
+        return [resize(self.head4(x), picture)]
+
+
 class Twin(nn.Module):
     """Both nets of a hand model."""
 
     def __init__(self, architecture: str) -> None:
         super().__init__()
         paper = architecture == "paper"
-        self.hand = PaperSegmenter() if paper else Light(occlusion=False)
+        others = {"paper": PaperSegmenter, "mobile": MobileSegmenter}
+        self.hand = others[architecture]() if architecture in others else Light(occlusion=False)
         self.occlusion = PaperOcclusion() if paper else Light(occlusion=True)
 
 

@@ -2,8 +2,10 @@
 #include "graph.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define EPSILON 1e-5f
+#define RESULT "logits"
 
 typedef struct {
     onnx_graph graph;
@@ -89,9 +91,10 @@ static onnx_value resize(exporter *e, const gr_node *node)
 static onnx_value convolve(exporter *e, const gr_node *node, onnx_value x)
 {
     int pad = node->dilation * ((node->kernel - 1) / 2);
+    const char *name = strcmp(node->name, RESULT) == 0 ? NULL : node->name;
     onnx_value weight = parameter(e, node->weight, 4), bias = parameter(e, node->bias, 1);
     return EMIT(
-        e, "Conv", .inputs = {x, weight, bias}, .output = node->name,
+        e, "Conv", .inputs = {x, weight, bias}, .output = name,
         .attributes = {{"kernel_shape", .ints = ONNX_INTS(node->kernel, node->kernel)},
                        {"strides", .ints = ONNX_INTS(node->stride, node->stride)},
                        {"dilations", .ints = ONNX_INTS(node->dilation, node->dilation)},
@@ -260,9 +263,9 @@ static void translate_net(exporter *e)
     for (int i = 1; i <= result; i++)
         if (needed[i])
             e->values[i] = translate(e, &e->net->nodes[i]);
-    EMIT(e, "Identity", .inputs = {e->values[result]}, .output = "logits");
+    EMIT(e, "Identity", .inputs = {e->values[result]}, .output = RESULT);
     declare(e, false, "input", 0);
-    declare(e, true, "logits", result);
+    declare(e, true, RESULT, result);
 }
 
 int gr_onnx_write(const char *path, const gr_net *net, const float *weights,
