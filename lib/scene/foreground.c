@@ -16,13 +16,13 @@ enum { MAYBE_IN_FRONT = 64 }; /* log-odds as a byte, on which SURE either way is
 #define RELATIVE_SPREAD 0.05f /* depth from motion is wrong in proportion to itself */
 #define ANTIALIASING 0.5f
 /* Sums of the three channels' differences: an edge, and what is no longer the same thing. */
-#define EDGE 60.0f
+#define EDGE 45.0f
 #define CHANGED 70.0f
 /* The weights of lesser votes. */
-#define GUESSED 0.05f
-#define ASSUMED 0.01f
+#define GUESSED 0.2f
+#define ASSUMED 0.05f
 #define BESIDE_OBJECT 0.02f
-#define IN_DOUBT 0.02f
+#define IN_DOUBT 0.25f
 #define NOT_IN_FRONT 1e-4f
 
 typedef float ballot __attribute__((vector_size(16)));
