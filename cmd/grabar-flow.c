@@ -83,6 +83,12 @@ static gr_flow_settings settle(gr_flow_settings given, bool paper)
                               .plain = given.plain || preset.plain};
 }
 
+/* Such an output is refused unless there is a picture for it. */
+static bool shows_pictures(const char *output)
+{
+    return gr_output_check(&(gr_output){.path = output}, &(gr_error){0}) < 0;
+}
+
 int main(int argc, char **argv)
 {
     gr_cli cli = {.name = "flow",
@@ -123,7 +129,7 @@ int main(int argc, char **argv)
     if (!gr_parse(&cli, argc, argv, options) || !gr_open_camera(&cli, &run.camera))
         return cli.status;
     run.settings = settle(given, paper);
-    run.draws |= run.full != 0 || (io.output.path && gr_is_picture_output(io.output.path));
+    run.draws |= run.full != 0 || shows_pictures(io.output.path);
 
     gr_error err;
     gr_clip_job job = {.context = &run, .step = step, .picture = "flow-picture"};

@@ -75,7 +75,8 @@ output and the common options.
 
 	Each has an expected error. It grows towards the direction of travel, with the
 	gap between the flow and its reverse, with motion that the camera's cannot
-	explain, and where the frame has no texture.
+	explain, near the poles of a 360 frame, and the less the flow lines up the two
+	frames' texture.
 
 *Fusion*
 	A frame's inverse ranges are carried along the flow to the next frame, moved by
@@ -84,7 +85,8 @@ output and the common options.
 # UNKNOWN DEPTH
 
 These have no measurement: all that a standing camera sees, the few degrees round the
-direction of travel, what is too far for the distance moved, blank surfaces, and what
+direction of travel, what is too far for the distance moved, blank surfaces, the
+15 degrees round a pole, and what
 neither neighbouring frame shows. They keep the depth that was carried to them, if
 any. So a camera that stops keeps its depths, for the things that stay still.
 

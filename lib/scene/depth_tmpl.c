@@ -10,6 +10,8 @@
 #define HEADING_NOISE 0.006f /* radians */
 #define UNLIKE 0.45f         /* flow with less likeness may be noise lined up by chance */
 #define UNLIKE_SHARE 0.05f   /* of the parallax, halfway from there to 1 */
+/* Towards its poles a 360 frame turns all texture into streaks, which line up by chance. */
+#define POLE_SHARE 0.025f /* times the square of the latitude's tangent */
 /* What a carried value loses: a share of itself for each of the camera's advance towards it. */
 #define DRIFT 0.5f
 /* Flow leads to the same surface if it returns within these pixels, and this share of its length.
@@ -101,7 +103,8 @@ INLINE estimate unless(vi unknown, estimate e)
 }
 
 /* `pixel` is the angle of one. */
-INLINE estimate measure(vf3 r, vf3 s, gr_vec3 place, vf pixel, vf round_trip, vf likeness)
+INLINE estimate measure(vf3 r, vf3 s, gr_vec3 place, vf pixel, vf round_trip, vf likeness,
+                        bool has_poles)
 {
     vf3 c = splat3(place);
     vf ahead = dot(c, r), cosine = dot(s, r);
@@ -115,6 +118,8 @@ INLINE estimate measure(vf3 r, vf3 s, gr_vec3 place, vf pixel, vf round_trip, vf
     vf gain = vf_max(base2 * per_span * per_span, vf_splat(1)) * per_base;
     vf doubt = UNLIKE_SHARE * (1 - likeness) / vf_max(likeness - UNLIKE, vf_splat(1e-6f));
     vf share = LEAST_SHARE + doubt + HEADING_NOISE * gr_length(place) * per_base;
+    if (has_poles)
+        share += POLE_SHARE * r.y * r.y / (r.x * r.x + r.z * r.z + 1e-6f);
     vf variance = angle2 * gain * gain + nearness * nearness * share * share;
     return unless(
         ~((round_trip >= 0) & (likeness > UNLIKE) & (span > 1e-6f) & (variance < GR_NO_IDEA)),
@@ -180,7 +185,9 @@ static void triangulate_run(const gr_triangulation *t, int first, int y)
             vf round_trip = vf_load(ends.round_trip + i);
             if (t->belief)
                 e = advance(e, r, s, other.origin, own[3], most > 1 ? round_trip : vf_splat(-1));
-            e = fuse(e, measure(r, s, other.origin, own[3], round_trip, vf_load(ends.likeness + i)),
+            e = fuse(e,
+                     measure(r, s, other.origin, own[3], round_trip, vf_load(ends.likeness + i),
+                             optics->wraps),
                      most);
         }
         if (t->belief) {

@@ -30,15 +30,23 @@ typedef struct {
     int matrix;          /* the column where one starts, or NONE */
     int named, width;    /* how many cells the heading has, and the rows */
     double seconds;      /* of a unit of time */
-    bool geographic, angles;
+    bool geographic;
+    bool commented; /* the heading may be a sentence that happens to name x and y */
 } table;
 
+/* To pass over a spreadsheet's "#N/A" would give every later frame the wrong pose. */
+static bool is_comment(const char *text)
+{
+    return *text && strchr("#%/", *text) &&
+           fnmatch("#@(N/A|+([A-Z0/])[?!])*", text, FNM_EXTMATCH) != 0;
+}
+
 /* Where semicolons or tabs part the cells, or spaces do and no comma has one after it, a comma is a
- * decimal point. */
+ * decimal point. Empty cells are left out, so a row that lacks a value comes out short. */
 static int split(char *cells[MAX_COLUMNS], char *line)
 {
-    line += strspn(line, " \t#%/");
-    for (char *end = line + strlen(line); end > line && strchr(" \t,;", end[-1]);)
+    line += is_comment(line) ? strspn(line, " \t#%/") : 0;
+    for (char *end = line + strlen(line); end > line && strchr(" \t", end[-1]);)
         *--end = '\0';
     bool spaced = !strstr(line, ", ") && !strstr(line, " ,") && strchr(line, ' ') &&
                   !isalpha((unsigned char)*line) && *line != '"';
@@ -51,10 +59,10 @@ static int split(char *cells[MAX_COLUMNS], char *line)
         for (char *comma; (comma = strchr(cell, ','));)
             *comma = '.';
         cell += strspn(cell, " \t\"'[(");
-        if (*cell || !strchr(gaps, ' '))
+        if (*cell)
             cells[count++] = cell;
     }
-    return count == 1 && !*cells[0] ? 0 : count;
+    return count;
 }
 
 static bool read_number(double *out, const char *cell)
@@ -82,7 +90,7 @@ static int column_named(char **cells, int count, const char *pattern)
 }
 
 /* A line that names no position is a title or a comment. */
-static void read_heading(table *t, char **cells, int count)
+static void read_heading(table *t, char **cells, int count, bool comment)
 {
     int columns[FIELDS];
     t->geographic |= column_named(cells, count, "lat?(itude)") != NONE;
@@ -92,7 +100,7 @@ static void read_heading(table *t, char **cells, int count)
         return;
     memcpy(t->columns, columns, sizeof columns);
     t->named = count;
-    t->angles = columns[QW] == NONE && columns[QX] == NONE;
+    t->commented = comment;
     const char *time = columns[TIME] == NONE ? "" : cells[columns[TIME]];
     t->seconds = fnmatch("*[[(_ ]ms*", time, 0) ? 1 : 1e-3;
 }
@@ -101,9 +109,11 @@ static int choose_columns(table *t, const double *first, int count, gr_error *er
 {
     t->width = count;
     bool matrix = count == 12 || count == 13 || count == 16 || count == 17;
-    bool by_name = t->named == count && !(matrix && t->angles);
+    bool by_name = t->named == count && !(matrix && t->columns[QW] == NONE);
     if (t->geographic && !by_name)
         return gr_fail(err, "it has latitudes: convert the positions to metres");
+    if (t->named && !by_name && !matrix && !t->commented)
+        return gr_fail(err, "it has %d values, and the heading names %d", count, t->named);
     t->matrix = matrix && !by_name ? count % 4 : NONE;
     if (!by_name) {
         if (!matrix && count != 3 && count != 4 && count != 7 && count != 8)
@@ -114,6 +124,8 @@ static int choose_columns(table *t, const double *first, int count, gr_error *er
             t->columns[field] =
                 field + timed <= count && !(matrix && field) ? field + timed - 1 : NONE;
     }
+    if (by_name && t->columns[Z] == NONE)
+        return gr_fail(err, "the heading names no z");
     int parts = 0;
     for (int field = QX; field <= QW; field++)
         parts += t->columns[field] != NONE;
@@ -175,7 +187,7 @@ static int read_row(table *t, char **cells, int count, gr_error *err)
     gr_waypoint point = {.time = out->timed ? values[t->columns[TIME]] * t->seconds : 0,
                          .axes = gr_pose_at(gr_v3(0, 0, 0))};
     for (int i = 0; i < 3; i++)
-        point.position[i] = t->columns[X + i] == NONE ? 0 : values[t->columns[X + i]];
+        point.position[i] = t->matrix != NONE ? 0 : values[t->columns[X + i]];
     if (t->matrix != NONE
             ? read_matrix(&point, values + t->matrix, count - t->matrix, err) < 0
             : out->oriented && axes_of_quaternion(&point.axes, values, t->columns, err) < 0)
@@ -194,16 +206,17 @@ static int read_line(table *t, char *line, gr_error *err)
 {
     char *cells[MAX_COLUMNS];
     line += strspn(line, " \t");
-    bool comment = *line && strchr("#%/", *line + (*line == '"' ? line[1] - '"' : 0));
-    if (!comment)
-        line[strcspn(line, "#")] = '\0';
+    bool comment = is_comment(line + (*line == '"'));
+    char *mark = strchr(line, '#');
+    if (!comment && mark && is_comment(mark))
+        *mark = '\0';
     int count = split(cells, line), numbers = 0;
     for (int i = 0; i < count; i++)
         numbers += read_number(&(double){0}, cells[i]);
     if (!comment && count && (t->out->count || (numbers > 1 && 2 * numbers > count)))
         return read_row(t, cells, count, err);
     if (!t->out->count)
-        read_heading(t, cells, count);
+        read_heading(t, cells, count, comment);
     return 0;
 }
 

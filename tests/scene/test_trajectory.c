@@ -68,9 +68,11 @@ static void doubtful_files_are_refused_with_the_line(void **state)
         {"1 2 3 4 5\n", "not 5"},
         {"1 2 3\n\n1 2\n", "line 3: it has 2 values"},
         {"1 2 3\n1 nan 3\n", "line 2: 'nan' is not a number"},
+        {"1,2,3\n#N/A,2,3\n", "line 2: '#N/A' is not a number"},
         {"1 0 0 0 1 0 0 0 1 4 5 6\n", "not the rows of a rotation"},
         {"1 0 0 0 0 1 0 0 0 0 -1 0\n", "not the rows of a rotation"},
         {"1 0 0 0\n0 1 0 0\n0 0 1 0\n", "one line"},
+        {",x,y,z\n0,1,2,3\n", "heading"},
         {"0 1 2 3 0 0 0 0\n", "quaternion"},
         {"lat,lon,alt\n35.6,139.7,40\n", "latitudes"},
     };
