@@ -41,8 +41,8 @@ static void offer(collector *c, gr_sample *sample)
         cJSON_GetObjectItemCaseSensitive(gr_sample_json(sample, &ignored), "stem"));
     for (int i = 0; i < c->missing_count; i++) {
         const gr_pano_frame *frame = &c->mosaic->frames[c->missing[i]];
-        if (stem && frame->stem ? strcmp(stem, frame->stem)
-                                : strcmp(gr_sample_key(sample), frame->key))
+        bool by_stem = stem && frame->stem;
+        if (strcmp(by_stem ? stem : gr_sample_key(sample), by_stem ? frame->stem : frame->key) != 0)
             continue;
         c->samples[c->waiting] = sample;
         c->frames[c->waiting++] = c->missing[i];

@@ -60,7 +60,8 @@ static void end(stage *s)
 static double mismatch(stage *s, int frame)
 {
     gr_image view = gr_album_get(s->album, frame);
-    double sum = 0, count = 0, rgb[3];
+    double sum = 0, rgb[3];
+    int count = 0;
     for (int y = 3; y < VIEW_HEIGHT - 3; y += 5)
         for (int x = 3; x < VIEW_WIDTH - 3; x += 5, count++) {
             gr_vec2 p;
