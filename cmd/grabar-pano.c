@@ -3,6 +3,7 @@
 
 #include "cli/camera.h"
 #include "cli/conveyor.h"
+#include "cli/overlay.h"
 #include "cli/results.h"
 
 #include <string.h>
@@ -14,6 +15,7 @@ typedef struct {
     gr_align_options align;
     gr_canvas_options canvas;
     gr_pano_look look;
+    gr_overlay_options overlay;
     int window;
     gr_result picture, report, alignment;
     gr_pool *pool;
@@ -36,9 +38,15 @@ static bool show_progress(void *context, const char *stage, int64_t done, int64_
     return true;
 }
 
-static int next_frame(void *parts, gr_sample **out, gr_error *err)
+static int next_frame(void *context, gr_sample **out, gr_error *err)
 {
-    return gr_parts_read(parts, out, err);
+    stitching *s = context;
+    int rc = gr_parts_read(s->parts, out, err);
+    if (rc <= 0 || gr_overlay_frame(&s->overlay, *out, &s->io, err) == 0)
+        return rc;
+    gr_sample_free(*out);
+    *out = NULL;
+    return -1;
 }
 
 static int align(stitching *s, gr_mosaic *mosaic, gr_album **album, gr_error *err)
@@ -47,14 +55,14 @@ static int align(stitching *s, gr_mosaic *mosaic, gr_album **album, gr_error *er
     if (s->alignment.name) {
         if (gr_mosaic_load(mosaic, s->alignment.path, err) < 0)
             return -1;
-        *album = gr_album_collect(mosaic, next_frame, s->parts, s->pool, watch, err);
+        *album = gr_album_collect(mosaic, next_frame, s, s->pool, watch, err);
         return *album ? 0 : -1;
     }
     s->align.expected = s->part.expected;
     gr_stitcher *stitcher = gr_stitcher_new(&s->align, s->pool, watch, err);
     gr_sample *sample;
     int rc = stitcher ? 0 : -1;
-    while (rc == 0 && (rc = gr_parts_read(s->parts, &sample, err)) > 0)
+    while (rc == 0 && (rc = next_frame(s, &sample, err)) > 0)
         rc = gr_stitcher_add(stitcher, sample, err);
     if (rc == 0)
         rc = gr_stitcher_finish(stitcher, mosaic, album, err);
@@ -114,8 +122,9 @@ static int write_results(stitching *s, const gr_mosaic *mosaic, gr_album *album,
         gr_canvas_plan(&canvas, mosaic, &s->canvas, err) ||
         (s->report.name && !(report = gr_mosaic_json(mosaic, &canvas, err))) ||
         (s->picture.name && (gr_pano_draw(&picture, mosaic, &canvas, album, &s->look, s->pool,
-                                          (gr_pano_watch){show_progress, s}, err) ||
-                             gr_result_write_picture(&s->picture, &picture, err))) ||
+                                          (gr_pano_watch){show_progress, s}, err))) ||
+        gr_overlay_finish(s->cli, &s->overlay, mosaic, &canvas, &picture, report, err) ||
+        (s->picture.name && gr_result_write_picture(&s->picture, &picture, err)) ||
         (report && gr_result_write_json(&s->report, report, err));
     gr_image_free(&picture);
     cJSON_Delete(report);
@@ -137,6 +146,7 @@ static int check_results(stitching *s, gr_error *err)
         if (gr_result_aim(result, s->part.name, err) < 0)
             return -1;
         if (gr_is_input(result->path, s->cli, &s->io) ||
+            gr_is_detection_input(result->path, &s->overlay.boxes) ||
             gr_same_file(result->path, s->alignment.path))
             return gr_fail(err, "'%s' is an input, and will not be overwritten", result->path);
         bool exists = access(result->path, F_OK) == 0;
@@ -194,6 +204,7 @@ static int run(stitching *s, gr_error *err)
         if (rc > 0 && made++ && single_use(s))
             return gr_fail(err, "the input has another clip, '%s', so %s must name a folder",
                            s->part.name, single_use(s));
+        gr_overlay_start(&s->overlay, gr_parts_inputs(s->parts) > 1, s->window);
         if (rc < 0 || make_panorama(s, err) < 0)
             gr_report(s->cli, err);
     }
@@ -238,9 +249,12 @@ int main(int argc, char **argv)
         .examples = "grabar-pano photos/ -o pano.png --report pano.json\n"
                     "grabar-pano photos/ --alignment pano.json --blend median --crop -o empty.jpg\n"
                     "grabar-pano headset.mp4 --frames 240:390:30 --blend opacity -o stack.png\n"
+                    "grabar-pano headset.mp4 --frames 240:390 --detections detic.json --style "
+                    "arrows -o pano.png\n"
                     "grabar-pano walks/*.mp4 --window 150 --shard 0/4 -o panoramas/\n",
     };
-    stitching s = {&cli, .align = gr_align_defaults(), .look.opacity = 0.5f};
+    stitching s = {&cli, .align = gr_align_defaults(), .look.opacity = 0.5f,
+                   .overlay = GR_OVERLAY_DEFAULTS};
     gr_feature_options *features = &s.align.features;
     *features = (gr_feature_options){.ratio = 0.8f, .threshold = 3};
     s.canvas.megapixels = GR_PANO_MEGAPIXELS;
@@ -277,6 +291,7 @@ int main(int argc, char **argv)
         GR_FLAG(0, "crop", &s.canvas.crop, "keep the largest rectangle without gaps"),
         GR_DOUBLE(0, "megapixels", &s.canvas.megapixels, "scale a larger picture down to this",
                   .min = 0.001, .max = 268),
+        GR_OVERLAY_OPTIONS(&s.overlay),
         GR_INPUT_OPTIONS(&s.io),
         GR_HEADING("Output"),
         GR_PATH('o', "output", &s.io.output.path, "a .png or .jpg, or a folder for many"),
@@ -298,8 +313,12 @@ int main(int argc, char **argv)
     if (alignment && (aligns || s.align.calibration))
         return gr_misuse(&cli, "--alignment matches nothing, so it takes no options for aligning");
 
+    if (!gr_open_overlay(&cli, &s.overlay))
+        return cli.status;
+
     gr_error err;
     int rc = run(&s, &err);
+    gr_close_overlay(&s.overlay);
     gr_parts_free(s.parts);
     gr_pool_free(s.pool);
     return gr_finish(&cli, rc, &err);

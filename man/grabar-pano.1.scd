@@ -91,6 +91,23 @@ options. Here *--frames* counts within each _INPUT_, and loose frames need no *-
 	Scale a larger picture down to this size, before any of it is allocated. The
 	default is 50, and the most is 268.
 
+# DETECTIONS
+
+*grabar-detections*(5) describes *--detections*, *--truth*, their conventions, and the
+filters *--min-confidence* and *--label*. Each output of the detector is drawn once, by the
+nearest of its frames that has a homography. The truth is dashed, or crosses. To change the
+marks without matching again, use *--alignment*.
+
+*--style* *boxes*|*centroids*|*arrows*
+	Each box as it lies in the panorama, its centre, or arrows from centre to centre. Where
+	a label has several boxes, each continues the nearest free trail.
+
+*--highlight* _N_
+	Outline this frame in white, counting as *--base* does.
+
+*--no-legend*
+	Leave out the labels' colours, which stand in the corner where they hide least.
+
 # OUTPUT
 
 *-o*, *--output* _PATH_
@@ -163,4 +180,5 @@ grabar-pano walks/*.mp4 --window 150 --shard 0/4 -o panoramas/
 
 # SEE ALSO
 
-*grabar*(1), *grabar-pano*(5), *grabar-camera*(5)
+*grabar*(1), *grabar-pano*(5), *grabar-camera*(5), *grabar-detections*(5),
+*grabar-timeline*(1)

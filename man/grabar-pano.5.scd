@@ -104,6 +104,24 @@ spherical:    (u, v) = (atan2(x, z), atan2(y, hypot(x, z)))
 point = origin + radius * (u, v)
 ```
 
+# DETECTIONS
+
+*--detections* adds *detections*, and *--truth* adds *truth*. Each is an object of three
+lists. Points are on the picture, from its top left corner; in a full circle, a box's corners
+stay beside its centre and may lie past a side.
+
+*labels*
+	*name* and *color*.
+
+*boxes*
+	*key*, *frame*, *label*, *confidence*, four *corners* clockwise from the top left,
+	*centroid*, the index of its *trail*, and the *distance* from the box before it there, or
+	null.
+
+*trails*
+	*label*, the count of its *boxes*, its *first* and *last* frames, the *distance* along it,
+	and the *shift* straight from end to end.
+
 # SEE ALSO
 
 *grabar-pano*(1), *grabar-sample*(5), *grabar-camera*(5)
