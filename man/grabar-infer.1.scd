@@ -52,8 +52,8 @@ Reads each sample's *image*, and adds at the frame's own size:
 
 *uncertainty*
 	0 to 1 as 0 to 255, by a rule that is the same for every frame. It is 0 where
-	all samples are sure of one class, and 1 where two classes are equally likely, as
-	on their boundary. See *--variance*.
+	all samples are sure of one class, 0.75 where two classes are equally likely, as
+	on their boundary, and more where several are. See *--variance*.
 
 The JSON gains *pred_class_table*, the model's classes and their categories, and
 *ignored_class*. A frame of any shape is scaled to a fixed area, that of 640x480 in
@@ -106,9 +106,9 @@ all threads on each frame, for the least delay.
 
 *--variance* total|dropout
 	With _p_ a sample's softmax and _m_ the samples' mean, *total*, the default, is
-	the whole variance of the class, within samples and between them:
-	2 (1 − |_m_|²). *dropout* is Bayesian SegNet's, between samples alone, as a
-	deviation: sqrt(2 mean |_p_ − _m_|²). Both are kept within 1. The second stays
+	1 − (1 − _v_)², where _v_ = 1 − |_m_|² is the whole variance of the class, within
+	samples and between them. *dropout* is Bayesian SegNet's, between samples alone, as a
+	deviation: sqrt(2 mean |_p_ − _m_|²). It is kept within 1, and stays
 	low for a *light* or *mobile* model, whose samples differ little.
 
 *--categories* _CLASS_=_CATEGORY_,...

@@ -143,6 +143,7 @@ void gr_rgb_features(float *features, const uint8_t *rgb, size_t pixels);
 
 typedef struct gr_run gr_run;
 
+size_t gr_run_bytes(const gr_plan *plan);
 /* The plan must outlive the run. Nothing below allocates or fails. */
 gr_run *gr_run_new(const gr_plan *plan, gr_error *err);
 void gr_run_free(gr_run *run);

@@ -49,10 +49,10 @@ gr_scene_model *gr_scene_model_load(const char *name, gr_error *err);
 /* The file appears whole or not at all. `half` stores 16-bit floats. */
 int gr_scene_model_save(const gr_scene_model *model, const char *path, bool half, gr_error *err);
 
-/* Both are 0 where all samples are sure of one class, and 1 where they are evenly split between
- * two or more. With p a sample's softmax: */
+/* Both run from 0, where all samples are sure of one class, to 1. With p a sample's softmax: */
 typedef enum {
-    /* The whole variance of the class, within samples and between them: 2 (1 - |mean p|^2). */
+    /* From the whole variance of the class, within samples and between them, v = 1 - |mean p|^2.
+     * It is 1 - (1 - v)^2, which puts a boundary near the 0.85 that blending expects. */
     GR_UNCERTAINTY_TOTAL,
     /* The paper's, between samples alone, as a deviation: sqrt(2 mean |p - mean p|^2). */
     GR_UNCERTAINTY_DROPOUT,

@@ -7,22 +7,32 @@
 
 #define MOMENTUM 0.1f /* of running statistics; PyTorch's */
 
+static size_t sums_size_of(const gr_plan *plan)
+{
+    return plan->options.training ? plan->sums_size : 0;
+}
+
+size_t gr_run_bytes(const gr_plan *plan)
+{
+    return sizeof(float) *
+           (plan->arena_size + plan->scratch_size * plan->options.threads + sums_size_of(plan));
+}
+
 gr_run *gr_run_new(const gr_plan *plan, gr_error *err)
 {
     gr_run *run = gr_alloc(1, sizeof *run, err);
     if (!run)
         return NULL;
-    size_t scratch_size = plan->scratch_size * plan->options.threads;
-    size_t sums_size = plan->options.training ? plan->sums_size : 0;
     run->plan = plan;
     run->kernels = &plan->kernels;
-    run->arena = gr_alloc_aligned(plan->arena_size + scratch_size + sums_size, sizeof(float), err);
+    run->arena = gr_alloc_aligned(gr_run_bytes(plan), 1, err);
     if (!run->arena) {
         free(run);
         return NULL;
     }
     run->scratch = run->arena + plan->arena_size;
-    run->sums = memset(run->scratch + scratch_size, 0, sums_size * sizeof(float));
+    run->sums = memset(run->scratch + plan->scratch_size * plan->options.threads, 0,
+                       sums_size_of(plan) * sizeof(float));
     return run;
 }
 

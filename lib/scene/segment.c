@@ -29,7 +29,7 @@ struct gr_scene_segmenter {
     int margin;      /* at that scale */
     gr_shape logits; /* with the margins */
     int columns;     /* of the logits, without them */
-    int planes;      /* of the summary: one for each class, and the sum of their squares */
+    int planes;      /* of the summary: one for each class, and perhaps the variance */
     gr_lerp *lerps;  /* from the summary's columns to the frame's */
     float *input;    /* and after it: */
     float *summary;  /* by row, then by plane */
@@ -92,8 +92,8 @@ static int prepare(gr_scene_segmenter *s, const gr_image *frame, bool wraps, gr_
     gr_plan_load(s->plan, s->model->weights, s->pool);
     s->logits = gr_plan_shape(s->plan, net->outputs[0]);
     s->columns = s->logits.width * seen.width / options.width;
-    s->planes = s->logits.channels + 1;
-    s->scratch_size = (size_t)(3 * s->planes + 2) * GR_MAX(frame->width, s->logits.width);
+    s->planes = s->logits.channels + (s->options.uncertainty == GR_UNCERTAINTY_DROPOUT);
+    s->scratch_size = (size_t)(3 * s->planes + 3) * GR_MAX(frame->width, s->logits.width);
     size_t input_size = (size_t)3 * options.width * options.height,
            summary_size = (size_t)s->planes * s->logits.width * s->logits.height;
     s->input =
@@ -111,10 +111,12 @@ static int prepare(gr_scene_segmenter *s, const gr_image *frame, bool wraps, gr_
     return 0;
 }
 
-static void fill_input(const gr_scene_segmenter *s)
+static void fill_input(void *context, int band, int thread)
 {
+    (void)thread;
+    const gr_scene_segmenter *s = context;
     ptrdiff_t width = s->small.width, margin = s->margin;
-    for (int y = 0; y < s->small.height; y++) {
+    for (int y = band * BAND; y < GR_MIN((band + 1) * BAND, s->small.height); y++) {
         float *row = s->input + 3 * (y * (width + 2 * margin) + margin);
         gr_rgb_features(row, gr_image_at(&s->small, 0, y), width);
         memcpy(row - 3 * margin, row + 3 * (width - margin), 3 * margin * sizeof *row);
@@ -146,8 +148,10 @@ static void conclude_row(const gr_scene_segmenter *s, float *row, float *spare)
     float *squares = row + classes * width;
     for (int plane = 0; s->margin && plane < s->planes; plane++)
         fold_margins(s, row + plane * width);
-    s->kernels.summarise(spare, spare + width, row, width, (int)classes);
-    s->kernels.mix(squares, squares, 1, spare + width, -1, width);
+    if (s->planes > classes) {
+        s->kernels.summarise(spare, spare + width, row, width, (int)classes);
+        s->kernels.mix(squares, squares, 1, spare + width, -1, width);
+    }
     s->kernels.logarithm(row, row, classes * width);
 }
 
@@ -163,7 +167,8 @@ static void add_sample(void *context, int task, int thread)
                    gr_run_output(s->run, 0) + (k * s->logits.height + y) * width,
                    width * sizeof *shares);
         s->kernels.softmax(shares, shares, width, (int)classes, 1);
-        s->kernels.summarise(squares + width, squares, shares, width, (int)classes);
+        if (s->planes > classes)
+            s->kernels.summarise(squares + width, squares, shares, width, (int)classes);
         s->kernels.mix(row, s->sample ? row : shares, s->sample ? 1 : 0, shares,
                        1 / (float)s->options.samples, s->planes * width);
         if (s->sample == s->options.samples - 1)
@@ -179,7 +184,7 @@ static void widen(const gr_scene_segmenter *s, float *to, int y)
             *to++ = from[l->at[0]] * l->weight[0] + from[l->at[1]] * l->weight[1];
 }
 
-/* `row` is the summary at one row of the frame, with two planes to spare. */
+/* `row` is the summary at one row of the frame, with room for two planes after the variance. */
 static void decide_row(const gr_scene_segmenter *s, float *row, int y)
 {
     ptrdiff_t width = s->width;
@@ -191,9 +196,12 @@ static void decide_row(const gr_scene_segmenter *s, float *row, int y)
     bool total = s->options.uncertainty == GR_UNCERTAINTY_TOTAL;
     s->kernels.softmax(row, row, width, s->logits.channels, 1);
     s->kernels.summarise(best, squares, row, width, s->logits.channels);
+    for (ptrdiff_t x = 0; !total && x < width; x++)
+        variance[x] = sqrtf(2 * GR_CLAMP(variance[x], 0, 0.5f));
+    for (ptrdiff_t x = 0; total && x < width; x++)
+        variance[x] = 1 - squares[x] * squares[x];
     for (ptrdiff_t x = 0; x < width; x++) {
-        float doubt = total ? 2 - 2 * squares[x] : sqrtf(2 * GR_MAX(variance[x], 0));
-        levels[x] = (uint8_t)(int)(255 * (doubt < 1 ? doubt : 1) + 0.5f);
+        levels[x] = (uint8_t)(int)(255 * (variance[x] > 0 ? variance[x] : 0) + 0.5f);
         classes[x] = (uint8_t)(int)best[x];
     }
 }
@@ -233,7 +241,7 @@ int gr_segment(gr_scene_segmenter *segmenter, const gr_image *frame, bool wraps,
         gr_segmentation_free(out);
         return -1;
     }
-    fill_input(s);
+    gr_pool_run(s->pool, GR_DIV_UP(s->small.height, BAND), fill_input, s);
     gr_rng rng = gr_rng_make(s->options.seed, 0);
     for (s->sample = 0; s->sample < s->options.samples; s->sample++) {
         if (s->sample)

@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define COARSE_SHARE 0.25f
 
@@ -59,6 +60,13 @@ static int equip(gr_scene_learner *learner, gr_crop_options options, gr_error *e
     learner->inputs = gr_alloc(options.count, sizeof *learner->inputs, err);
     if (!learner->plan || !learner->runs || !learner->inputs)
         return -1;
+    double needed = (double)gr_run_bytes(learner->plan) * options.count,
+           memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    if (needed > memory)
+        return gr_fail(err,
+                       "a batch needs %.1f GB of memory, and this machine has %.1f; give a smaller "
+                       "--batch or --crop",
+                       needed / 1e9, memory / 1e9);
     while (learner->count < options.count)
         if (equip_place(learner, learner->count++, options, err) < 0)
             return -1;

@@ -79,6 +79,7 @@ info() {
     [[ $(info ./m '[.recipe.class_weights, [.classes[].category]]') == '[[1,0,1],["background","simple","complex"]]' ]]
     refuses 1 "'a' holds the class id 7" "${train[@]}" --class-names a,b,c
     refuses 1 "has 2 numbers, but there are 8 classes" "${train[@]}" --class-weights 1,2
+    refuses 1 "smaller --batch" "${train[@]}" --arch segnet --size 1024 --crop 1024 --batch 4096
     refuses 2 "--class-weights takes" "${train[@]}" --class-weights 1,-2
 }
 

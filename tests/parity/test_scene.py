@@ -53,7 +53,7 @@ def test_infer_follows_the_documented_steps(model: Path, tmp_path: Path) -> None
     with torch.no_grad():
         logits = scene_twin.load(model).scene(as_input(levels))[0]
     shares = resize(logits, as_input(levels))[0].softmax(0)
-    wanted = 255 * (2 - 2 * shares.square().sum(0)).clamp(max=1).numpy()
+    wanted = 255 * (1 - shares.square().sum(0).square()).numpy()
     assert len(np.unique(classes)) > 1
     assert wanted.std() > 5
     assert (classes != shares.argmax(0).numpy()).mean() < 1e-3

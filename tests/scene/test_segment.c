@@ -94,7 +94,7 @@ static void test_a_360_frame_sees_across_its_seam(void **state)
 static void test_both_variances_of_known_samples(void **state)
 {
     (void)state;
-    const double wanted[] = {2 * (1 - 0.75 * 0.75 - 0.25 * 0.25), sqrt(2 * 2 * 0.25 * 0.25)};
+    const double wanted[] = {1 - pow(0.75 * 0.75 + 0.25 * 0.25, 2), sqrt(2 * 2 * 0.25 * 0.25)};
     gr_scene_model *model = red_finder(32, 0, 0.5f);
     for (int rule = 0; rule < 2; rule++) {
         gr_segment_options options = {100, 1, rule};

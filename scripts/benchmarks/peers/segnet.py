@@ -1,6 +1,7 @@
-"""A worker for Bayesian SegNet-Basic in PyTorch, with 8 samples: MODEL PICTURE THREADS.
+"""A worker for Bayesian SegNet-Basic in PyTorch, with 8 samples: MODEL PICTURE THREADS WAY.
 
-It runs the layers before the first dropout once, not once for each sample.
+The way "whole" takes the frame through the net for each sample, as the published model does.
+The way "shared" runs the layers before the first dropout only once.
 """
 
 import sys
@@ -13,6 +14,8 @@ from torch import Tensor
 from benchmarks.worker import serve
 from parity import scene_twin
 
+SAMPLES = 8
+
 
 def main() -> None:
     torch.set_num_threads(int(sys.argv[3]))
@@ -22,13 +25,14 @@ def main() -> None:
     net.dropout.train()
     frame = torch.from_numpy(cv2.imread(sys.argv[2], cv2.IMREAD_COLOR_RGB))
 
-    def segment() -> tuple[Tensor, Tensor]:
-        samples = net.sample(frame[None].permute(0, 3, 1, 2) / 127.5 - 1, 8)
+    def segment(passes: int) -> tuple[Tensor, Tensor]:
+        picture = frame[None].permute(0, 3, 1, 2) / 127.5 - 1
+        samples = [x for _ in range(passes) for x in net.sample(picture, SAMPLES // passes)]
         shares = torch.cat([logits.softmax(dim=1) for logits in samples])
         mean = shares.mean(dim=0)
         return mean.argmax(dim=0), (shares.square().mean(dim=0) - mean.square()).mean(dim=0)
 
-    serve({"run": segment})
+    serve({"run": lambda: segment({"whole": SAMPLES, "shared": 1}[sys.argv[4]])})
 
 
 main()

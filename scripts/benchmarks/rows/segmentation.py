@@ -1,6 +1,7 @@
 """Classes and uncertainty from 8 samples, against Bayesian SegNet-Basic in PyTorch.
 
-Ours is the built-in model, and then the same SegNet. One frame takes the peer many seconds.
+The peer makes 8 whole passes, and then shares the layers before its first dropout. Ours is the
+built-in model, and last the same SegNet.
 """
 
 from collections.abc import Iterator
@@ -19,12 +20,13 @@ def run(bench: Bench) -> Iterator[Result]:
         side = round((size.width * size.height) ** 0.5)
         new = grabar("model", "new", "--arch", "segnet", "--size", side)
         segnet = bench.made(f"segnet-{side}.safetensors", new)
-        contenders = {
-            OURS: Worker(program("segmentation", BUILT_IN, picture, threads)),
-            "torch": Worker(python("segnet", segnet, picture, threads), torch_environment(threads)),
-        }
-        times = bench.race(contenders, threads, rounds=2, turn=1)
-        yield Result(f"built-in {label}", times, target=200)
+        ours = Worker(program("segmentation", BUILT_IN, picture, threads))
+        for way in ["whole"] if bench.quick else ["whole", "shared"]:
+            peer = Worker(
+                python("segnet", segnet, picture, threads, way), torch_environment(threads)
+            )
+            times = bench.race({OURS: ours, "torch": peer}, threads, rounds=1, turn=1)
+            yield Result(f"built-in, {way} {label}", times, target=200 if way == "whole" else None)
         if not bench.quick:
-            ours = {OURS: Worker(program("segmentation", segnet, picture, threads))}
-            yield Result(f"segnet {label}", {**times, **bench.race(ours, threads, rounds=1)})
+            same = {OURS: Worker(program("segmentation", segnet, picture, threads))}
+            yield Result(f"segnet, shared {label}", times | bench.race(same, threads, rounds=1))
