@@ -24,10 +24,13 @@ def read(path: Path, flags: int = cv2.IMREAD_COLOR) -> Array:
 
 
 def opencv_flow(peer: str) -> Callable[[Array, Array], Array]:
-    """On grey pictures: TV-L1 with its defaults, or DIS at its most accurate preset."""
+    """On grey pictures: TV-L1, or DIS at its most accurate preset.
+
+    TV-L1 gets the paper's pyramid, which is quicker than its default one, and loses less motion.
+    """
     opencv: Any = cv2
     method = (
-        opencv.optflow.DualTVL1OpticalFlow_create()
+        opencv.optflow.DualTVL1OpticalFlow_create(nscales=6, scaleStep=0.5)
         if peer == "opencv-tvl1"
         else opencv.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
     )
