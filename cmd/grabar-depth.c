@@ -100,12 +100,25 @@ static int find_flow(ranging *run, gr_sample *earlier, gr_sample *later, gr_flow
     return 0;
 }
 
+static int check_camera(const ranging *run, gr_sample *sample, gr_error *err)
+{
+    const gr_camera *first = &run->camera;
+    gr_camera own;
+    int found =
+        gr_choose_camera(&own, &run->camera_options, sample, first->width, first->height, err);
+    if (found > 0 && (own.model != first->model || fabsf(own.fx / first->fx - 1) > 0.01f))
+        return gr_fail(
+            err,
+            "its camera is not that of its clip's first frame, and depth cannot follow a zoom");
+    return found < 0 ? -1 : 0;
+}
+
 static int move_on(ranging *run, gr_sample *earlier, gr_sample *later, const gr_map *depth,
                    gr_error *err)
 {
     gr_flow forward, backward;
     gr_move move;
-    if (gr_route_move(&run->route, later, &move, err) < 0 ||
+    if (check_camera(run, later, err) < 0 || gr_route_move(&run->route, later, &move, err) < 0 ||
         find_flow(run, earlier, later, &forward, &backward, err) < 0)
         return -1;
     gr_ranger_step(run->ranger, gr_sample_rgb(later, "image", err), &forward, &backward, &move,

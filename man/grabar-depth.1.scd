@@ -101,7 +101,7 @@ the depth of what it borders.
 
 # LIMITS
 
-Frames are limited as in *grabar-flow*(1). It takes about 220 bytes a pixel, and 80 a
+Frames are limited as in *grabar-flow*(1), and a clip has one lens. It takes about 200 bytes a pixel, and 80 a
 pose, however long the clip.
 
 # EXAMPLES

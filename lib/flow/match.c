@@ -272,7 +272,7 @@ static void judge(const gr_grid *grid, const gr_patches *from, const gr_patches 
                           cost_of(&s, seed->u - ASIDE[i][0], seed->v - ASIDE[i][1]);
                 least = GR_MIN(least, sum);
             }
-            float rise = (float)(least / 2 - seed->cost) / (float)(seed->cost + NOISE);
+            float rise = (float)(least - 2 * seed->cost) / (float)(2 * (seed->cost + NOISE));
             seed->trust = least < NO_MATCH && rise > LEAST_RISE ? GR_MIN(rise, 1.0f) : 0;
         }
 }

@@ -60,7 +60,8 @@ static void plan(gr_flow_solver *s, int width, int height)
 {
     gr_level *levels = s->frames[0].levels;
     int count = 0, matched = 0;
-    for (double scale = 1; count < GR_FLOW_MAX_LEVELS; scale *= s->settings.scale) {
+    while (count < GR_FLOW_MAX_LEVELS) {
+        double scale = pow(s->settings.scale, count);
         int across = (int)lround(width * scale), down = (int)lround(height * scale);
         if (count && GR_MIN(across, down) < LEAST_SIDE)
             break;

@@ -132,7 +132,7 @@ static int pick_pairs(gr_ranger *r, const gr_flow *forward, const gr_flow *backw
     int count = 0;
     for (int i = 0; i < 2 * GR_MOST_RAY_PAIRS && count < GR_MOST_RAY_PAIRS; i++) {
         int x = (int)(fmod(i * 0.7548776662, 1) * optics->width);
-        double down = fmod(i * 0.5698402910, 1);
+        double down = fmod(0.5 + i * 0.5698402910, 1);
         int y = (int)((optics->wraps ? acos(1 - 2 * down) / M_PI : down) * optics->height);
         gr_vec2 to, flow = forward->vectors[(ptrdiff_t)y * optics->width + x];
         if (gr_plane_row(likeness, y / GR_CELL)[x / GR_CELL] > CLEAR_LIKENESS &&

@@ -52,8 +52,8 @@ static inline gr_sight gr_sight_at(const gr_optics *optics, gr_vec2 at)
 static inline float gr_round_trip(const gr_optics *optics, const gr_flow *reverse, gr_vec2 flow,
                                   gr_vec2 to)
 {
-    int x = (int)(to.x + 0.5f), y = (int)(to.y + 0.5f);
-    gr_vec2 back = reverse->vectors[(ptrdiff_t)y * optics->width + (x < optics->width ? x : 0)];
+    long x = lrintf(to.x), y = lrintf(to.y);
+    gr_vec2 back = reverse->vectors[y * optics->width + (x < optics->width ? x : 0)];
     float miss = (flow.x + back.x) * (flow.x + back.x) + (flow.y + back.y) * (flow.y + back.y);
     return miss < 1e6f ? miss : 1e6f;
 }

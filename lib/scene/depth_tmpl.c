@@ -89,7 +89,7 @@ static void gather(far_ends *out, const gr_triangulation *t, int first, int y)
         out->sights[i] = gr_sight_at(&optics, to);
         out->round_trip[i] = same && out->likeness[i] > LOST ? miss : -1;
         if (t->belief) {
-            ptrdiff_t at = (int)(to.y + 0.5f) * t->known.nearness.stride + (int)(to.x + 0.5f);
+            ptrdiff_t at = lrintf(to.y) * t->known.nearness.stride + lrintf(to.x);
             out->nearness[i] = t->known.nearness.values[at];
             out->variance[i] = t->known.variance.values[at];
         }

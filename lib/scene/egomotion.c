@@ -111,7 +111,8 @@ static gr_pose refine(const evidence *e, gr_pose pose, int rounds, float widest)
  * less: drifting clouds are a little behind it. */
 static float cost(const evidence *e, const gr_pose *pose)
 {
-    float sum = 0, count = 0;
+    float sum = 0;
+    int count = 0;
     for (int i = 0; i < e->count; i += e->step, count++) {
         gr_vec3 r = e->pairs[i].earlier, n = gr_cross(r, turned(pose, &e->pairs[i]));
         gr_vec3 plane = gr_cross(pose->origin, r);
@@ -120,7 +121,7 @@ static float cost(const evidence *e, const gr_pose *pose)
             (off * off + behind * behind) / ((gr_dot(plane, plane) + 1e-3f) * e->pixel * e->pixel);
         sum += error / (error + 4 * NOISE * NOISE);
     }
-    return sum / count;
+    return sum / (float)count;
 }
 
 static gr_pose search(const evidence *all, const evidence *few, gr_pose rotation)

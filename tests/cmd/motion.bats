@@ -135,4 +135,7 @@ agrees() {
     run -1 grabar-depth frames --fov 80 --poses <(tac poses.txt) -o e
     [[ $output == *'the frames contradict'* ]]
     grabar-depth frames --fov 80 --poses <(tac poses.txt) --exact-poses -o f
+    cp -rL truth zoom && sed -i 's/"fx":/"fx":200,"was":/' zoom/*/000002.json
+    run -1 grabar-depth zoom -o g
+    [[ $output == *'cannot follow a zoom'* ]]
 }
