@@ -87,7 +87,7 @@ $(BUILD)/gen/objects.inc $(BUILD)/gen/pages.inc:
 	for file in $^; do echo "{\"$$(basename $$file .json)\","; \
 		sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $$file; echo '},'; done >$@
 $(BUILD)/obj/lib/assets/objects.o tidy/lib/assets/objects.c: $(BUILD)/gen/objects.inc
-$(BUILD)/obj/lib/web/server.o tidy/lib/web/server.c: $(BUILD)/gen/pages.inc
+$(BUILD)/obj/lib/web/pages.o tidy/lib/web/pages.c: $(BUILD)/gen/pages.inc
 
 # assimp takes 55 ms to load, so it is opened only when a mesh is read.
 $(BUILD)/obj/lib/render/assimp.o tidy/lib/render/assimp.c: ALL_CPPFLAGS += \

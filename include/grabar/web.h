@@ -28,6 +28,8 @@ typedef struct {
     /* For every other path, on several threads at once. On failure the message is the response,
      * with status 500 unless another was set. */
     int (*answer)(void *context, const gr_request *request, gr_response *response, gr_error *err);
+    /* Optional: makes the answers in progress, and all later ones, end soon. */
+    void (*interrupt)(void *context);
 } gr_site;
 
 /* Appends `json` and deletes it; it is NULL if making it ran out of memory. */

@@ -102,5 +102,5 @@ static int answer(void *context, const gr_request *request, gr_response *respons
 
 gr_site gr_editor_site(gr_editor *editor)
 {
-    return (gr_site){"label.html", GR_MAX_EDIT_PIXELS, editor, answer};
+    return (gr_site){"label.html", GR_MAX_EDIT_PIXELS, editor, answer, NULL};
 }

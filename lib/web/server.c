@@ -1,27 +1,17 @@
 #include <grabar/web.h>
 
+#include "pages.h"
+
 #include <civetweb.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/random.h>
 
 enum { TOKEN_LENGTH = 32 };
-
-static const struct {
-    const char *name, *text;
-} PAGES[] = {
-#include "pages.inc"
-};
-
-static const char *const TYPES[][2] = {
-    {"html", "text/html; charset=utf-8"},
-    {"css", "text/css; charset=utf-8"},
-    {"js", "text/javascript; charset=utf-8"},
-    {"svg", "image/svg+xml"},
-};
 
 struct gr_server {
     gr_site site;
@@ -82,16 +72,10 @@ static const char *after_token(const gr_server *server, const char *path)
 
 static bool send_page(struct mg_connection *connection, const char *name)
 {
-    for (size_t page = 0; page < GR_COUNT(PAGES); page++) {
-        for (size_t type = 0; !strcmp(PAGES[page].name, name) && type < GR_COUNT(TYPES); type++) {
-            if (gr_has_extension(name, TYPES[type][0])) {
-                send_bytes(connection, 200, TYPES[type][1], PAGES[page].text,
-                           strlen(PAGES[page].text));
-                return true;
-            }
-        }
-    }
-    return false;
+    const char *text = gr_page_text(name);
+    if (text)
+        send_bytes(connection, 200, gr_page_type(name), text, strlen(text));
+    return text;
 }
 
 static int read_body(gr_bytes *body, struct mg_connection *connection, size_t size, gr_error *err)
@@ -107,6 +91,33 @@ static int read_body(gr_bytes *body, struct mg_connection *connection, size_t si
     return 0;
 }
 
+typedef struct {
+    const gr_site *site;
+    const gr_request *request;
+    gr_response *response;
+    gr_error *err;
+    int rc;
+} call;
+
+static void *run_call(void *context)
+{
+    call *c = context;
+    c->rc = c->site->answer(c->site->context, c->request, c->response, c->err);
+    return NULL;
+}
+
+/* On a thread of its own: civetweb's have stacks of 100 KB, and a stitch needs more. */
+static int ask(const gr_site *site, const gr_request *request, gr_response *response, gr_error *err)
+{
+    call c = {site, request, response, err, -1};
+    pthread_t thread;
+    int code = pthread_create(&thread, NULL, run_call, &c);
+    if (code)
+        return gr_fail(err, "cannot start a thread: %s", strerror(code));
+    pthread_join(thread, NULL);
+    return c.rc;
+}
+
 static int answer(const gr_site *site, struct mg_connection *connection, const char *path)
 {
     const struct mg_request_info *info = mg_get_request_info(connection);
@@ -120,7 +131,7 @@ static int answer(const gr_site *site, struct mg_connection *connection, const c
     gr_error err;
     if (read_body(&request.body, connection, size, &err) < 0)
         response.status = send_error(connection, 400, err.message);
-    else if (site->answer(site->context, &request, &response, &err) < 0)
+    else if (ask(site, &request, &response, &err) < 0)
         response.status =
             send_error(connection, response.status == 200 ? 500 : response.status, err.message);
     else
@@ -200,6 +211,8 @@ void gr_server_stop(gr_server *server)
 {
     if (!server)
         return;
+    if (server->site.interrupt)
+        server->site.interrupt(server->site.context);
     if (server->civetweb)
         mg_stop(server->civetweb);
     mg_exit_library();
