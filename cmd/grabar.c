@@ -20,6 +20,7 @@ static const char *const COMMANDS[][2] = {
     {"compose", "Blend the virtual object into the frame"},
     {"pano", "Stitch frames; draw detections on the panorama"},
     {"timeline", "Show where a detector fails, frame by frame"},
+    {"view", "The linked timeline, video and panorama, in a browser"},
     {"data", "Copy, list, check, split, shuffle and picture datasets"},
     {"model", "Describe and export models"},
 };

@@ -33,7 +33,7 @@ pano                 key frames, joint alignment, projections, seams, blends
 synth                the procedural hand, objects and grasps; the street
 label                labels from landmarks, depth, annotations and the editor
 ar                   following a pose through clips, and the grab loop
-web                  the local server, and its pages, which are compiled in
+web                  the local server and its pages: the editor, the viewer
 ```
 
 *models/*

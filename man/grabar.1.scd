@@ -60,6 +60,9 @@ their layers.
 *grabar-timeline*(1)
 	Show where a detector fails, frame by frame.
 
+*grabar-view*(1)
+	The linked timeline, video and panorama, in a browser; see *grabar-detectors*(7).
+
 *grabar-data*(1)
 	Copy, list, check, split, shuffle and picture datasets.
 
@@ -212,5 +215,5 @@ Formats: *grabar-sample*(5), *grabar-image*(5), *grabar-model*(5), *grabar-camer
 *grabar-poses*(5), *grabar-joints*(5), *grabar-object*(5), *grabar-pano*(5),
 *grabar-detections*(5)
 
-Guides: *grabar-ar*(7), *grabar-outdoor*(7), *grabar-models*(7), *grabar-performance*(7),
-*grabar-architecture*(7)
+Guides: *grabar-ar*(7), *grabar-outdoor*(7), *grabar-detectors*(7), *grabar-models*(7),
+*grabar-performance*(7), *grabar-architecture*(7)

@@ -3,8 +3,8 @@
 import http.client
 import json
 import subprocess
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from benchmarks.form import BUILD
-from browser.chromium import PATIENCE, Page
+from browser.chromium import PATIENCE, Page, serving
 
 LABEL = str(BUILD / "bin" / "grabar-label")
 WIDTH, HEIGHT = 160, 120
@@ -60,23 +60,8 @@ def folder(tmp_path: Path) -> Path:
     return folder
 
 
-@pytest.fixture(scope="module")
-def page(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Page]:
-    page = Page(tmp_path_factory.mktemp("profile"))
-    yield page
-    page.close()
-
-
-@contextmanager
-def editor(folder: Path, *options: str, status: int = 0) -> Iterator[str]:
-    command = [LABEL, "--edit", str(folder), "-j1", *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            assert process.stdout
-            yield process.stdout.readline().strip()
-        finally:
-            process.terminate()
-        assert process.wait(PATIENCE) == status
+def editor(folder: Path, *options: str, status: int = 0) -> AbstractContextManager[str]:
+    return serving([LABEL, "--edit", str(folder), "-j1", *options], status)
 
 
 def ask(url: str, path: str, body: bytes | None = None, **headers: str) -> tuple[int, bytes]:

@@ -33,6 +33,20 @@ export function contextOf(canvas) {
     return context;
 }
 
+/**
+ * Clears a canvas and matches it to its size on the screen. Its units are then CSS pixels.
+ * @param {HTMLCanvasElement} canvas
+ */
+export function wipe(canvas) {
+    const width = Math.round(canvas.clientWidth * devicePixelRatio), height = Math.round(canvas.clientHeight * devicePixelRatio);
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    const context = contextOf(canvas);
+    context.resetTransform();
+    context.clearRect(0, 0, width, height);
+    context.scale(devicePixelRatio, devicePixelRatio);
+    return context;
+}
+
 /** @param {number} value @param {number} low @param {number} high */
 export function clamp(value, low, high) {
     return Math.min(Math.max(value, low), high);

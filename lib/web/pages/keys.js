@@ -27,6 +27,14 @@ function isEnabled(command) {
     return !command.enabled || command.enabled();
 }
 
+/**
+ * Whether all the keys are this element's own.
+ * @param {Element | null} element
+ */
+function takesTyping(element) {
+    return element instanceof HTMLSelectElement || (element instanceof HTMLInputElement && element.type === "number");
+}
+
 /** @param {Command[]} commands @param {() => void} changed */
 function bindKeys(commands, changed) {
     /** @type {Map<string, Command>} */
@@ -43,6 +51,8 @@ function bindKeys(commands, changed) {
         const command = commands.find(({ keys }) => keys.includes(name));
         const focus = document.activeElement;
         const native = document.querySelector("dialog[open]") ? name !== "?" :
+            takesTyping(focus) ? name !== "Escape" :
+            focus instanceof HTMLInputElement && focus.type === "checkbox" ? name === "Space" :
             focus instanceof HTMLInputElement ? event.key.startsWith("Arrow") :
             focus instanceof HTMLButtonElement && (name === "Enter" || name === "Space");
         if (!command || native) return;
@@ -57,6 +67,7 @@ function bindKeys(commands, changed) {
     // A control that was clicked gives the keys back; one reached with Tab keeps its own.
     addEventListener("pointerup", () => {
         const focus = document.activeElement;
+        if (takesTyping(focus)) return;
         if (focus instanceof HTMLButtonElement || focus instanceof HTMLInputElement) focus.blur();
     });
 }

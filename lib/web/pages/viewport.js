@@ -1,12 +1,12 @@
 /* A canvas that shows a picture with pan and zoom, and redraws at most once a frame. */
-import { clamp, contextOf } from "./dom.js";
+import { clamp, wipe } from "./dom.js";
 
 /**
  * @typedef {{x: number, y: number}} Point
  * @typedef {{left: number, top: number, right: number, bottom: number}} Box
  */
 
-const MARGIN = 28;
+const MARGIN = { x: 28, y: 56 };
 
 export class Viewport {
     /** @param {HTMLCanvasElement} canvas @param {(context: CanvasRenderingContext2D) => void} paint in the picture's units */
@@ -35,10 +35,10 @@ export class Viewport {
         };
     }
 
-    /** @param {Box} box */
-    fit(box) {
-        const across = (this.canvas.clientWidth - 2 * MARGIN) / (box.right - box.left);
-        const down = (this.canvas.clientHeight - 4 * MARGIN) / (box.bottom - box.top);
+    /** @param {Box} box @param {Point} [margin] on the screen */
+    fit(box, margin = MARGIN) {
+        const across = (this.canvas.clientWidth - 2 * margin.x) / (box.right - box.left);
+        const down = (this.canvas.clientHeight - 2 * margin.y) / (box.bottom - box.top);
         this.scale = clamp(Math.min(across, down), 1 / 64, 16);
         this.centre = { x: (box.left + box.right) / 2, y: (box.top + box.bottom) / 2 };
         this.redraw();
@@ -63,12 +63,7 @@ export class Viewport {
         this.pending = true;
         requestAnimationFrame(() => {
             this.pending = false;
-            const { canvas } = this, context = contextOf(canvas), scale = this.scale * devicePixelRatio;
-            const width = Math.round(canvas.clientWidth * devicePixelRatio);
-            const height = Math.round(canvas.clientHeight * devicePixelRatio);
-            if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-            context.resetTransform();
-            context.clearRect(0, 0, width, height);
+            const context = wipe(this.canvas), { width, height } = this.canvas, scale = this.scale * devicePixelRatio;
             context.setTransform(scale, 0, 0, scale, width / 2 - scale * this.centre.x, height / 2 - scale * this.centre.y);
             this.paint(context);
         });
