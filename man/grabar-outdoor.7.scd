@@ -29,7 +29,7 @@ grabar-infer drive/ -m scene | grabar-depth --poses poses.txt --camera cam.txt |
 
 *--at* is in metres from the first frame's camera: right, down and ahead. The built-in
 temple's origin is its base, so the second number is the camera's height. A mesh's origin
-is its middle, and it needs *--mesh-size*.
+is its middle. A glTF keeps its size in metres, and other meshes need *--mesh-size*.
 
 Depth and classes take most of the time and do not depend on the object. Keep them while
 you try places:

@@ -56,7 +56,8 @@ range for a 360 camera, where alpha is 128 or more, and 0 elsewhere.
 
 *--mesh-size* _METRES_
 	Scale the object to this longest side. A mesh needs it, unless it is 3 to 60 cm
-	long in metres or in millimetres.
+	long in metres or in millimetres. A glTF placed 5 m or more away by *--at* keeps its
+	own size in metres, up to four times that distance.
 
 *--seed* _N_
 	Which member of a procedural family to draw.

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define FAMILY_PREFIX "synth:"
+#define OUT_OF_REACH 5.0f /* metres */
 
 bool gr_parse_triple(gr_cli *cli, const char *option, const char *text, gr_vec3 *out)
 {
@@ -26,6 +27,13 @@ bool gr_parse_triple(gr_cli *cli, const char *option, const char *text, gr_vec3 
     return true;
 }
 
+/* What stands far off is no thing for the hand, and may well be a building. */
+static float size_to_load(const gr_object_options *options)
+{
+    float distance = gr_length(options->at);
+    return options->size == 0 && distance >= OUT_OF_REACH ? -4 * distance : options->size;
+}
+
 bool gr_open_object(gr_cli *cli, gr_object_options *options, const char *name)
 {
     if (!gr_parse_triple(cli, "at", options->at_text, &options->at) ||
@@ -37,7 +45,7 @@ bool gr_open_object(gr_cli *cli, gr_object_options *options, const char *name)
     gr_error err;
     gr_prop prop;
     if (family < 0)
-        options->gadget = gr_gadget_load(name, options->size, &err);
+        options->gadget = gr_gadget_load(name, size_to_load(options), &err);
     else if (gr_family_prop(&prop, family, options->seed, options->size, &err) == 0)
         options->gadget = gr_gadget_of_prop(name, &prop, &err);
     if (options->gadget)

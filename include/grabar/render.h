@@ -56,8 +56,8 @@ typedef struct {
 } gr_prop;
 
 /* Reads OBJ, STL, PLY or glTF, centres it, and scales its longest side to `size` metres. A size of
- * 0 keeps the file's own, in whichever of metres and millimetres makes it 3 to 60 cm
- * long, and is an error if neither does. Leaves *out empty on failure. */
+ * 0 keeps the file's own, in whichever of metres and millimetres makes it 3 to 60 cm long, or
+ * fails. Below 0, a glTF of up to -size metres keeps those. Leaves *out empty on failure. */
 int gr_prop_load(gr_prop *out, const char *path, float size, gr_error *err);
 void gr_prop_free(gr_prop *prop);
 

@@ -120,12 +120,14 @@ static int add_scene(gr_prop *prop, const imported *in, gr_error *err)
     return prop->mesh.triangle_count ? 0 : gr_fail(err, "it has no triangles");
 }
 
-static int centre_and_scale(gr_mesh *mesh, float size, gr_error *err)
+static int centre_and_scale(gr_mesh *mesh, float size, bool in_metres, gr_error *err)
 {
     float longest = gr_mesh_length(mesh);
     if (longest < 1e-20f)
         return gr_fail(err, "all its vertices are at one point");
     static const float units[] = {1, 0.001f};
+    if (size < 0)
+        size = in_metres && longest <= -size ? longest : 0;
     for (size_t i = 0; i < GR_COUNT(units) && size == 0; i++)
         if (longest * units[i] >= 0.03f && longest * units[i] <= 0.6f)
             size = longest * units[i];
@@ -195,7 +197,7 @@ int gr_prop_load(gr_prop *out, const char *path, float size, gr_error *err)
         return -1;
     int status = add_scene(out, &in, err);
     in.calls.release(in.scene);
-    if (status == 0 && centre_and_scale(&out->mesh, size, err) == 0)
+    if (status == 0 && centre_and_scale(&out->mesh, size, gr_is_gltf(path), err) == 0)
         return 0;
     gr_prop_free(out);
     return gr_wrap(err, "cannot use '%s'", path);

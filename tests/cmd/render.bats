@@ -45,6 +45,20 @@ depth_at() {
     [ "$(covered own/b.object.png)" = 50x50+75+25 ]
 }
 
+@test "a glTF far away keeps its metres, and at hand may be millimetres" {
+    # The corners (-20, -20, 0), (20, -20, 0) and (20, 20, 0).
+    corners=$(printf '\0\0\xa0\xc1\0\0\xa0\xc1\0\0\0\0\0\0\xa0\x41\0\0\xa0\xc1\0\0\0\0\0\0\xa0\x41\0\0\xa0\x41\0\0\0\0' | base64)
+    echo '{"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "buffers": [{"byteLength": 36, "uri": "data:application/octet-stream;base64,'"$corners"'"}]}' >wall.gltf
+    for distance in 100 0.1; do
+        grabar-render wall.gltf frame.png "${camera[@]}" --at 0,0,$distance -o "at-$distance"
+        [ "$(covered "at-$distance/frame.object.png")" = 40x40+80+30 ]
+    done
+}
+
 @test "a 360 frame wraps at its seam, and its depth is a range" {
     grabar-render square.obj frame.png --camera 360 --at 0,0,-2 --mesh-size 4 -o out
     [ "$(depth_at out/frame.object-depth.pfm 100 50)" = 0.000 ]
