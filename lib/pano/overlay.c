@@ -202,7 +202,7 @@ static int draw_legend(gr_image *picture, const gr_overlay *o, float line, gr_er
         free(l);
         return -1;
     }
-    l->size = (int)GR_MAX(8 * line, 13);
+    l->size = (int)GR_MAX(7 * line, 13);
     l->pitch = l->size * 5 / 4;
     list_labels(l, o);
     lay_out(l, picture, o->study);
@@ -227,7 +227,7 @@ static int draw_legend(gr_image *picture, const gr_overlay *o, float line, gr_er
 
 static int draw(gr_image *picture, const gr_overlay *overlay, gr_error *err)
 {
-    pen p = {picture, overlay, .line = fmaxf(1.5f, sqrtf((float)gr_image_area(picture)) / 450)};
+    pen p = {picture, overlay, .line = fmaxf(2, sqrtf((float)gr_image_area(picture)) / 450)};
     for (int pass = 0; pass < 2; pass++) {
         p.shadows = pass == 0;
         if (overlay->highlight >= 0)

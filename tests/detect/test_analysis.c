@@ -14,7 +14,8 @@ typedef struct {
 static void open_scene(scene *s, const char *truth)
 {
     *s = (scene){0};
-    gr_box_options options = {.detectors = {{.path = "found"}, {.path = truth}}, .truth.path = truth};
+    gr_box_options options = {.detectors = {{.path = "found"}, {.path = truth}},
+                              .truth.path = truth};
     OK(s->files = gr_box_files_read(&options, &err));
     OK(gr_reel_imply(&s->reel, s->files, 0, 100, 100, &err) == 0);
     OK(gr_study_new(&s->study, s->files, &s->reel, &err) == 0);
@@ -37,8 +38,10 @@ static void write_random(const char *path, int counts[FRAMES][LABELS][3], gr_rng
         for (int i = 0; i < LABELS * 3; i++) {
             int *count = &counts[frame][i / 3][i % 3];
             for (*count = 0; gr_rng_chance(rng, 0.2f); ++*count)
-                fprintf(file, "{\"frame\": %d, \"label\": \"%c\", \"score\": %g, \"xyxy\": [%d, 0, %d, 9]}\n",
-                        frame, 'a' + i / 3, gr_rng_uniform(rng, 0, 1), i % 3 * 20, i % 3 * 20 + 9);
+                fprintf(
+                    file,
+                    "{\"frame\": %d, \"label\": \"%c\", \"score\": %g, \"xyxy\": [%d, 0, %d, 9]}\n",
+                    frame, 'a' + i / 3, gr_rng_uniform(rng, 0, 1), i % 3 * 20, i % 3 * 20 + 9);
         }
     }
     fclose(file);
@@ -49,7 +52,8 @@ static int sum_of(const int places[3])
     return places[0] + places[1] + places[2];
 }
 
-static void check_counts(const gr_timeline *t, int found[FRAMES][LABELS][3], int truth[FRAMES][LABELS][3])
+static void check_counts(const gr_timeline *t, int found[FRAMES][LABELS][3],
+                         int truth[FRAMES][LABELS][3])
 {
     for (int frame = 0; frame < FRAMES; frame++) {
         int tp = 0, detections = 0, truths = 0, tn = 0, matched = 0;
@@ -78,7 +82,8 @@ static void check_events(const gr_timeline *t, int found[FRAMES][LABELS][3])
         for (int frame = 0, last = -1; frame < FRAMES; frame++) {
             int count = sum_of(found[frame][label]);
             want[frame][label] = (count && last < 0) << GR_NEW_LABEL | (count > 1) << GR_DUPLICATE |
-                                 (!count && last >= 0 && frame - last == PATIENCE) << GR_MISSING_LABEL;
+                                 (!count && last >= 0 && frame - last == PATIENCE)
+                                     << GR_MISSING_LABEL;
             last = count ? frame : last;
         }
     assert_memory_equal(got, want, sizeof want);
@@ -98,7 +103,8 @@ static void check_stretches(const gr_timeline *t)
                 worst = last > first ? fmax(worst, excess) : worst;
             }
         }
-        assert_float_equal((double)s->faults - usual * (double)(s->last - s->first + 1), worst, 1e-4);
+        assert_float_equal((double)s->faults - usual * (double)(s->last - s->first + 1), worst,
+                           1e-4);
         for (size_t i = s->first; i <= s->last; i++) {
             assert_false(taken[i]);
             taken[i] = true;
@@ -153,14 +159,18 @@ static void trails_keep_to_their_objects(void **state)
     OK(file);
     for (int i = 0; i < STEPS * WALKERS; i++) {
         int frame = i / WALKERS;
-        fprintf(file, "{\"frame\": %d, \"score\": %g, \"cx\": %d, \"cy\": %d, \"w\": 30, \"h\": 8}\n", frame,
-                gr_rng_uniform(&rng, 0, 1), CIRCLE - 10 + (PACE - TURN) * frame, i % WALKERS * 10);
+        fprintf(file,
+                "{\"frame\": %d, \"score\": %g, \"cx\": %d, \"cy\": %d, \"w\": 30, \"h\": 8}\n",
+                frame, gr_rng_uniform(&rng, 0, 1), CIRCLE - 10 + (PACE - TURN) * frame,
+                i % WALKERS * 10);
     }
     fclose(file);
     scene s;
     gr_trails trails;
     open_scene(&s, NULL);
-    OK(gr_trails_new(&trails, &s.study, s.study.detectors, &(gr_placement){turn_round, NULL, CIRCLE}, &(gr_box_filter){.min_score = -INFINITY}, &err) == 0);
+    OK(gr_trails_new(&trails, &s.study, s.study.detectors,
+                     &(gr_placement){turn_round, NULL, CIRCLE},
+                     &(gr_box_filter){.min_score = -INFINITY}, &err) == 0);
     assert_int_equal(trails.trail_count, WALKERS);
     for (const gr_trail *t = trails.trails; t < trails.trails + WALKERS; t++) {
         assert_int_equal(t->count, STEPS - 1);
@@ -183,7 +193,8 @@ static bool stay(const void *context, size_t frame, double x, double y, gr_vec2 
 static void a_slow_detectors_output_is_placed_once(void **state)
 {
     (void)state;
-    static const char log[] = "{\"time\": 0.11, \"xyxy\": [0, 0, 9, 9]}\n{\"time\": 0.6, \"xyxy\": [0, 0, 9, 9]}";
+    static const char log[] =
+        "{\"time\": 0.11, \"xyxy\": [0, 0, 9, 9]}\n{\"time\": 0.6, \"xyxy\": [0, 0, 9, 9]}";
     OK(gr_file_write("found", log, strlen(log), GR_NO_SYNC, &err) == 0);
     scene s = {0};
     OK(s.files = gr_box_files_read(&(gr_box_options){.detectors = {{.path = "found"}}}, &err));
@@ -192,7 +203,8 @@ static void a_slow_detectors_output_is_placed_once(void **state)
     OK(gr_study_new(&s.study, s.files, &s.reel, &err) == 0);
     gr_trails trails;
     size_t dropped = 1;
-    OK(gr_trails_new(&trails, &s.study, s.study.detectors, &(gr_placement){stay, &dropped, 0}, &(gr_box_filter){0}, &err) == 0);
+    OK(gr_trails_new(&trails, &s.study, s.study.detectors, &(gr_placement){stay, &dropped, 0},
+                     &(gr_box_filter){0}, &err) == 0);
     assert_int_equal(trails.mark_count, 2);
     assert_int_equal(trails.marks[0].frame, 2);
     assert_int_equal(trails.marks[1].frame, 6);
