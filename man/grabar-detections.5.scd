@@ -11,8 +11,8 @@ way, and share the options below. The format is told from the contents. Where it
 leaves a convention open, the command stops and names the option that settles it.
 
 A _record_ is what a file says of one picture or one moment. Pixels count from the
-top left corner of the upright picture, after any EXIF rotation. A box with no score
-has 1.
+top left corner of the upright picture, after any EXIF rotation. A file with no scores
+scores every box 1; one with only some is refused.
 
 # OPTIONS
 

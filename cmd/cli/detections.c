@@ -82,6 +82,8 @@ static void note_series(const gr_cli *cli, const gr_study *study, const gr_box_s
 {
     const gr_reel *reel = study->reel;
     bool truth = series == &study->truth, selected = reel->partial || reel->among_others;
+    if (!series->records)
+        gr_note(cli, "'%s' is empty", series->path);
     if (series->silent && series->max_gap > 0)
         gr_note(cli, "%zu of %zu frames have no record of '%s' within %.3g s; see --max-gap",
                 series->silent, reel->count, series->path, series->max_gap);

@@ -13,6 +13,8 @@ enum { MAX_NAMES_BYTES = 1 << 30 }; /* a whole COCO dataset may be named for its
 int gr_log_name_class(gr_box_log *log, const char *number, size_t length, const char *name,
                       gr_error *err)
 {
+    if (!*name)
+        return gr_fail(err, "the class %.*s has no name", (int)length, number);
     if (!gr_is_utf8(name))
         return gr_fail(err, "a name is not in UTF-8; save the file as UTF-8");
     int known = log->classes.count, class = gr_lexicon_add(&log->classes, number, length, err);

@@ -98,7 +98,7 @@ int gr_log_size(gr_box_log *log, int record, double width, double height, gr_err
 
 gr_raw_box gr_raw_box_on(int record, int label, gr_box_units units)
 {
-    return (gr_raw_box){{.score = 1, .area = NAN, .label = label, .track = -1}, record, units};
+    return (gr_raw_box){{.score = NAN, .area = NAN, .label = label, .track = -1}, record, units};
 }
 
 int gr_box_place(gr_box *box, const double numbers[4], gr_box_layout layout, gr_error *err)
@@ -164,6 +164,21 @@ static int settle_units(gr_box_log *log, gr_error *err)
         b->units = b->units ? b->units : units ? units : GR_IN_PIXELS;
         log->has_pixels |= b->units == GR_IN_PIXELS;
     }
+    return 0;
+}
+
+/* A box that lost its score would otherwise outrank all the others. */
+static int settle_scores(gr_box_log *log, gr_error *err)
+{
+    size_t missing = 0;
+    for (gr_raw_box *b = log->boxes; b < log->boxes + log->box_count; b++)
+        if (isnan(b->box.score)) {
+            b->box.score = 1;
+            missing++;
+        }
+    if (missing && missing < log->box_count && !log->is_truth)
+        return gr_fail(err, "%zu of its %zu boxes have no score, and the others do", missing,
+                       log->box_count);
     return 0;
 }
 
@@ -242,7 +257,8 @@ int gr_log_finish(gr_box_log *log, gr_error *err)
     gr_lexicon_free(&log->addresses);
     log->stem = log->clip = NULL;
     if ((log->row_numbers && gr_log_settle_rows(log, err) < 0) || settle_units(log, err) < 0 ||
-        settle_addresses(log, err) < 0 || gr_check_class_names(log, err) < 0)
+        settle_scores(log, err) < 0 || settle_addresses(log, err) < 0 ||
+        gr_check_class_names(log, err) < 0)
         return -1;
     return sort(log, err);
 }

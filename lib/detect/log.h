@@ -34,7 +34,7 @@ typedef struct {
 } gr_box_record;
 
 typedef struct {
-    gr_box box; /* its label is in the log's `labels`, and its area NaN unless given */
+    gr_box box; /* its label is in the log's `labels`, and its area and score NaN unless given */
     int32_t record;
     gr_box_units units;
 } gr_raw_box;

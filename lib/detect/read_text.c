@@ -49,11 +49,14 @@ static int split(row *r, char separator, gr_error *err)
     for (char *at = r->text; at;) {
         at += strspn(at, separator == '\t' ? " " : BLANKS);
         char *cell = at, *end = at;
-        for (bool quoted = false, opens = *at == '"'; *at && (quoted || *at != separator); at++)
+        bool quoted = false;
+        for (bool opens = *at == '"'; *at && (quoted || *at != separator); at++)
             if (!opens || *at != '"' || (quoted && at[1] == '"' && *++at))
                 *end++ = *at;
             else
                 quoted = !quoted;
+        if (quoted)
+            return gr_fail(err, "a quoted cell does not end on its line");
         at = *at ? at + 1 : NULL;
         while (end > cell && strchr(BLANKS, end[-1]))
             end--;
@@ -76,6 +79,25 @@ static bool read_number(double *out, const char *cell)
         *comma = '.';
     *out = strtod(text, &end);
     return end > text && !*end && isfinite(*out);
+}
+
+/* Beside a decimal point, a comma would be one of thousands. */
+static int check_commas(const row *r, gr_error *err)
+{
+    const char *point = NULL, *comma = NULL;
+    double number;
+    for (int i = 0; i < r->count; i++) {
+        const char *cell = r->cells[i];
+        if (strchr(cell, ',') && read_number(&number, cell))
+            comma = cell;
+    }
+    for (int i = 0; comma && i < r->count; i++)
+        if (strchr(r->cells[i], '.') && read_number(&number, r->cells[i]))
+            point = r->cells[i];
+    return point ? gr_fail(err,
+                           "it has both '%s' and '%s'; write numbers with no thousands separator",
+                           point, comma)
+                 : 0;
 }
 
 /* The row as a JSON object, so that keys and columns mean the same. */
@@ -227,7 +249,10 @@ static int read_line(reading *r, const char *line, size_t length, gr_error *err)
     char separator = (char)(r->separator ? r->separator : separator_of(r->row.text));
     if (*r->row.text == '#' && !r->heading.count)
         return 0;
-    if (split(&r->row, separator, err) < 0)
+    if (!r->started && !r->heading.count &&
+        (*r->row.text == '{' || !strcmp(r->row.text, "[") || !strncmp(r->row.text, "[{", 2)))
+        return gr_fail(err, "JSON starts here, after other text; remove that");
+    if (split(&r->row, separator, err) < 0 || check_commas(&r->row, err) < 0)
         return -1;
     if (!r->row.count)
         return 0;

@@ -210,6 +210,9 @@ line 2: 'x' is not a number|0 .5 .5 .1 .1\n0 .5 x .1 .1
 neither a class and a box|0 .1 .1 .5 .1 .5 .5
 does not name a box's columns|n,a,b,c,d\n1,2,3,4,5
 no rows of boxes|hello
+1 of its 2 boxes have no score|key,score,x1,y1,x2,y2\na,0.5,0,0,9,9\nb,,0,0,9,9
+no thousands separator|key;x1;y1;x2;y2\na;1,030;0.5;2000;9
+line 2: JSON starts here|// boxes\n{"key": "a"}
 has no <xmin>|<annotation><object><name>a</name></object></annotation>
 EOF_CASES
 }
