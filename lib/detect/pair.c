@@ -22,6 +22,7 @@ typedef struct {
     /* Records by some key: the last with each, and for each record the one before it. */
     gr_lexicon keys;
     int32_t *lasts, *earlier;
+    gr_lexicon places; /* of named pictures */
 } pairing;
 
 static const char *path_of(const pairing *p)
@@ -78,27 +79,46 @@ static void fill_empty(pairing *p, size_t first, size_t count)
 
 /* By name. */
 
+static bool is_alone(const gr_reel *reel)
+{
+    return reel->clip_count == 1 && !reel->among_others;
+}
+
+/* The clip that a picture would be in: its file's, or else its folder. Gives the name's length. */
+static size_t place_of(const char **start, const pairing *p, size_t record)
+{
+    const char *name = name_of(p, record), *end = gr_base_name(name);
+    int clip = p->log->records[record].at.clip;
+    if (clip >= 0)
+        return strlen(*start = gr_lexicon_word(&p->log->clips, clip));
+    end -= end > name;
+    for (*start = end; *start > name && (*start)[-1] != '/';)
+        --*start;
+    return (size_t)(end - *start);
+}
+
 static size_t name_score(const pairing *p, size_t record, const gr_reel_frame *frame, bool by_key)
 {
-    const char *name = name_of(p, record), *clip = p->reel->clips[frame->clip].name;
+    const char *name = name_of(p, record), *clip = p->reel->clips[frame->clip].name, *place;
     if (*clip && (by_key || !frame->stem)) /* a bare number may count from 0 or from 1 */
         return strchr(name, '/') ? gr_path_agreement(name, frame->key) : 0;
     if (!frame->stem)
         return gr_path_agreement(name, frame->key);
-    char path[2 * GR_MAX_KEY];
-    snprintf(path, sizeof path, "%s/%s", clip, frame->stem);
-    int own_clip = p->log->records[record].at.clip;
-    if (own_clip >= 0 && !strcmp(gr_lexicon_word(&p->log->clips, own_clip), clip))
-        return SIZE_MAX;
-    return GR_MAX(gr_path_agreement(name, path), (size_t)1);
+    /* Clips often name their frames alike, and one must not get the boxes of another. */
+    size_t length = place_of(&place, p, record);
+    if (gr_lexicon_find_text(&p->places, clip) >= 0)
+        return length == strlen(clip) && !memcmp(place, clip, length);
+    return is_alone(p->reel) || (!length && name[strspn(name, "0123456789")]);
 }
 
 static int by_name(pairing *p, bool by_key, gr_error *err)
 {
     gr_lexicon_free(&p->keys);
     for (size_t r = 0; r < p->log->record_count; r++) {
-        const char *name = gr_base_name(name_of(p, r));
-        if (index_record(p, r, name, strlen(name), err) < 0)
+        const char *name = gr_base_name(name_of(p, r)), *place;
+        size_t length = place_of(&place, p, r);
+        if (index_record(p, r, name, strlen(name), err) < 0 ||
+            gr_lexicon_add(&p->places, place, length, err) < 0)
             return -1;
     }
     for (size_t i = 0; i < p->reel->count; i++) {
@@ -154,12 +174,12 @@ static int by_id(pairing *p, const gr_box_log *truth, const gr_box_series *known
 static int find_clip(int *out, const pairing *p, const gr_lexicon *clips, bool by_stem,
                      const gr_reel_clip *clip, gr_error *err)
 {
-    bool alone = p->reel->clip_count == 1 && !p->reel->among_others;
+
     *out = gr_lexicon_find_text(clips, clip->name);
     if (*out >= 0)
         return 0;
     *out = clips->count - 1;
-    if (alone && !by_stem && clips->count <= 1)
+    if (is_alone(p->reel) && !by_stem && clips->count <= 1)
         return 0;
     *out = NO_CLIP;
     if (!clips->count)
@@ -472,6 +492,7 @@ int gr_log_pair(gr_box_series *series, const gr_box_log *log, const gr_reel *ree
     for (size_t i = 0; i < reel->count; i++)
         series->silent += series->frames[i].record < 0;
     gr_lexicon_free(&p.keys);
+    gr_lexicon_free(&p.places);
     free(numbers);
     return rc;
 }

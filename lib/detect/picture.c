@@ -92,21 +92,33 @@ static void draw_events(drawing *d)
                      EVENT_COLORS[e->kind]);
     }
     d->y += GR_EVENT_KINDS * ROW;
+}
+
+/* A rank stands on its bar, or else after it if there is room. */
+static void draw_stretches(drawing *d)
+{
+    const gr_timeline *t = d->timeline;
+    bool covered[2 * PLOT] = {0};
     draw_right(d, "worst stretches", NAMES - 8, d->y + 1, INK);
     gr_draw_fill(d->canvas, (gr_rect){NAMES, d->y, PLOT, ROW - 1}, EMPTY);
-    for (int i = t->stretch_count; i--;) {
+    for (const gr_stretch *s = t->stretches; s < t->stretches + t->stretch_count; s++) {
+        int left = column_of(d, s->first), width = GR_MAX(column_after(d, s->last) - left - 1, 2);
+        gr_draw_fill(d->canvas, (gr_rect){NAMES + left, d->y, width, ROW - 1}, WORST);
+        memset(covered + left, true, (size_t)width);
+    }
+    for (int i = 0; i < t->stretch_count; i++) {
         int left = column_of(d, t->stretches[i].first),
-            width = column_after(d, t->stretches[i].last) - left;
+            right = column_after(d, t->stretches[i].last);
         char rank[16];
         snprintf(rank, sizeof rank, "%d", i + 1);
         int text = gr_text_width(d->font, rank, TEXT);
-        gr_draw_fill(d->canvas, (gr_rect){NAMES + left, d->y, GR_MAX(width - 1, 2), ROW - 1},
-                     WORST);
-        if (width > text + 2)
-            gr_draw_text(d->canvas, d->font, rank, NAMES + left + (width - text) / 2, d->y + 1,
+        if (right - left > text + 2) {
+            gr_draw_text(d->canvas, d->font, rank, NAMES + (left + right - text) / 2, d->y + 1,
                          TEXT, WHITE);
-        else
-            gr_draw_text(d->canvas, d->font, rank, NAMES + left + width + 2, d->y + 1, TEXT, INK);
+        } else if (!memchr(covered + right + 2, true, (size_t)text + 2)) {
+            gr_draw_text(d->canvas, d->font, rank, NAMES + right + 2, d->y + 1, TEXT, INK);
+            memset(covered + right, true, (size_t)text + 4);
+        }
     }
     d->y += ROW;
 }
@@ -200,7 +212,7 @@ static void draw_bars(drawing *d)
         {213, 70, 20, 255}, {240, 175, 40, 255}, {0, 110, 120, 255}, {190, 215, 220, 255}};
     const gr_timeline *t = d->timeline;
     int kinds = t->judged ? 4 : 1, right = NAMES + PLOT;
-    float top = 1, *frames = d->counts[0];
+    float *frames = d->counts[0];
     memset(d->sums, 0, sizeof d->sums);
     memset(d->counts, 0, sizeof d->counts);
     for (size_t i = 0; i < d->frames; i++) {
@@ -217,7 +229,7 @@ static void draw_bars(drawing *d)
     for (int x = 0; x < PLOT; x++)
         for (int i = 0; frames[x] > 0 && i < 2; i++)
             tallest[i] = fmaxf(tallest[i], d->sums[GR_MAX(kinds - 1 - i, 0)][x] / frames[x]);
-    top = ceilf(fminf(tallest[0], 2 * tallest[1]));
+    float top = ceilf(fminf(tallest[0], 2 * tallest[1]));
     start_panel(d, t->judged ? "Outcomes per frame" : "Detections per frame");
     gr_draw_fill(d->canvas, (gr_rect){NAMES, d->y, PLOT, BARS}, EMPTY);
     for (int kind = kinds; kind--;) {
@@ -299,6 +311,7 @@ static int draw(drawing *d, gr_error *err)
         snprintf(title, sizeof title, "Confidence, for the %d commonest of %d labels", d->rows,
                  present);
     draw_events(d);
+    draw_stretches(d);
     draw_matrix(d, CONFIDENCE, title);
     if (judged)
         draw_matrix(d, IOU, "IoU with the truth");

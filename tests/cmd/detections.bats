@@ -26,13 +26,16 @@ timeline() {
 
 # "KEY LABEL CORNERS ..." of the detections.
 boxes() {
-    timeline -q "$@" --export - |
-        jq -rs '[.[] | .key as $key | .detections[] | $key, .label, (.xyxy | map(round) | join(","))] | join(" ")'
+    timeline -q "$@" --export - | awk -F'"' '{
+        for (i = 2; i < NF; i += 2)
+            if ($i == "xyxy" && split($(i + 1), n, /[][,]/))
+                printf "%s%s %s %g,%g,%g,%g", (count++ ? " " : ""), $4, $(i - 4), n[2], n[3], n[4], n[5]
+    }'
 }
 
 # The label in each frame, or - where there is none.
 labels() {
-    timeline -q "$@" --json | jq -r '[.frames[] | .labels | keys[0] // "-"] | join(" ")'
+    timeline -q "$@" --csv - | awk -F, 'NR > 1 { printf "%s%s", (NR > 2 ? " " : ""), ($5 == "" ? "-" : $5) }'
 }
 
 refused() {
@@ -181,10 +184,14 @@ coco() {
 @test "a folder pairs with clips by stem" {
     cp walk.mkv run.mkv
     echo '{"frame": 1, "label": "a", "xyxy": [0, 0, 9, 9]}' >in/walk.jsonl
-    refused 'give a folder' walk.tar run.mkv --detections in/walk.jsonl
-    refused "nothing for the clip 'run'" walk.tar run.mkv --detections in
+    refused 'give a folder' walk.tar photos --clip --detections in/walk.jsonl
+    refused "nothing for the clip 'photos'" walk.tar photos --clip --detections in
     echo '{"frame": 4, "label": "b", "xyxy": [0, 0, 9, 9]}' >in/run.jsonl
     [ "$(labels walk.mkv run.mkv --detections in)" = '- a - - - - - - - - b -' ]
+    mkdir -p labels/{photos,other}
+    echo 'cat .2 .3 .2 .4' >labels/photos/a.txt
+    echo 'dog .2 .3 .2 .4' | tee labels/other/a.txt >labels/other/b.txt
+    [ "$(labels photos --clip --detections labels)" = 'cat -' ]
     mkdir -p mot/walk/{gt,det}
     echo '3,1,20,10,40,40,1,1,1' | tee mot/walk/gt/gt.txt >mot/walk/det/det.txt
     timeline walk.tar --detections mot --truth mot --json | jq -e '.frames[2].tp == 1 and .judged == 6'
