@@ -48,7 +48,7 @@ typedef struct {
 /* A frame has the columns from its own up to the next one's, and at least one. */
 static int column_of(const drawing *d, size_t frame)
 {
-    return (int)(frame * PLOT / d->frames);
+    return (int)(frame * PLOT / GR_MAX(d->frames, 1));
 }
 
 static int column_after(const drawing *d, size_t frame)

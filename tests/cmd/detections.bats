@@ -50,7 +50,7 @@ voc() {
 }
 
 coco() {
-    echo '{"images": [{"id": 7, "file_name": "x\\b.JPG"}, {"id": 0, "file_name": "a.png", "width": 200, "height": 100}],
+    printf %s '{"images": [{"id": 7, "file_name": "x\\b.JPG"}, {"id": 0, "file_name": "a.png", "width": 200, "height": 100}],
         "categories": [{"id": 5, "name": "dog"}, {"id": 0, "name": "cat"}], "annotations": [
         {"id": 0, "image_id": 0, "category_id": 5, "bbox": [100, 20, 80, 60]},
         {"id": 1, "image_id": 7, "category_id": 5, "bbox": [0, 0, 50, 100]},
