@@ -56,7 +56,12 @@ static int align(stitching *s, gr_mosaic *mosaic, gr_album **album, gr_error *er
         if (gr_mosaic_load(mosaic, s->alignment.path, err) < 0)
             return -1;
         *album = gr_album_collect(mosaic, next_frame, s, s->pool, watch, err);
-        return *album ? 0 : -1;
+        /* Detections may sit on frames after the last one that is drawn. */
+        int rc = *album ? 0 : -1;
+        for (gr_sample *rest;
+             *album && s->overlay.boxes.files && (rc = next_frame(s, &rest, err)) > 0;)
+            gr_sample_free(rest);
+        return rc;
     }
     s->align.expected = s->part.expected;
     gr_stitcher *stitcher = gr_stitcher_new(&s->align, s->pool, watch, err);

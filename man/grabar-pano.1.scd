@@ -23,8 +23,11 @@ options. Here *--frames* counts within each _INPUT_, and loose frames need no *-
 # ALIGNING
 
 *--detector* *auto*|*orb*|*brisk*|*akaze*|*kaze*
-	What finds the keypoints. *auto* is ORB, and tries stronger means on neighbours
-	that ORB cannot join.
+	What finds the keypoints. *orb* (corners) is the quickest. *brisk* also locates
+	its corners in scale, and is the weakest under blur. *akaze* (blobs) is slower,
+	and steadier under blur. *kaze* is the slowest, and seldom better than *akaze*.
+	*auto* is ORB, and then AKAZE for neighbours that ORB cannot join. A long clip is
+	followed between its key frames with ORB in any case.
 
 *--ratio* _N_
 	A match must be nearer than this share of the second best. The default is 0.8.
@@ -147,8 +150,9 @@ marks without matching again, use *--alignment*.
 
 *Links*
 	Each key frame is matched to its neighbour and to those that look most like it.
-	Of rival motions, the one that spans most of the frame wins over a hand. The
-	largest group of linked frames is chained to the base.
+	Of rival motions, the one that spans most of the frame wins over a hand. Inliers are
+	made exact on the pixels, and neighbours that fail are tried again as if seen from
+	aside. The largest group of linked frames is chained to the base.
 
 *Filters*
 	These are from ARPOV (McGowan et al.). Frames are clustered by the singular values
@@ -167,7 +171,8 @@ marks without matching again, use *--alignment*.
 
 A panorama has at most 1,048,576 frames, and 500 key frames. Past 256 MiB, key frames
 are kept in a file under *TMPDIR*. Near things seen from a walking camera have no true
-panorama: the picture is then a collage, and the report's *error* is high.
+panorama: the picture is then a collage, and the report's *error* is high. Two scenes
+that share one rigid, detailed thing over a third of the frame are taken to overlap.
 
 # EXAMPLES
 

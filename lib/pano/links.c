@@ -194,7 +194,7 @@ static int match_likeliest(linker *l, bool apart, gr_error *err)
     return match_planned(l, err);
 }
 
-/* With the default detector. It is slow, so it is kept for neighbours that nothing else joins. */
+/* This is slow, so it is kept for neighbours that nothing else joins. */
 static int retry(linker *l, gr_error *err)
 {
     gr_graph *graph = l->graph;
@@ -229,14 +229,13 @@ static int link_all(linker *l, gr_error *err)
         l->group[i] = i;
         plan(l, i, graph->nodes[i].anchor >= 0 ? graph->nodes[i].anchor : i - 1);
     }
-    bool automatic = l->options.detector == GR_DETECTOR_AUTO;
-    if (automatic && graph->count == 2 && graph->nodes[1].anchor < 0)
+    if (graph->count == 2 && graph->nodes[1].anchor < 0)
         return retry(l, err); /* a lone pair has no other links to lean on */
     if (match_planned(l, err) < 0 ||
         gr_crew_run(&graph->crew, "comparing", graph->count, probe, l, err) < 0 ||
         match_likeliest(l, false, err) < 0 || match_likeliest(l, true, err) < 0)
         return -1;
-    return automatic ? retry(l, err) : 0;
+    return retry(l, err);
 }
 
 int gr_graph_link(gr_graph *graph, gr_error *err)

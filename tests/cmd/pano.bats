@@ -22,7 +22,7 @@ setup() {
 
 @test "frames become the wall, and the report says where each lies" {
     cp stray.png row/
-    run -0 grabar-pano row -o out.png --report out.json --detector orb
+    run -0 grabar-pano row -o out.png --report out.json
     [[ $output == *"dropped 'stray': it overlaps no other frame"*'3 of 4 frames, planar, 260x120' ]]
     [[ $(compare -metric AE -fuzz 4% out.png whole.png null: 2>&1) == 0 ]]
     jq -e '.base == 2 and [.frames[].used] == [true, true, true, false]
@@ -43,8 +43,15 @@ setup() {
     [[ $output == *"lacks the frame 'b'"* && ! -e third.jpg ]]
 }
 
+@test "a redraw keeps the detections of frames that are not drawn" {
+    echo '3,-1,10,10,40,40,0.9,-1,-1,-1' >det.txt
+    grabar-pano row --json | jq '.frames[2].used = false' >edited.json
+    grabar-pano row --alignment edited.json --detections det.txt --json |
+        jq -e '.canvas.width == 210 and .detections.boxes[0].frame == 2'
+}
+
 @test "with nothing to stitch it says why and writes nothing" {
-    run -1 grabar-pano row/a.png stray.png --detector orb -o out.png --report out.json
+    run -1 grabar-pano row/a.png stray.png -o out.png --report out.json
     [[ $output == *'no two of the 2 frames overlap' && ! -e out.png && ! -e out.json ]]
     run -1 grabar-pano stray.png -o out.png
     [[ $output == *'only one frame' ]]

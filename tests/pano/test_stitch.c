@@ -245,7 +245,6 @@ static void nothing_to_stitch_says_why(void **state)
     static const char *const reasons[] = {"no two of the 2 frames overlap", "detail", "no frame 2"};
     for (int round = 0; round < 3; round++) {
         gr_align_options options = gr_align_defaults();
-        options.features.detector = GR_DETECTOR_ORB;
         options.base = round == 2 ? 2 : -1;
         shoot s = begin(options, NULL);
         add_wall(&s, 200, 200, SAME);
