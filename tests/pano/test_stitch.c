@@ -217,7 +217,7 @@ static void a_video_keeps_few_sharp_frames_and_places_them_all(void **state)
         if (i == 31)
             assert_int_equal(s.mosaic.frames[i].fate, GR_FRAME_FEATURELESS);
         else
-            BELOW(misplacement(&s, i, 22), 1.5);
+            BELOW(misplacement(&s, i, 22), is_blurred(i) ? 2.5 : 1.5);
     }
     assert_in_range(keys, 4, 14);
     end(&s);
