@@ -97,7 +97,21 @@ the depth of what it borders.
 
 # ACCURACY
 
-(table)
+Against the LiDAR of KITTI odometry 07, on a clip of frames 168 to 170 with its
+poses, by *scripts/bench depth --data* _DIR_:
+
+[[ *Frame*
+:] *Median error*
+:] *LiDAR pixels with a depth*
+|  169
+:  1.1%
+:  89%
+|  170, the last
+:  1.2%
+:  91%
+
+On a 360 frame, the ground just below a quick camera changes too much to be followed,
+and is unknown.
 
 # LIMITS
 
