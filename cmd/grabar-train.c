@@ -54,9 +54,37 @@ static gr_model_task implied_task(const gr_trainer *t, const char *arch)
     return is(arch, "segnet") ? GR_TASK_SCENE : GR_TASK_HAND;
 }
 
+#define HAND_OPTIONS(t, r, has_share)                                                              \
+    GR_FLAG(0, "no-gc", &(t)->hand.no_gc, "leave global context out of the occlusion net"),        \
+        GR_FLAG(0, "no-de", &(t)->hand.no_de, "leave detail enhancement out of it"),               \
+        GR_LIST(0, "real", &(t)->hand.real, "real samples to mix in", .value = "DATASET"),         \
+        GR_DOUBLE(0, "real-share", &(r)->real_share, "their share of each batch", .min = 0.001,    \
+                  .max = 0.999, .given = has_share),                                               \
+        GR_TEXT(0, "backgrounds", &(t)->hand.backgrounds,                                          \
+                "pictures to put behind half of the hands", .value = "DATASET"),                   \
+        GR_INT(0, "segmenter-steps", &(r)->segmenter_steps,                                        \
+               "of the steps, for the segmenter alone (default a fifth)", .min = 0, .max = 1e9),   \
+        GR_INT(0, "occlusion-steps", &(r)->occlusion_steps,                                        \
+               "and then for the occlusion net alone", .min = 0, .max = 1e9),                      \
+        GR_FLOAT(0, "deep-loss", &(r)->losses.deep, "the weight of each coarse output", .min = 0,  \
+                 .max = 100),                                                                      \
+        GR_FLOAT(0, "focus-loss", &(r)->losses.focus, "the weight of the focusing cross-entropy",  \
+                 .min = 0, .max = 100),                                                            \
+        GR_FLOAT(0, "focus-alpha", &(r)->losses.alpha, "how much more the overlap comes to count", \
+                 .min = 0, .max = 100),                                                            \
+        GR_FLOAT(0, "overlap-weight", &(r)->losses.overlap,                                        \
+                 "how much more the overlap counts throughout (default 8; paper: 0)", .min = 0,    \
+                 .max = 100),                                                                      \
+        GR_FLOAT(0, "smooth-loss", &(r)->losses.smooth, "the weight of the smoothness loss",       \
+                 .min = 0, .max = 100),                                                            \
+        GR_FLOAT(0, "parts-loss", &(r)->losses.parts, "the weight of naming the hand's parts",     \
+                 .min = 0, .max = 100),                                                            \
+        GR_FLOAT(0, "dice-loss", &(r)->losses.dice,                                                \
+                 "the weight of each net's soft Dice (default 0.3; paper: 0)", .min = 0,           \
+                 .max = 100)
+
 static bool parse(gr_trainer *t, int *task, int argc, char **argv)
 {
-    gr_hand_recipe *r = &t->hand.recipe;
     const char *arch = NULL;
     bool has_share = false, has_validations = false;
     gr_option options[] = {
@@ -103,33 +131,7 @@ static bool parse(gr_trainer *t, int *task, int argc, char **argv)
         GR_INT(0, "warm-up", &t->optimiser.warm_up, "steps of rising rate (default 100; sgd: 0)",
                .min = 0, .max = 1e9),
         GR_TASK_HEADING(GR_TASK_HAND),
-        GR_FLAG(0, "no-gc", &t->hand.no_gc, "leave global context out of the occlusion net"),
-        GR_FLAG(0, "no-de", &t->hand.no_de, "leave detail enhancement out of it"),
-        GR_LIST(0, "real", &t->hand.real, "real samples to mix in", .value = "DATASET"),
-        GR_DOUBLE(0, "real-share", &r->real_share, "their share of each batch", .min = 0.001,
-                  .max = 0.999, .given = &has_share),
-        GR_TEXT(0, "backgrounds", &t->hand.backgrounds, "pictures to put behind half of the hands",
-                .value = "DATASET"),
-        GR_INT(0, "segmenter-steps", &r->segmenter_steps,
-               "of the steps, for the segmenter alone (default a fifth)", .min = 0, .max = 1e9),
-        GR_INT(0, "occlusion-steps", &r->occlusion_steps, "and then for the occlusion net alone",
-               .min = 0, .max = 1e9),
-        GR_FLOAT(0, "deep-loss", &r->losses.deep, "the weight of each coarse output", .min = 0,
-                 .max = 100),
-        GR_FLOAT(0, "focus-loss", &r->losses.focus, "the weight of the focusing cross-entropy",
-                 .min = 0, .max = 100),
-        GR_FLOAT(0, "focus-alpha", &r->losses.alpha, "how much more the overlap comes to count",
-                 .min = 0, .max = 100),
-        GR_FLOAT(0, "overlap-weight", &r->losses.overlap,
-                 "how much more the overlap counts throughout (default 8; paper: 0)", .min = 0,
-                 .max = 100),
-        GR_FLOAT(0, "smooth-loss", &r->losses.smooth, "the weight of the smoothness loss", .min = 0,
-                 .max = 100),
-        GR_FLOAT(0, "parts-loss", &r->losses.parts, "the weight of naming the hand's parts",
-                 .min = 0, .max = 100),
-        GR_FLOAT(0, "dice-loss", &r->losses.dice,
-                 "the weight of each net's soft Dice (default 0.3; paper: 0)", .min = 0,
-                 .max = 100),
+        HAND_OPTIONS(t, &t->hand.recipe, &has_share),
         GR_TASK_HEADING(GR_TASK_SCENE),
         GR_TEXT(0, "class-names", &t->scene.names,
                 "by id: camvid, paper, NAME[=CATEGORY],... or a file (default: the samples' own)",

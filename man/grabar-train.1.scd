@@ -30,7 +30,8 @@ ids from 0. The id 255 is unlabelled, and any other that is neither a class nor
 
 Each step takes a square crop from each of *--batch* samples. The loss is the
 cross-entropy, weighted by class. Batch norm looks across the crops, so all are in
-memory at once: about 50 MB each, and 250 MB for *segnet*.
+memory at once: under 30 MB each by default, and 220 MB for *segnet*. A batch that
+needs more than the machine has is refused.
 
 ## Both
 

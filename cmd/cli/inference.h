@@ -35,7 +35,7 @@ static inline int gr_share_threads(gr_inference *run, gr_job *job, int64_t count
     return run->pool ? 0 : -1;
 }
 
-int gr_infer_hands(gr_inference *run, gr_error *err);
-int gr_infer_scenes(gr_inference *run, gr_error *err);
+int gr_infer_hands(gr_inference *asked, gr_error *err);
+int gr_infer_scenes(gr_inference *asked, gr_error *err);
 
 #endif
