@@ -92,8 +92,9 @@ any. So a camera that stops keeps its depths, for the things that stay still.
 
 The scene is taken to stand still. A thing that crosses the view is mostly unknown,
 but one that moves along the camera's own line gets a wrong depth, or none: oncoming
-cars seem nearer, and those ahead further. Without *pred-classes*, a rim of sky gets
-the depth of what it borders.
+cars seem nearer, and those ahead further.
+Without *pred-classes*, sky with clouds, and a rim of blank sky, may get
+the depth of what they border.
 
 # ACCURACY
 
