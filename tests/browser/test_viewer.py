@@ -4,7 +4,7 @@ import json
 import re
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -101,12 +101,16 @@ def visit(page: Page, address: str, frame: int = 0) -> None:
     at_frame(page, frame)
 
 
-def until(page: Page, expression: str) -> None:
+def wait(condition: Callable[[], object]) -> None:
     deadline = time.monotonic() + PATIENCE
-    while not page.value(expression):
-        assert not page.faults
-        assert time.monotonic() < deadline, expression
+    while not condition():
+        assert time.monotonic() < deadline
         time.sleep(0.03)
+
+
+def until(page: Page, expression: str) -> None:
+    wait(lambda: page.value(expression) or page.faults)
+    assert not page.faults
     page.settle()
 
 
@@ -143,6 +147,7 @@ def fill(page: Page, **fields: object) -> None:
 def extent(page: Page, canvas: str, color: str) -> Any:  # noqa: ANN401
     """Left, top, right and bottom on the screen of a canvas's pixels of this colour, or None."""
     page.settle()
+    page.settle()  # a view asks for its redraw in one frame, and gets it in the next
     return page.value(f"""{{
         const canvas = document.getElementById('{canvas}'), {{width, height}} = canvas;
         const {{data}} = canvas.getContext('2d').getImageData(0, 0, width, height);
@@ -232,7 +237,7 @@ def test_boxes_lie_on_their_own_frame(page: Page, url: str) -> None:
 
 
 def test_a_panorama_is_stitched_once_and_explored(page: Page, url: str, tmp_path: Path) -> None:
-    visit(page, f"{url}#detector=a")
+    visit(page, f"{url}#detector=a&level=5")
     fill(page, step=6, base=60, last=42)
     page.press("Enter")
     page.wait_for("fault", "the base frame lies outside the range")
@@ -245,14 +250,15 @@ def test_a_panorama_is_stitched_once_and_explored(page: Page, url: str, tmp_path
 
     # The camera's motion is gone: the cup stands still, and the ball rolls at its own speed.
     page.press("4", "h")
-    fill(page, level=5)
     until(page, "document.querySelectorAll('#labels small')[1].textContent > 0")
-    until(page, "document.querySelectorAll('#labels small')[1].textContent < 220")
     _, rolled, stood = texts(page, "#labels small")
     assert abs(int(rolled) - ROLL * 42) < 8
     assert int(stood.replace("\N{EN DASH}", "0")) < 6
 
-    page.press("c")
+    page.press("c", "t")
+    assert extent(page, "panorama", color_of(page, "cup"))
+    fill(page, level=13)
+    wait(lambda: not extent(page, "panorama", color_of(page, "cup")))
     _, top, right, bottom = extent(page, "panorama", color_of(page, "ball"))
     last = (right - 4, (top + bottom) / 2)
     assert "Frame 42" in hover(page, last)
@@ -271,11 +277,8 @@ def test_a_panorama_is_stitched_once_and_explored(page: Page, url: str, tmp_path
     until(page, "/centroids/.test(location.hash) && !/layers=/.test(location.hash)")
     page.call("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(tmp_path))
     page.press("Ctrl+s")
-    deadline = time.monotonic() + PATIENCE
-    while not (saved := list(tmp_path.glob("*.html"))):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    for address in page.value("location.href"), saved[0].as_uri():
+    wait(lambda: list(tmp_path.glob("*.html")))
+    for address in page.value("location.href"), next(tmp_path.glob("*.html")).as_uri():
         visit(page, address, 42)
         until(page, "document.querySelectorAll('#labels small')[1].textContent > 0")
         assert extent(page, "panorama", color_of(page, "ball")) == pytest.approx(moved, abs=1)

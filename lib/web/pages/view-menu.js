@@ -136,14 +136,14 @@ export class Menu {
             return new Option(name, key, false, key === scene?.key);
         }));
         const dropped = members.filter(({ fate }) => fate === "dropped").length;
-        write("fate-summary", !scene ? "" : dropped ? `${dropped} of ${members.length} dropped` : `all ${members.length} aligned`)
+        write("fate-summary", !scene ? "" : dropped ? `${dropped} of ${members.length} dropped` : `none of ${members.length} dropped`)
             .className = dropped ? "missing" : "";
         const note = scene ? `${scene.width} × ${scene.height}, aligned to ${scene.error.toFixed(1)} px` :
             "A panorama's frames are listed here, with the reason for each that was dropped.";
         // The dropped ones come first, as they are the ones to look into.
         const sorted = [...members].sort((a, b) => Number(b.fate === "dropped") - Number(a.fate === "dropped"));
-        find("frames", HTMLElement).replaceChildren(...sorted.map(({ frame, fate, reason }) => {
-            const words = frame === scene?.base ? "the base frame" : fate === "skipped" ? "aligned, not drawn" : reason;
+        find("frames", HTMLElement).replaceChildren(...sorted.map(({ frame, fate, reason, mesh }) => {
+            const words = frame === scene?.base ? "the base frame" : fate === "skipped" && mesh ? "aligned, not drawn" : reason;
             const row = make("button", `${session.numbers[frame]}`, make("small", words));
             row.title = reason;
             row.className = fate;
