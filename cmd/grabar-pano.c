@@ -12,6 +12,7 @@
 typedef struct {
     gr_cli *cli;
     gr_io io;
+    gr_camera_options camera;
     gr_align_options align;
     gr_canvas_options canvas;
     gr_pano_look look;
@@ -140,30 +141,34 @@ static int write_results(stitching *s, const gr_mosaic *mosaic, gr_album *album,
     return 0;
 }
 
+static int check_result(const stitching *s, const gr_result *result, gr_error *err)
+{
+    const char *path = result->path;
+    if (gr_is_input(path, s->cli, &s->io) || gr_is_detection_input(path, &s->overlay.boxes) ||
+        gr_is_within(path, s->camera.text) || gr_same_file(path, s->alignment.path))
+        return gr_fail(err, "'%s' is an input, and will not be overwritten", path);
+    if (result->is_folder && access(path, F_OK) == 0 && !s->io.output.force && !s->io.output.resume)
+        return gr_fail(err, "'%s' exists; use --force to replace it, or --resume", path);
+    return gr_result_prepare(result, err);
+}
+
+/* A report that is only printed is no reason to draw a picture again. */
+static bool is_done(const stitching *s)
+{
+    bool drawn = access(s->picture.path, F_OK) == 0, reported = access(s->report.path, F_OK) == 0;
+    return s->picture.name ? drawn && (reported || !*s->report.path) : reported;
+}
+
 /* Gives 1 if there is work to do, or 0 if --resume finds it done. */
 static int check_results(stitching *s, gr_error *err)
 {
-    int wanted = 0, found = 0;
-    if (gr_result_aim(&s->alignment, s->part.name, err) < 0)
+    const char *name = s->part.name;
+    if (gr_result_aim(&s->alignment, name, err) < 0 || gr_result_aim(&s->picture, name, err) < 0 ||
+        gr_result_aim(&s->report, name, err) < 0)
         return -1;
-    for (int i = 0; i < 2; i++) {
-        gr_result *result = i ? &s->report : &s->picture;
-        if (gr_result_aim(result, s->part.name, err) < 0)
-            return -1;
-        if (gr_is_input(result->path, s->cli, &s->io) ||
-            gr_is_detection_input(result->path, &s->overlay.boxes) ||
-            gr_same_file(result->path, s->alignment.path))
-            return gr_fail(err, "'%s' is an input, and will not be overwritten", result->path);
-        bool exists = access(result->path, F_OK) == 0;
-        if (exists && result->is_folder && !s->io.output.force && !s->io.output.resume)
-            return gr_fail(err, "'%s' exists; use --force to replace it, or --resume",
-                           result->path);
-        if (gr_result_prepare(result, err) < 0)
-            return -1;
-        wanted += result->name != NULL;
-        found += exists;
-    }
-    return !s->io.output.resume || found < wanted;
+    if (s->io.output.resume && is_done(s))
+        return 0;
+    return check_result(s, &s->picture, err) < 0 || check_result(s, &s->report, err) < 0 ? -1 : 1;
 }
 
 static int make_panorama(stitching *s, gr_error *err)
@@ -238,7 +243,7 @@ static bool choose_results(stitching *s, const char *report, bool json, const ch
         gr_misuse(s->cli, "a picture is not written to a terminal: use -o");
     else if (picture && !streams && !s->picture.is_folder && !gr_is_picture_output(picture))
         gr_misuse(s->cli, "-o takes a .png, a .jpg or a folder, not '%s'", picture);
-    else if (picture && s->report.name && !s->picture.is_folder && !strcmp(picture, s->report.name))
+    else if (gr_results_collide(&s->picture, &s->report))
         gr_misuse(s->cli, "the picture and the report cannot both go to '%s'", picture);
     s->look.transparent =
         !picture || streams || s->picture.is_folder || gr_has_extension(picture, "png");
@@ -263,7 +268,6 @@ int main(int argc, char **argv)
     gr_feature_options *features = &s.align.features;
     *features = (gr_feature_options){.ratio = 0.8f, .threshold = 3};
     s.canvas.megapixels = GR_PANO_MEGAPIXELS;
-    gr_camera_options camera = {0};
     const char *report = NULL, *alignment = NULL;
     int detector = 0, projection = 0, blend = 0;
     bool json = false, aligns = false, has_blend = false, has_opacity = false;
@@ -283,7 +287,7 @@ int main(int argc, char **argv)
                 .given = &aligns),
         GR_FLAG(0, "all-frames", &s.align.all_frames, "use every frame, not only key frames",
                 .given = &aligns),
-        GR_CAMERA_OPTIONS(&camera),
+        GR_CAMERA_OPTIONS(&s.camera),
         GR_SEED(&features->seed),
         GR_PATH(0, "alignment", &alignment, "redraw from this report, without matching"),
         GR_HEADING("Drawing"),
@@ -306,11 +310,11 @@ int main(int argc, char **argv)
         GR_FLAG(0, "resume", &s.io.output.resume, "make only those that it lacks"),
         GR_END,
     };
-    if (!gr_parse(&cli, argc, argv, options) || !gr_open_camera(&cli, &camera) ||
+    if (!gr_parse(&cli, argc, argv, options) || !gr_open_camera(&cli, &s.camera) ||
         !choose_results(&s, report, json, alignment))
         return cli.status;
     features->detector = (gr_detector)detector;
-    s.align.calibration = camera.text || camera.degrees != 0 ? &camera.calibration : NULL;
+    s.align.calibration = s.camera.text || s.camera.degrees != 0 ? &s.camera.calibration : NULL;
     s.canvas.projection = (gr_projection)projection;
     s.look.blend = has_opacity && !has_blend ? GR_BLEND_OPACITY : (gr_pano_blend)blend;
     if (has_opacity && s.look.blend != GR_BLEND_OPACITY)

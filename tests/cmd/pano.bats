@@ -67,6 +67,11 @@ setup() {
     rm out/row-2.png
     run -0 grabar-pano row other/row -o out --resume
     [[ $output == 'grabar-pano: row-2: 3 of 3'* && -e out/row-2.png ]]
+    run -0 grabar-pano row other/row -o out --resume --json
+    [[ -z $output ]]
+    grabar-pano -q row -o row/out
+    run -0 grabar-pano row -o row/out --resume
+    [[ -z $output ]]
 }
 
 @test "a broken frame fails its clip, unless --keep-going drops it" {
@@ -105,6 +110,10 @@ setup() {
     run -2 grabar-pano row -o out.mp4
     run -2 grabar-pano row -o out.png --blend median --opacity 0.3
     run -2 grabar-pano row -o out.png --alignment a.json --detector kaze
+    run -2 grabar-pano row -o out.png --report ./out.png
+    echo '{"width": 160, "height": 120, "fx": 200, "fy": 200, "cx": 80, "cy": 60}' >camera.json
+    run -1 grabar-pano row --camera camera.json --report camera.json
+    [[ $output == *"'camera.json' is an input"* && $(jq .fx camera.json) == 200 ]]
     run -1 grabar-pano row -o row/a.png
     cmp row/a.png "$BATS_FILE_TMPDIR/row/a.png"
 }
