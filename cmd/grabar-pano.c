@@ -124,6 +124,9 @@ static int write_results(stitching *s, const gr_mosaic *mosaic, gr_album *album,
     gr_canvas canvas;
     gr_image picture = {0};
     cJSON *report = NULL;
+    int highlight = s->overlay.highlight;
+    if (s->window && highlight >= mosaic->count) /* a clip's last window may be short */
+        s->overlay.highlight = -1;
     bool failed =
         gr_canvas_plan(&canvas, mosaic, &s->canvas, err) ||
         (s->report.name && !(report = gr_mosaic_json(mosaic, &canvas, err))) ||
@@ -132,6 +135,7 @@ static int write_results(stitching *s, const gr_mosaic *mosaic, gr_album *album,
         gr_overlay_finish(s->cli, &s->overlay, mosaic, &canvas, &picture, report, err) ||
         (s->picture.name && gr_result_write_picture(&s->picture, &picture, err)) ||
         (report && gr_result_write_json(&s->report, report, err));
+    s->overlay.highlight = highlight;
     gr_image_free(&picture);
     cJSON_Delete(report);
     if (failed)
@@ -317,6 +321,10 @@ int main(int argc, char **argv)
     s.align.calibration = s.camera.text || s.camera.degrees != 0 ? &s.camera.calibration : NULL;
     s.canvas.projection = (gr_projection)projection;
     s.look.blend = has_opacity && !has_blend ? GR_BLEND_OPACITY : (gr_pano_blend)blend;
+    s.align.may_end_early = s.window;
+    if (s.window && GR_MAX(s.align.base, s.overlay.highlight) >= s.window)
+        return gr_misuse(&cli, "%s counts within each window, so it must be under %d",
+                         s.align.base >= s.window ? "--base" : "--highlight", s.window);
     if (has_opacity && s.look.blend != GR_BLEND_OPACITY)
         return gr_misuse(&cli, "--opacity needs --blend opacity");
     if (alignment && (aligns || s.align.calibration))

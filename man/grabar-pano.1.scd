@@ -127,7 +127,8 @@ marks without matching again, use *--alignment*.
 *--window* _N_
 	Make a panorama of every _N_ frames, named _NAME_-000240 by its first frame.
 	Memory then does not grow with the video's length. A last window of one frame
-	gives that frame.
+	gives that frame. One that ends before *--base* or *--highlight* is made without
+	that option.
 
 *--shard* _I_/_N_
 	Make part _I_ of the clips and windows. Give each shard the same arguments

@@ -110,9 +110,10 @@ gr_album *gr_album_collect(const gr_mosaic *mosaic,
 typedef struct {
     gr_feature_options features; /* the threshold is in pixels of the frames as they are matched */
     int base;                    /* an index into the frames, or -1 for the median one */
-    int expected;    /* how many frames will come, or 0: makes the median one a key frame */
-    bool no_filter;  /* keep stretched, flipped and twisted frames */
-    bool all_frames; /* every frame is a key frame */
+    int expected;       /* how many frames will come, or 0: makes the median one a key frame */
+    bool may_end_early; /* a clip that ends before `base` gets the median one; else it fails */
+    bool no_filter;     /* keep stretched, flipped and twisted frames */
+    bool all_frames;    /* every frame is a key frame */
     const gr_calibration *calibration; /* borrowed; NULL estimates the focal length */
     /* If set, a frame that cannot be decoded is dropped and told here. Else it is an error. */
     void (*skip)(void *context, const gr_error *why);

@@ -229,9 +229,12 @@ static int explain_failure(const gr_stitcher *s, gr_error *err)
                            gr_frame_name(&s->mosaic.frames[node->frame]),
                            gr_frame_reason(node->fate));
     }
+    const gr_key_frame *base = &s->graph.nodes[s->graph.base];
     if (s->options.base >= 0)
-        return gr_fail(err, "nothing to stitch: the base frame, '%s', overlaps no other",
-                       gr_frame_name(&s->mosaic.frames[s->options.base]));
+        return gr_fail(err, "nothing to stitch: the base frame, '%s', %s",
+                       gr_frame_name(&s->mosaic.frames[base->frame]),
+                       base->fate == GR_FRAME_FEATURELESS ? "has too little detail to match"
+                                                          : "overlaps no other");
     return gr_fail(err, "nothing to stitch: no two of the %d frames overlap", s->mosaic.count);
 }
 
@@ -284,6 +287,8 @@ static int first_focal(gr_stitcher *s, gr_error *err)
 int gr_stitcher_finish(gr_stitcher *s, gr_mosaic *mosaic, gr_album **album, gr_error *err)
 {
     gr_graph *graph = &s->graph;
+    if (s->options.may_end_early && s->options.base >= s->mosaic.count)
+        s->options.base = -1;
     int base = s->options.base, count = s->mosaic.count, joined = 0;
     *mosaic = (gr_mosaic){0};
     *album = NULL;

@@ -55,6 +55,9 @@ setup() {
     [[ $output == *'no two of the 2 frames overlap' && ! -e out.png && ! -e out.json ]]
     run -1 grabar-pano stray.png -o out.png
     [[ $output == *'only one frame' ]]
+    convert -size 160x120 xc:grey row/d.png
+    run -1 grabar-pano row --base 3 -o out.png
+    [[ $output == *"the base frame, 'd', has too little detail to match" ]]
 }
 
 @test "a bad clip costs no other, and results are replaced only on request" {
@@ -89,6 +92,13 @@ setup() {
     [[ $(cd parts && echo ./*.png) == './pan-000000.png ./pan-000008.png' ]]
     grabar-pano -q pan.mkv row --window 4 -o parts --shard 1/2 -j3
     diff -r whole parts
+}
+
+@test "a short last window does without the base and the highlight" {
+    grabar-pano -q pan.mkv --window 6 --base 4 --highlight 5 -o out
+    [[ $(jq -sc 'map(.base)' out/*.json) == '[4,1]' && -e out/pan-000006.png ]]
+    run -2 grabar-pano pan.mkv --window 6 --base 6 -o other
+    run -2 grabar-pano pan.mkv --window 6 --highlight 6 -o other
 }
 
 @test "a stream's clips give a report each, and no name leaves the folder" {
