@@ -160,7 +160,8 @@ marks without matching again, use *--alignment*.
 	of K^-1 H K, with k-means and the elbow. One outside the base's cluster is
 	_stretched_ if the largest value of the step to it is also over 1.6 times the
 	least; so when all frames are good, none is dropped. Corners out of order, as
-	seen from the frame that it is chained to, make it _flipped_ or _twisted_.
+	seen from the frame that it is chained to, make it _flipped_ or _twisted_. A frame
+	that is only scaled, cropped, or turned on its side is kept.
 
 *Joint refinement*
 	Levenberg-Marquardt fits all links at once, which closes loops. It fits both a

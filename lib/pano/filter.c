@@ -11,6 +11,7 @@ enum { MOST_CLUSTERS = 6, ROUNDS = 32 };
 #define ABRUPT 1.6
 /* The elbow: the first k whose sum of squares is this share of that of one cluster. */
 #define ELBOW 0.2
+#define PAST_SQUARE 0.36 /* the tangent of 20 degrees */
 
 typedef struct {
     double first, second;
@@ -42,8 +43,13 @@ static stretch singular_values(gr_mat3 map)
     return (stretch){values[0], values[1]};
 }
 
+static stretch lesser(stretch a, stretch b)
+{
+    return lopsidedness(a) < lopsidedness(b) ? a : b;
+}
+
 /* Sliding along a flat scene is no stretch, any more than turning is. */
-static stretch stretch_of(gr_mat3 map, double focal)
+static stretch stretch_of_map(gr_mat3 map, double focal)
 {
     map = calibrated(map, focal);
     stretch turned = singular_values(map);
@@ -52,7 +58,15 @@ static stretch stretch_of(gr_mat3 map, double focal)
         return turned;
     stretch slid = singular_values(
         gr_mat3_times(gr_mat3_shift(-centre.x / centre.z, -centre.y / centre.z), map));
-    return lopsidedness(slid) < lopsidedness(turned) ? slid : turned;
+    return lesser(slid, turned);
+}
+
+/* A frame of another size may have been scaled or cropped, and neither is a stretch. */
+static stretch stretch_of(const gr_graph *graph, int from, int to, gr_mat3 map)
+{
+    double ratio = (double)graph->nodes[to].sight.side / graph->nodes[from].sight.side;
+    gr_mat3 uncropped = gr_mat3_times(map, gr_mat3_diagonal(ratio, ratio, 1));
+    return lesser(stretch_of_map(map, graph->focal), stretch_of_map(uncropped, graph->focal));
 }
 
 static int nearest_centre(const stretch *centres, int k, stretch point)
@@ -101,7 +115,7 @@ static void find_outliers(bool *outlier, const gr_graph *graph)
     int count = 0, k = 1, owners[GR_PANO_MAX_KEY_FRAMES];
     for (int i = 0; i < graph->count; i++)
         if (graph->nodes[i].depth >= 0) {
-            points[count] = stretch_of(graph->nodes[i].to_base, graph->focal);
+            points[count] = stretch_of(graph, i, graph->base, graph->nodes[i].to_base);
             owners[count++] = i;
         }
     if (count < 3) /* there is no crowd to stand out from */
@@ -112,6 +126,12 @@ static void find_outliers(bool *outlier, const gr_graph *graph)
     int home = nearest_centre(centres, k, none);
     for (int i = 0; i < count; i++)
         outlier[owners[i]] = nearest_centre(centres, k, points[i]) != home;
+}
+
+/* With a margin, or noise would decide for a camera that is held on its side. */
+static bool runs_back(double along, double across)
+{
+    return along < -PAST_SQUARE * fabs(across);
 }
 
 /* The paper's test of the corners. The view is first turned to face the frame, so that one far to
@@ -129,8 +149,10 @@ static gr_frame_fate check_corners(const gr_sight *sight, gr_mat3 map, double fo
             return GR_FRAME_TWISTED;
         p[i] = gr_ray_scale(p[i], 1 / p[i].z);
     }
-    int upended = (p[2].y < p[1].y) + (p[3].y < p[0].y);
-    int mirrored = (p[1].x < p[0].x) + (p[2].x < p[3].x);
+    int upended =
+        runs_back(p[2].y - p[1].y, p[2].x - p[1].x) + runs_back(p[3].y - p[0].y, p[3].x - p[0].x);
+    int mirrored =
+        runs_back(p[1].x - p[0].x, p[1].y - p[0].y) + runs_back(p[2].x - p[3].x, p[2].y - p[3].y);
     return upended == 2 || mirrored == 2 ? GR_FRAME_FLIPPED
            : upended || mirrored         ? GR_FRAME_TWISTED
                                          : GR_FRAME_USED;
@@ -147,10 +169,11 @@ static bool drop_one(gr_graph *graph)
         gr_key_frame *node = &graph->nodes[i];
         if (node->uplink < 0 || (worst && worst->depth <= node->depth))
             continue;
-        gr_mat3 step = gr_link_map(&graph->links[node->uplink], i);
+        const gr_link *link = &graph->links[node->uplink];
+        gr_mat3 step = gr_link_map(link, i);
         gr_frame_fate fate = check_corners(&node->sight, step, graph->focal);
         if (fate == GR_FRAME_USED && outlier[i] &&
-            lopsidedness(stretch_of(step, graph->focal)) > ABRUPT)
+            lopsidedness(stretch_of(graph, i, gr_link_other(link, i), step)) > ABRUPT)
             fate = GR_FRAME_STRETCHED;
         if (fate != GR_FRAME_USED) {
             worst = node;

@@ -13,6 +13,7 @@ typedef struct {
     gr_image grey;
     gr_mat3 to_unit;   /* from the pixels of `grey` */
     gr_vec2 low, high; /* its corners */
+    int side;          /* the longer one, in the pixels of the frame itself */
     gr_features features;
 } gr_sight;
 

@@ -106,6 +106,7 @@ static int make_sight(gr_sight *out, const gr_image *rgb, const gr_camera *camer
     gr_mat3 to_unit = pixels_to_unit(camera);
     out->to_unit =
         gr_mat3_times(to_unit, (gr_mat3){{x, 0, (x - 1) / 2, 0, y, (y - 1) / 2, 0, 0, 1}});
+    out->side = GR_MAX(rgb->width, rgb->height);
     out->low = gr_homography_point(&to_unit, -0.5, -0.5);
     out->high = gr_homography_point(&to_unit, rgb->width - 0.5, rgb->height - 0.5);
     return 0;

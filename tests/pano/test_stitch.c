@@ -157,6 +157,22 @@ static void the_filters_drop_odd_frames_even_at_the_median(void **state)
     }
 }
 
+static void the_filters_keep_frames_that_are_cropped_or_on_their_side(void **state)
+{
+    (void)state;
+    shoot s = begin(gr_align_defaults(), NULL);
+    for (int i = 0; i < 5; i++)
+        add_wall(&s, 400 + 25 * i, 300, rolled(i == 0 ? 93 : i == 4 ? -90 : 0));
+    gr_image part;
+    OK(gr_image_new(&part, VIEW_WIDTH / 2, VIEW_WIDTH / 2, 3, &err) == 0);
+    gr_draw_image(&part, &world, -400, -240);
+    add_picture(&s, part, shifted(400, 240));
+    OK(finish(&s));
+    for (int i = 0; i < s.count; i++)
+        BELOW(misplacement(&s, i, 2), 1.5);
+    end(&s);
+}
+
 static void a_given_base_and_camera_are_kept(void **state)
 {
     (void)state;
@@ -263,6 +279,7 @@ int main(void)
         cmocka_unit_test(a_ring_closes_and_its_horizon_is_level),
         cmocka_unit_test(a_flat_scene_is_joined_in_any_order_and_strays_are_told_apart),
         cmocka_unit_test(the_filters_drop_odd_frames_even_at_the_median),
+        cmocka_unit_test(the_filters_keep_frames_that_are_cropped_or_on_their_side),
         cmocka_unit_test(a_given_base_and_camera_are_kept),
         cmocka_unit_test(a_video_keeps_few_sharp_frames_and_places_them_all),
         cmocka_unit_test(a_still_camera_is_ordinary),
