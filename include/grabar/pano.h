@@ -81,11 +81,6 @@ typedef struct {
 void gr_mosaic_free(gr_mosaic *mosaic);
 /* Reads a report. Messages name the file. */
 int gr_mosaic_load(gr_mosaic *out, const char *path, gr_error *err);
-/* The index of the frame with this key, or -1. It takes a linear search unless `guess` is right. */
-int gr_mosaic_find(const gr_mosaic *mosaic, const char *key, int guess);
-/* A point of a frame, in the base frame. False if the frame is not placed, or the point lies behind
- * the base camera; a canvas has room for those too. */
-bool gr_mosaic_point(const gr_mosaic *mosaic, int frame, gr_vec2 point, gr_vec2 *out);
 
 /* The pixels of the used frames, by their index in the mosaic. Past 256 MiB they go to an
  * unlinked file under $TMPDIR. */
@@ -217,9 +212,5 @@ typedef struct {
 /* Makes a new picture of the canvas's size. The album must hold every used frame. */
 int gr_pano_draw(gr_image *out, const gr_mosaic *mosaic, const gr_canvas *canvas, gr_album *album,
                  const gr_pano_look *look, gr_pool *pool, gr_pano_watch watch, gr_error *err);
-/* One frame of the album alone, as a new RGBA picture of the part of the canvas that *place gets.
- * Both are left empty if the canvas does not show it. */
-int gr_pano_draw_frame(gr_image *out, gr_rect *place, const gr_mosaic *mosaic, int frame,
-                       const gr_canvas *canvas, gr_album *album, gr_error *err);
 
 #endif

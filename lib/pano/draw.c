@@ -27,7 +27,6 @@ typedef struct {
     int count;
     gr_sketch sketch;
     gr_image *out;
-    gr_rect window; /* the part of the canvas that `out` shows */
     gr_columns columns;
     gr_warp_kernels kernels;
 } painter;
@@ -66,8 +65,6 @@ static int shrink(void *context, int index, int thread, gr_error *err)
 
 static void find_near(desk *d, const painter *p, gr_rect tile)
 {
-    tile.x = (tile.x + p->window.x) % p->canvas->width;
-    tile.y += p->window.y;
     bool seams = p->look->blend == GR_BLEND_SEAMS;
     memset(d->owns, !seams, (size_t)p->count);
     if (seams)
@@ -130,7 +127,7 @@ static int draw_band(void *context, int band, int thread, gr_error *err)
     for (int x = 0; x < p->out->width; x += GR_STRIP) {
         find_near(d, p, (gr_rect){x, top, GR_MIN(GR_STRIP, p->out->width - x), rows});
         for (int y = top; y < top + rows; y++) {
-            float down = gr_canvas_down(p->canvas, p->window.y + y + 0.5);
+            float down = gr_canvas_down(p->canvas, y + 0.5);
             gr_rays rays = gr_rays_at(&p->columns, down, x, p->out->width);
             gr_strip sum = {0};
             if (p->look->blend == GR_BLEND_MEDIAN)
@@ -162,15 +159,14 @@ static int prepare_blend(painter *p, const gr_crew *crew, gr_error *err)
 
 static int paint(painter *p, const gr_crew *crew, gr_error *err)
 {
-    gr_rect window = p->window;
+    int width = p->canvas->width, height = p->canvas->height;
     p->kernels = gr_warp_kernels_best();
     bool failed =
         (p->canvas->scale < SHRUNK && (!(p->shrunk = gr_album_new(err)) ||
                                        gr_crew_run(crew, "shrinking", p->count, shrink, p, err))) ||
-        prepare_blend(p, crew, err) ||
-        gr_columns_new(&p->columns, p->canvas, window.x + 0.5, 1, window.width, err) ||
-        gr_image_new(p->out, window.width, window.height, p->look->transparent ? 4 : 3, err) ||
-        gr_crew_run(crew, "drawing", GR_DIV_UP(window.height, TILE_ROWS), draw_band, p, err);
+        prepare_blend(p, crew, err) || gr_columns_new(&p->columns, p->canvas, 0.5, 1, width, err) ||
+        gr_image_new(p->out, width, height, p->look->transparent ? 4 : 3, err) ||
+        gr_crew_run(crew, "drawing", GR_DIV_UP(height, TILE_ROWS), draw_band, p, err);
     free(p->columns.across);
     gr_sketch_free(&p->sketch);
     gr_album_free(p->shrunk);
@@ -194,9 +190,8 @@ int gr_pano_draw(gr_image *out, const gr_mosaic *mosaic, const gr_canvas *canvas
                  const gr_pano_look *look, gr_pool *pool, gr_pano_watch watch, gr_error *err)
 {
     *out = (gr_image){0};
-    painter p = {mosaic,     canvas,
-                 look,       .prints = gr_alloc((size_t)mosaic->count, sizeof(gr_print), err),
-                 .out = out, .window = {0, 0, canvas->width, canvas->height}};
+    painter p = {mosaic, canvas, look,
+                 .prints = gr_alloc((size_t)mosaic->count, sizeof(gr_print), err), .out = out};
     int rc = p.prints ? 0 : -1;
     for (int i = 0; rc == 0 && i < mosaic->count; i++)
         if (mosaic->frames[i].fate == GR_FRAME_USED)
@@ -206,18 +201,4 @@ int gr_pano_draw(gr_image *out, const gr_mosaic *mosaic, const gr_canvas *canvas
                      : gr_fail(err, "the canvas shows no frame");
     free(p.prints);
     return rc;
-}
-
-int gr_pano_draw_frame(gr_image *out, gr_rect *place, const gr_mosaic *mosaic, int frame,
-                       const gr_canvas *canvas, gr_album *album, gr_error *err)
-{
-    *out = (gr_image){0};
-    *place = (gr_rect){0};
-    gr_print print;
-    painter p = {mosaic, canvas, &(gr_pano_look){GR_BLEND_OPACITY, 1, true}, .prints = &print,
-                 .out = out};
-    if (add_print(&p, album, frame, err) < 0)
-        return -1;
-    *place = p.window = print.place;
-    return p.count ? paint(&p, &(gr_crew){0}, err) : 0;
 }

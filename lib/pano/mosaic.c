@@ -45,25 +45,6 @@ void gr_mosaic_free(gr_mosaic *mosaic)
     *mosaic = (gr_mosaic){0};
 }
 
-int gr_mosaic_find(const gr_mosaic *mosaic, const char *key, int guess)
-{
-    for (int i = 0; i < mosaic->count; i++) {
-        int at = (GR_CLAMP(guess, 0, mosaic->count) + i) % mosaic->count;
-        if (!strcmp(mosaic->frames[at].key, key))
-            return at;
-    }
-    return -1;
-}
-
-bool gr_mosaic_point(const gr_mosaic *mosaic, int frame, gr_vec2 point, gr_vec2 *out)
-{
-    gr_ray ray = gr_mat3_point(&mosaic->frames[frame].to_base, point.x - 0.5, point.y - 0.5);
-    if (!mosaic->frames[frame].placed || !(ray.z > 0))
-        return false;
-    *out = (gr_vec2){(float)(ray.x / ray.z + 0.5), (float)(ray.y / ray.z + 0.5)};
-    return true;
-}
-
 /* Writing. */
 
 /* Takes `value`. A NULL name adds to an array. */

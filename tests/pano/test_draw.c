@@ -184,7 +184,7 @@ static bool refuse(void *context, const char *stage_name, int64_t done, int64_t 
     return --*(int *)context > 0;
 }
 
-static void cropping_bounding_single_frames_and_cancelling(void **state)
+static void cropping_bounding_and_cancelling(void **state)
 {
     (void)state;
     stage s;
@@ -193,13 +193,7 @@ static void cropping_bounding_single_frames_and_cancelling(void **state)
     add(&s, shifted(450, 330), 1, (gr_rect){0});
     draw(&s, (gr_canvas_options){0}, GR_BLEND_SEAMS);
     assert_int_equal(count_pixels(&s.picture, false), 2 * 150 * 30);
-    gr_image alone;
-    gr_rect place;
     gr_vec2 outline[GR_OUTLINE_POINTS];
-    OK(gr_pano_draw_frame(&alone, &place, &s.mosaic, 1, &s.canvas, s.album, &err) == 0);
-    assert_memory_equal(gr_image_at(&alone, 200 - place.x, 100 - place.y),
-                        gr_image_at(&world, 500, 400), 3);
-    gr_image_free(&alone);
     assert_int_equal(gr_canvas_outline(&s.canvas, &s.frames[1], outline), 4);
     BELOW(distance(outline[2], (gr_vec2){390, 210}), 1e-3);
 
@@ -210,8 +204,9 @@ static void cropping_bounding_single_frames_and_cancelling(void **state)
     assert_in_range(gr_image_area(&s.picture), 18000, 20000);
     BELOW(mismatch(&s, 1), 9.0);
 
+    gr_image unfinished;
     for (int calls = 1; calls < 10; calls++)
-        REFUSED(gr_pano_draw(&alone, &s.mosaic, &s.canvas, s.album, &(gr_pano_look){0}, NULL,
+        REFUSED(gr_pano_draw(&unfinished, &s.mosaic, &s.canvas, s.album, &(gr_pano_look){0}, NULL,
                              (gr_pano_watch){refuse, &(int){calls}}, &err) == 0,
                 "cancelled");
     end(&s);
@@ -278,11 +273,8 @@ static void version_1_opens_and_faults_are_named(void **state)
 {
     (void)state;
     gr_mosaic read;
-    gr_vec2 point;
     OK(load_text(&read, REPORT("1", "0", "[2, 0, 0, 0, 2, 0, 0, 0, 1]")));
-    assert_true(
-        gr_mosaic_point(&read, gr_mosaic_find(&read, "a", 5), (gr_vec2){1.5f, 0.5f}, &point));
-    BELOW(distance(point, (gr_vec2){2.5f, 0.5f}), 1e-6);
+    BELOW(distance(gr_homography_point(&read.frames->to_base, 1, 3), (gr_vec2){2, 6}), 1e-6);
     gr_mosaic_free(&read);
     REFUSED(load_text(&read, REPORT("2", "0", "null")), "newer");
     REFUSED(load_text(&read, REPORT("1", "1", "[1, 0, 0, 0, 1, 0, 0, 0, 1]")), "'base'");
@@ -315,7 +307,7 @@ int main(void)
         cmocka_unit_test(what_moves_is_kept_whole_removed_or_seen_through),
         cmocka_unit_test(a_median_of_many_frames_leaves_no_holes),
         cmocka_unit_test(a_step_in_exposure_is_evened_out),
-        cmocka_unit_test(cropping_bounding_single_frames_and_cancelling),
+        cmocka_unit_test(cropping_bounding_and_cancelling),
         cmocka_unit_test(wild_homographies_give_a_bounded_picture),
         SCRATCH_TEST(a_report_reads_back),
         SCRATCH_TEST(version_1_opens_and_faults_are_named),

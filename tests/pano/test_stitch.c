@@ -99,7 +99,7 @@ static void a_ring_closes_and_its_horizon_is_level(void **state)
         if (i)
             BELOW(fabsf(point.y - first.y), 1.0);
     }
-    assert_false(gr_mosaic_point(&s.mosaic, 0, (gr_vec2){100, 100}, &point));
+    assert_true(fabs(s.mosaic.frames[0].to_base.m[8] + 1) < 1e-9); /* it lies behind the base */
     end(&s);
 }
 
