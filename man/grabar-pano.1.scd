@@ -14,8 +14,8 @@ grabar-pano - stitch frames into a panorama
 
 Makes one panorama of each clip: a video, a folder of frames or photos in any order,
 or a list of pictures. The camera may turn, up to a full circle, or move before a
-flat scene. Every frame that is left out is named on standard error, with the reason.
-If no two frames can be joined, it says why and writes nothing.
+flat scene. Every dropped frame is named on standard error, with the reason; a long run
+of them shares a line. If no two frames can be joined, it says why and writes nothing.
 
 *grabar-pano*(5) describes the report. *grabar*(1) describes the input and the common
 options. Here *--frames* counts within each _INPUT_, and loose frames need no *--clip*.
@@ -175,6 +175,7 @@ A panorama has at most 1,048,576 frames, and 500 key frames. Past 256 MiB, key f
 are kept in a file under *TMPDIR*. Near things seen from a walking camera have no true
 panorama: the picture is then a collage, and the report's *error* is high. Two scenes
 that share one rigid, detailed thing over a third of the frame are taken to overlap.
+Frames much under 100 pixels across are too small to match. A frame's alpha is ignored.
 
 # EXAMPLES
 
