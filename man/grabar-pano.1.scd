@@ -109,7 +109,8 @@ marks without matching again, use *--alignment*.
 	Outline this frame in white, counting as *--base* does.
 
 *--no-legend*
-	Leave out the labels' colours, which stand in the corner where they hide least.
+	Leave out the labels' colours, which stand in a corner that has no mark. If there is
+	none, they go in a strip that is added under the picture.
 
 # OUTPUT
 

@@ -82,7 +82,8 @@ raising it, so ignore those that you do not know.
 # CANVAS
 
 *projection*, *width*, *height*
-	*"planar"*, *"cylindrical"* or *"spherical"*, and the picture's size.
+	*"planar"*, *"cylindrical"* or *"spherical"*, and the picture's size, without any strip
+	that a legend adds under it.
 
 *scale*
 	Under 1 if the picture was scaled down to fit *--megapixels*.

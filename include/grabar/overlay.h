@@ -31,7 +31,8 @@ typedef struct {
     bool no_legend;
 } gr_overlay;
 
-/* On an RGB or RGBA picture of the canvas. */
+/* On an RGB or RGBA picture of the canvas. It grows downwards if no corner is free for the legend.
+ */
 int gr_overlay_draw(gr_image *picture, const gr_overlay *overlay, gr_error *err);
 
 #endif

@@ -8,7 +8,7 @@
 static const gr_color SHADOW = {8, 8, 8, 255}, WHITE = {255, 255, 255, 255},
                       PANEL = {24, 24, 24, 225};
 
-enum { MOST_DASHES = 400 };
+enum { MOST_DASHES = 400, MOST_STRIP_ROWS = 32 };
 
 typedef struct {
     gr_image *picture;
@@ -136,52 +136,74 @@ static void list_labels(legend *l, const gr_overlay *o)
     l->has_truth = o->truth->mark_count;
 }
 
-/* It takes at most half of the picture's width, and then says how many labels it leaves out. */
-static void lay_out(legend *l, const gr_image *picture, const gr_study *study)
+/* In columns of at most `most_rows`, within `width`; then it says how many labels it leaves out. */
+static void lay_out(legend *l, const gr_study *study, int width, int most_rows)
 {
     int entries = l->count + l->has_truth, widest = 6 * l->size;
     for (int i = 0; i < l->count; i++)
         widest = GR_MAX(widest, gr_text_width(l->font, study->labels[l->labels[i]].name, l->size));
-    l->column_width = GR_MIN(widest, GR_MIN(18 * l->size, picture->width / 2)) + 2 * l->size;
-    int most_rows = GR_MAX((picture->height - 2 * l->size) / l->pitch, 2);
-    int columns =
-        GR_CLAMP(GR_DIV_UP(entries, most_rows), 1, GR_MAX(picture->width / 2 / l->column_width, 1));
+    l->column_width =
+        GR_MIN(GR_MIN(widest, 18 * l->size) + 2 * l->size, GR_MAX(width, 4 * l->size));
+    int columns = GR_CLAMP(GR_DIV_UP(entries, most_rows), 1, GR_MAX(width / l->column_width, 1));
     l->rows = GR_MIN(GR_DIV_UP(entries, columns), most_rows);
     l->shown = entries <= columns * l->rows ? l->count : columns * l->rows - 1 - l->has_truth;
     l->place =
         (gr_rect){0, 0, columns * l->column_width + l->size / 2, l->rows * l->pitch + l->size / 2};
 }
 
-/* What the legend would hide there: marks first, and then the scene. */
-static double hidden_by(gr_rect place, const gr_image *picture, const gr_trails *trails)
+/* The pixels of the scene that the legend would hide there, or SIZE_MAX if it would hide a mark. */
+static size_t hidden_by(gr_rect place, const gr_image *picture, const gr_image *unmarked)
 {
-    double cost = 0;
-    for (size_t i = 0; i < trails->mark_count; i++)
-        for (int j = 0; j <= 4; j++) {
-            gr_vec2 at = j < 4 ? trails->marks[i].corners[j] : trails->marks[i].centre;
-            cost += at.x >= (float)place.x && at.x < (float)(place.x + place.width) &&
-                    at.y >= (float)place.y && at.y < (float)(place.y + place.height);
-        }
-    for (int y = GR_MAX(place.y, 0); y < GR_MIN(place.y + place.height, picture->height); y++)
-        for (int x = GR_MAX(place.x, 0); x < GR_MIN(place.x + place.width, picture->width); x++)
-            cost += (gr_image_at(picture, x, y)[picture->channels - 1] > 0) /
-                    ((double)place.width * place.height);
-    return cost;
+    size_t hidden = 0;
+    for (int y = place.y; y < place.y + place.height; y++) {
+        if (memcmp(gr_image_at(picture, place.x, y), gr_image_at(unmarked, place.x, y),
+                   (size_t)place.width * (size_t)picture->channels) != 0)
+            return SIZE_MAX;
+        for (int x = place.x; x < place.x + place.width; x++)
+            hidden += gr_image_at(picture, x, y)[picture->channels - 1] > 0;
+    }
+    return hidden;
 }
 
-static void choose_corner(legend *l, const gr_image *picture, const gr_overlay *o)
+/* False if it fits in none that is free of marks. */
+static bool choose_corner(legend *l, const gr_image *picture, const gr_image *unmarked,
+                          const gr_study *study)
 {
-    double least = INFINITY;
+    size_t least = SIZE_MAX;
     int gap = l->size / 2;
-    for (int corner = 0; corner < 4; corner++) {
+    lay_out(l, study, picture->width / 2, GR_MAX(picture->height / 2 / l->pitch, 2));
+    int right = picture->width - l->place.width - gap,
+        bottom = picture->height - l->place.height - gap;
+    for (int corner = 0; corner < 4 && l->shown == l->count && right >= gap && bottom >= gap;
+         corner++) {
         gr_rect place = l->place;
-        place.x = corner & 1 ? GR_MAX(picture->width - place.width - gap, 0) : gap;
-        place.y = corner & 2 ? GR_MAX(picture->height - place.height - gap, 0) : gap;
-        double cost = hidden_by(place, picture, o->detections);
-        if (cost < least)
+        place.x = corner & 1 ? right : gap;
+        place.y = corner & 2 ? bottom : gap;
+        size_t hidden = hidden_by(place, picture, unmarked);
+        if (hidden < least)
             l->place = place;
-        least = fmin(least, cost);
+        least = GR_MIN(least, hidden);
     }
+    return least < SIZE_MAX;
+}
+
+/* Rows are added under the picture, so that no point of it moves. */
+static int add_strip(legend *l, gr_image *picture, const gr_study *study, gr_error *err)
+{
+    lay_out(l, study, picture->width, MOST_STRIP_ROWS);
+    int columns = GR_MAX(picture->width / l->column_width, 1);
+    lay_out(l, study, picture->width,
+            GR_MIN(GR_DIV_UP(l->count + l->has_truth, columns), MOST_STRIP_ROWS));
+    l->place = (gr_rect){0, picture->height, picture->width, l->place.height};
+    gr_image taller;
+    if (gr_image_new(&taller, picture->width, picture->height + l->place.height, picture->channels,
+                     err) < 0)
+        return gr_wrap(err, "no room for the legend");
+    size_t kept = gr_image_bytes(picture);
+    memset(mempcpy(taller.pixels, picture->pixels, kept), 0, gr_image_bytes(&taller) - kept);
+    gr_image_free(picture);
+    *picture = taller;
+    return 0;
 }
 
 static void draw_entry(const legend *l, gr_image *picture, int index, const char *text,
@@ -195,18 +217,8 @@ static void draw_entry(const legend *l, gr_image *picture, int index, const char
     gr_draw_text(picture, l->font, fitted, x + l->size * 4 / 3, y, l->size, WHITE);
 }
 
-static int draw_legend(gr_image *picture, const gr_overlay *o, float line, gr_error *err)
+static void draw_entries(const legend *l, gr_image *picture, const gr_overlay *o)
 {
-    legend *l = gr_alloc(1, sizeof *l, err);
-    if (!l || !(l->font = gr_font_open(NULL, err))) {
-        free(l);
-        return -1;
-    }
-    l->size = (int)GR_MAX(7 * line, 13);
-    l->pitch = l->size * 5 / 4;
-    list_labels(l, o);
-    lay_out(l, picture, o->study);
-    choose_corner(l, picture, o);
     gr_draw_fill(picture, l->place, PANEL);
     int index = 0;
     for (; index < l->shown; index++)
@@ -220,14 +232,35 @@ static int draw_legend(gr_image *picture, const gr_overlay *o, float line, gr_er
         draw_entry(l, picture, index,
                    o->style == GR_STYLE_CENTROIDS ? "cross: truth" : "dashes: truth",
                    (gr_color){0});
+}
+
+static int draw_legend(gr_image *picture, const gr_image *unmarked, const gr_overlay *o, float line,
+                       gr_error *err)
+{
+    legend *l = gr_alloc(1, sizeof *l, err);
+    if (!l || !(l->font = gr_font_open(NULL, err))) {
+        free(l);
+        return -1;
+    }
+    l->size = (int)GR_MAX(7 * line, 13);
+    l->pitch = l->size * 5 / 4;
+    list_labels(l, o);
+    int rc =
+        choose_corner(l, picture, unmarked, o->study) ? 0 : add_strip(l, picture, o->study, err);
+    if (rc == 0)
+        draw_entries(l, picture, o);
     gr_font_free(l->font);
     free(l);
-    return 0;
+    return rc;
 }
 
 static int draw(gr_image *picture, const gr_overlay *overlay, gr_error *err)
 {
     pen p = {picture, overlay, .line = fmaxf(2, sqrtf((float)gr_image_area(picture)) / 450)};
+    bool marked = overlay->detections->mark_count || overlay->truth->mark_count;
+    gr_image unmarked = {0};
+    if (marked && !overlay->no_legend && gr_image_copy(&unmarked, picture, err) < 0)
+        return -1;
     for (int pass = 0; pass < 2; pass++) {
         p.shadows = pass == 0;
         if (overlay->highlight >= 0)
@@ -237,8 +270,14 @@ static int draw(gr_image *picture, const gr_overlay *overlay, gr_error *err)
         p.dashed = false;
         draw_marks(&p, overlay->detections);
     }
-    bool marked = overlay->detections->mark_count || overlay->truth->mark_count;
-    return overlay->no_legend || !marked ? 0 : draw_legend(picture, overlay, p.line, err);
+    int rc = unmarked.pixels ? draw_legend(picture, &unmarked, overlay, p.line, err) : 0;
+    gr_image_free(&unmarked);
+    return rc;
+}
+
+static uint8_t *end_of_alpha(const gr_image *picture)
+{
+    return picture->pixels + (picture->channels == 4 ? gr_image_bytes(picture) : 0);
 }
 
 /* Drawing leaves alpha alone. Clear ground is black and no ink is, so what has colour was drawn. */
@@ -246,13 +285,11 @@ int gr_overlay_draw(gr_image *picture, const gr_overlay *overlay, gr_error *err)
 {
     if (overlay->highlight < 0 && !overlay->detections->mark_count && !overlay->truth->mark_count)
         return 0;
-    uint8_t *end =
-        picture->channels == 4 ? picture->pixels + gr_image_bytes(picture) : picture->pixels;
-    for (uint8_t *p = picture->pixels; p < end; p += 4)
+    for (uint8_t *p = picture->pixels, *end = end_of_alpha(picture); p < end; p += 4)
         if (!p[3])
             memset(p, 0, 3);
     int rc = draw(picture, overlay, err);
-    for (uint8_t *p = picture->pixels; p < end; p += 4)
+    for (uint8_t *p = picture->pixels, *end = end_of_alpha(picture); p < end; p += 4)
         if (!p[3] && (p[0] | p[1] | p[2]))
             p[3] = 255;
     return rc;

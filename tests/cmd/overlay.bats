@@ -57,6 +57,19 @@ seen() {
     run -2 grabar-pano row --style arrows -o out.png
 }
 
+@test "the legend hides no mark, and moves no point" {
+    draw --no-legend --style centroids --label cup
+    size=$(identify -format %wx%h out.png)
+    draw --style centroids --label cup
+    [ "$(identify -format %wx%h out.png)" = "$size" ]
+    jq -cn 'range(3) | {frame: ., detections: [range(9) | {label: "n\(.)", xyxy: [18 * ., 12, 18 * . + 9, 108]}]}' >row.jsonl
+    draw --no-legend
+    mv out.png bare.png
+    draw
+    [ "$(identify -format %h out.png)" -gt "${size#*x}" ]
+    compare -metric AE bare.png "out.png[$size+0+0]" null:
+}
+
 @test "a timeline's distances leave out the camera's motion" {
     for frames in row ''; do
         grabar-timeline $frames --detections row.jsonl --alignment row.json --json </dev/null |
