@@ -27,10 +27,12 @@ scores every box 1; one with only some is refused.
 
 *--max-gap* _SECONDS_
 	How far a frame may be from its timed record. The default is the median interval
-	between records, kept within 0.05 to 1.
+	between records, kept within 0.05 to 1. With a row for each box it is three quarters
+	of that interval, and at most 1.
 
 *--log-start* _SECONDS_
-	Add this to the time of every record.
+	Add this to the time of every timed record. Beside dated detections, truth in seconds
+	stays as it is.
 
 *--skip-difficult*
 	Ignore the objects that Pascal VOC calls difficult. By default they count.
@@ -116,7 +118,8 @@ This is what *grabar-timeline --export* writes, one line for each frame:
 ```
 
 A record needs one way to find its frame. It holds a list of boxes, or is a box itself.
-Keys may be in any letter case, and others are passed over.
+Keys may be in any letter case, and others are passed over. An object may hold the whole
+log as its *frames*; its own name and time are then passed over too.
 
 *key*, *image*, *file_name*, *filename*, *image_path*; *image_id*
 	The picture.
@@ -125,7 +128,8 @@ Keys may be in any letter case, and others are passed over.
 	The frame, and the clip of a file that has several.
 
 *time*, *timestamp*
-	Seconds into the clip; or a date, as ISO 8601 or as a number of any unit since 1970.
+	Seconds into the clip; or a date, as ISO 8601 (UTC unless it has a zone) or as a number of
+	any unit since 1970.
 
 *detections*, *boxes*, *objects*, *predictions*, *values*
 	The list. The picture's *width* and *height* may stand beside it.
@@ -161,7 +165,10 @@ A sample's JSON holds such lists as *detections* and *true_boxes*.
 	the last is the count of the frames.
 
 *By number*
-	*--first-frame* is asked for if the file has no frame 0 and ends one past the clip.
+	*--first-frame* is asked for if the file has no frame 0 and ends one past the clip, or
+	starts at 1 as the MOT file beside it does, or has frames 1 to 10 while only part of
+	the clip is read. With *--frame-from name* it is asked for MOT too, unless the names
+	start at 0, or all are read and they start at 1.
 
 *By time*
 	Each frame takes the nearest record within *--max-gap*, so the output of a slow
@@ -178,7 +185,8 @@ and _000270.png_, *--frame-from* is asked for.
 
 *Frames with no record*
 	In YOLO, MOT, COCO results and other files with a row for each box, such a frame has
-	nothing on it. In the rest the file says nothing of it: the detector gave no output, or
+	nothing on it; timed rows must then be over three quarters of their interval away.
+	In the rest the file says nothing of it: the detector gave no output, or
 	the truth is unknown. These frames are counted on standard error. A file that pairs
 	with no frame of a whole input is an error.
 

@@ -56,7 +56,7 @@ and *missing* after *--missing-after* outputs without it.
 The *worst stretch* is the run of frames whose faults, in sum, most exceed the mean. Each
 next one is the worst of what is left. Faults are FP and FN, or without truth the boxes
 gained or lost since the last output. Give its range to *grabar-pano --frames*; with
-several videos it counts within the clip named.
+several clips it counts within the clip named.
 
 *COCO's figures* are those of pycocotools for boxes, with its handling of crowds and ties,
 over the judged frames. *--min-confidence* and *--iou* do not change them. A figure with no

@@ -263,6 +263,20 @@ int gr_log_finish(gr_box_log *log, gr_error *err)
     return sort(log, err);
 }
 
+size_t gr_log_search(const gr_box_log *log, int clip, double time)
+{
+    size_t low = 0;
+    for (size_t high = log->record_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        const gr_address *at = &log->records[middle].at;
+        if (at->clip < clip || (at->clip == clip && at->time < time))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 void gr_log_free(gr_box_log *log)
 {
     gr_lexicon_free(&log->texts);

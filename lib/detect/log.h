@@ -96,6 +96,8 @@ void gr_points_corners(double corners[4], const double *xy, size_t points);
 int gr_log_add(gr_box_log *log, const gr_raw_box *box, gr_error *err);
 /* Settles the conventions, and sorts. */
 int gr_log_finish(gr_box_log *log, gr_error *err);
+/* Of a finished, timed log: the first record that is not before this time in this clip. */
+size_t gr_log_search(const gr_box_log *log, int clip, double time);
 void gr_log_free(gr_box_log *log);
 
 /* The readers of one file. Messages give the cause, and the caller adds the file's name. */
@@ -106,6 +108,8 @@ int gr_log_read_text(gr_box_log *log, const char *text, size_t size, gr_error *e
 int gr_log_read_value(gr_box_log *log, gr_json value, gr_address at, gr_error *err);
 /* Whether these keys, as a table's heading gives them, are enough to place a box. */
 bool gr_keys_place_box(char *const *keys, int count);
+/* Whether it names a picture or a clip, even with a value such as 12e3. */
+bool gr_key_takes_name(const char *key);
 int gr_log_settle_rows(gr_box_log *log, gr_error *err);
 
 /* Class numbers and their names. */

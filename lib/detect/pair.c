@@ -10,8 +10,12 @@
 /* The bounds of the default distance from a frame to its record, in seconds. */
 #define LEAST_GAP 0.05
 #define MOST_GAP 1.0
+/* Past this share of the interval a frame is surely nearer to the next output, even if they jitter.
+ */
+#define NEXT_OUTPUT 0.75
+#define TIME_SLACK 1e-6
 
-enum { NO_CLIP = -2 };
+enum { NO_CLIP = -2, TELLING_RUN = 10 /* frames */ };
 
 typedef struct {
     gr_box_series *series;
@@ -174,7 +178,6 @@ static int by_id(pairing *p, const gr_box_log *truth, const gr_box_series *known
 static int find_clip(int *out, const pairing *p, const gr_lexicon *clips, bool by_stem,
                      const gr_reel_clip *clip, gr_error *err)
 {
-
     *out = gr_lexicon_find_text(clips, clip->name);
     if (*out >= 0)
         return 0;
@@ -223,6 +226,32 @@ static bool seems_from_one(const pairing *p, const gr_reel_clip *clip, int own_c
     return !p->reel->partial && last->number == count - 1 && !has[0] && has[1] && !has[2];
 }
 
+/* Where the clip's end is not seen, a log is in doubt if it runs unbroken from frame 1. */
+static bool may_be_from_one(const pairing *p, int own_clip)
+{
+    bool runs = p->reel->partial && !p->reel->implied;
+    for (int32_t i = 0; runs && i <= TELLING_RUN; i++)
+        runs = (look_up(p, &(numbered){own_clip, i}, sizeof(numbered)) >= 0) == (i > 0);
+    return runs;
+}
+
+/* Pictures that are named from 1 bear the numbers of a log that counts from 1. Only the first of
+ * them all can tell. */
+static int number_by_names(int *base, const pairing *p, const gr_reel_clip *clip, gr_error *err)
+{
+    const gr_reel_frame *first = &p->reel->frames[clip->first];
+    if (first->numbering != GR_BY_NAME || !first->number || !*base)
+        return 0;
+    *base = 0;
+    if (first->number == 1 && (!p->reel->partial || (!first->place && p->reel->count == 1)))
+        return 0;
+    return gr_fail(err,
+                   "'%s' counts frames from 1, so '%s' may be its frame %jd or %jd; give "
+                   "--%sfirst-frame 0 for the former, or 1",
+                   path_of(p), own_name(first), (intmax_t)first->number,
+                   (intmax_t)first->number + 1, gr_log_prefix(p->log));
+}
+
 static int ask_first_frame(const pairing *p, gr_error *err)
 {
     return gr_fail(
@@ -242,13 +271,12 @@ static int by_number(pairing *p, const gr_lexicon *clips, bool by_stem, int firs
         if (clip == NO_CLIP)
             continue;
         bool from_one = !told && first <= 0 && seems_from_one(p, c, clip);
-        if (first < 0 ? !from_one : from_one)
+        if (first < 0 ? !from_one : from_one || (!told && !first && may_be_from_one(p, clip)))
             return ask_first_frame(p, err);
         int base = first < 0 ? 1 : first;
-        /* Pictures that are named from 1 bear the log's own numbers. */
+        if (!told && number_by_names(&base, p, c, err) < 0)
+            return -1;
         const gr_reel_frame *frames = p->reel->frames + c->first;
-        if (frames->numbering == GR_BY_NAME && frames->number > 0 && !told)
-            base = 0;
         for (size_t i = 0; i < c->count; i++) {
             numbered key = {clip, (int32_t)GR_MIN(frames[i].number + base, INT32_MAX)};
             if (check_numbering(p, &frames[i], base, err) < 0 ||
@@ -325,8 +353,8 @@ static int by_value(const void *a, const void *b)
     return GR_ORDER(*(const double *)a, *(const double *)b);
 }
 
-/* The median interval between records, within bounds. */
-static int usual_gap(double *out, const gr_box_log *log, gr_error *err)
+/* The median interval between records, or 0. */
+static int usual_interval(double *out, const gr_box_log *log, gr_error *err)
 {
     double *gaps = gr_alloc(log->record_count, sizeof *gaps, err);
     if (!gaps)
@@ -336,60 +364,63 @@ static int usual_gap(double *out, const gr_box_log *log, gr_error *err)
         if (r->at.clip == r[-1].at.clip)
             gaps[count++] = r->at.time - r[-1].at.time;
     qsort(gaps, count, sizeof *gaps, by_value);
-    *out = GR_CLAMP(gaps[count / 2], LEAST_GAP, MOST_GAP);
+    *out = gaps[count / 2];
     free(gaps);
     return 0;
 }
 
-/* The first record that is not before this time in this clip. */
-static size_t search(const gr_box_log *log, int clip, double time)
-{
-    size_t low = 0;
-    for (size_t high = log->record_count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        const gr_address *at = &log->records[middle].at;
-        if (at->clip < clip || (at->clip == clip && at->time < time))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static void take_nearest(pairing *p, size_t frame, int clip)
+/* Gives the seconds to the nearest record, taken or not. */
+static double take_nearest(pairing *p, size_t frame, int clip)
 {
     const gr_box_log *log = p->log;
-    size_t first = search(log, clip, -INFINITY), end = search(log, clip + 1, -INFINITY);
+    size_t first = gr_log_search(log, clip, -INFINITY),
+           end = gr_log_search(log, clip + 1, -INFINITY);
     if (first == end)
-        return;
+        return INFINITY;
     double time = p->reel->frames[frame].time, origin = log->records[first].origin;
     if (time >= GR_EARLIEST_DATE && origin >= GR_EARLIEST_DATE)
         time -= origin + log->options->log_start;
-    size_t r = search(log, clip, time);
+    size_t r = gr_log_search(log, clip, time);
     if (r == end ||
         (r > first && time - log->records[r - 1].at.time <= log->records[r].at.time - time))
         r--;
     double gap = log->records[r].at.time - time;
-    if (fabs(gap) > p->series->max_gap + 1e-6)
-        return;
+    if (fabs(gap) > p->series->max_gap + TIME_SLACK)
+        return fabs(gap);
     gr_frame_boxes *frames = p->series->frames;
     int32_t *taker = &p->takers[r];
     frames[frame] = (gr_frame_boxes){.record = (int32_t)r, .gap = (float)gap, .held = true};
     p->taken += *taker < 0;
-    if (*taker >= 0 && fabsf(frames[*taker].gap) <= fabsf(frames[frame].gap))
-        return;
-    if (*taker >= 0)
-        frames[*taker].held = true;
-    frames[frame].held = false;
-    *taker = (int32_t)frame;
+    if (*taker < 0 || fabsf(frames[*taker].gap) > fabsf(frames[frame].gap)) {
+        if (*taker >= 0)
+            frames[*taker].held = true;
+        frames[frame].held = false;
+        *taker = (int32_t)frame;
+    }
+    return fabs(gap);
+}
+
+/* An output with no box left no row. The frames of one interval share it. */
+static void take_unwritten(pairing *p, size_t frame, const gr_reel_clip *clip, double interval)
+{
+    gr_frame_boxes *frames = p->series->frames;
+    int64_t count = (int64_t)p->log->record_count;
+    int64_t start = frame > clip->first ? frames[frame - 1].record - count : -1;
+    bool held = start >= 0 &&
+                p->reel->frames[frame].time - p->reel->frames[start].time < interval - TIME_SLACK;
+    frames[frame] = (gr_frame_boxes){.record = (int32_t)(count + (held ? start : (int64_t)frame)),
+                                     .held = held};
 }
 
 static int by_time(pairing *p, gr_error *err)
 {
     const gr_box_log *log = p->log;
-    if ((p->series->max_gap = log->options->max_gap) <= 0 &&
-        usual_gap(&p->series->max_gap, log, err) < 0)
+    double interval;
+    if (usual_interval(&interval, log, err) < 0)
         return -1;
+    double usual = log->dense && interval > 0 ? fmin(NEXT_OUTPUT * interval, MOST_GAP)
+                                              : GR_CLAMP(interval, LEAST_GAP, MOST_GAP);
+    p->series->max_gap = log->options->max_gap > 0 ? log->options->max_gap : usual;
     for (const gr_reel_clip *c = p->reel->clips; c < p->reel->clips + p->reel->clip_count; c++) {
         int clip;
         if (find_clip(&clip, p, &log->clips, log->is_folder, c, err) < 0)
@@ -404,7 +435,9 @@ static int by_time(pairing *p, gr_error *err)
                     path_of(p), undecided ? ", and --frame-from name or order" : "");
             if (undecided)
                 return gr_fail(err, "%s", why.message);
-            take_nearest(p, i, clip);
+            if (take_nearest(p, i, clip) > fmax(NEXT_OUTPUT * interval, usual) && log->dense &&
+                p->series->frames[i].record < 0)
+                take_unwritten(p, i, c, interval);
         }
     }
     return 0;

@@ -178,33 +178,63 @@ static int read_log(gr_box_log *log, gr_error *err)
 }
 
 /* A log that overlaps the first detector's is on its clock, and so starts when that does. */
-static double origin_of(const gr_box_record *first, const gr_box_record *last,
-                        const gr_box_log *lead)
+static double origin_of(const gr_box_log *log, const gr_box_record *first,
+                        const gr_box_record *last, const gr_box_log *lead)
 {
-    for (const gr_box_record *r = lead->records;
-         lead->timed && lead->dated && r < lead->records + lead->record_count; r++) {
-        double time = r->at.time + r->origin;
-        if (time >= first->at.time && time <= last->at.time && r->origin >= GR_EARLIEST_DATE)
-            return r->origin;
+    int namesake =
+        first->at.clip < 0
+            ? -1
+            : gr_lexicon_find_text(&lead->clips, gr_lexicon_word(&log->clips, first->at.clip));
+    for (int clip = namesake; clip <= (namesake < 0 ? lead->clips.count - 1 : namesake); clip++) {
+        const gr_box_record *start = lead->records + gr_log_search(lead, clip, -INFINITY);
+        const gr_box_record *end = lead->records + gr_log_search(lead, clip + 1, -INFINITY);
+        if (start < end && start->at.time + start->origin <= last->at.time &&
+            end[-1].at.time + start->origin >= first->at.time)
+            return start->origin;
     }
     return NAN;
 }
 
 static void start_clocks(gr_box_log *log, const gr_box_log *lead)
 {
+    bool follows = lead != log && lead->timed && lead->dated;
+    /* Beside a dated log, truth in seconds can only be on the video's own clock. */
+    double delay = follows && log->is_truth && !log->dated ? 0 : log->options->log_start;
     gr_box_record *end = log->records + log->record_count;
     for (gr_box_record *first = log->records, *next; log->timed && first < end; first = next) {
         for (next = first; next < end && next->at.clip == first->at.clip;)
             next++;
-        double origin =
-            log->dated && lead != log && !log->is_folder ? origin_of(first, next - 1, lead) : NAN;
+        double origin = follows && log->dated ? origin_of(log, first, next - 1, lead) : NAN;
         if (isnan(origin))
-            origin = (log->dated ? first->at.time : 0) - log->options->log_start;
+            origin = (log->dated ? first->at.time : 0) - delay;
         for (gr_box_record *r = first; r < next; r++) {
             r->at.time -= origin;
             r->origin = origin;
         }
     }
+}
+
+static bool starts_at_one(const gr_box_log *log)
+{
+    bool one = false;
+    for (size_t i = 0; log->numbered && i < log->record_count; i++) {
+        if (log->records[i].at.frame == 0)
+            return false;
+        one |= log->records[i].at.frame == 1;
+    }
+    return one && !log->source.has_first_frame;
+}
+
+/* A detector that was run on one of MOT's clips may well have kept its numbers. */
+static int check_first_frames(const gr_box_log *a, const gr_box_log *b, gr_error *err)
+{
+    if (a->first_frame == b->first_frame || !starts_at_one(a) || !starts_at_one(b))
+        return 0;
+    const gr_box_log *open = a->first_frame ? b : a, *mot = a->first_frame ? a : b;
+    return gr_fail(err,
+                   "'%s' has no frame 0, and may count from 1 as '%s' does; give --%sfirst-frame "
+                   "0, or 1",
+                   open->source.path, mot->source.path, gr_log_prefix(open));
 }
 
 static int read_logs(gr_box_files *files, gr_error *err)
@@ -221,7 +251,8 @@ static int read_logs(gr_box_files *files, gr_error *err)
         start_clocks(log, &files->logs[1]);
     }
     for (int i = 1; i < GR_LOG_COUNT; i++)
-        if (gr_check_classes(&files->logs[i], &files->logs[GR_TRUTH_LOG], err) < 0)
+        if (gr_check_classes(&files->logs[i], &files->logs[GR_TRUTH_LOG], err) < 0 ||
+            check_first_frames(&files->logs[i], &files->logs[GR_TRUTH_LOG], err) < 0)
             return -1;
     return 0;
 }

@@ -4,6 +4,7 @@
 
 #include "parse/coco.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -23,7 +24,7 @@ typedef enum {
 
 #define KEY(text, field) {text, sizeof(text) - 1, field}
 
-/* The commonest first. */
+/* The commonest first. Of two with one meaning, the earlier counts. */
 static const struct {
     const char *text;
     size_t length;
@@ -81,6 +82,7 @@ static const struct {
 typedef struct {
     uint64_t has;
     gr_json of[FIELDS];
+    int ranks[FIELDS];
 } members;
 
 static bool has(const members *m, field f)
@@ -88,31 +90,42 @@ static bool has(const members *m, field f)
     return m->has >> f & 1;
 }
 
-static field meaning_of(const char *key, size_t length)
+/* Its place in KEYS, or -1. */
+static int find_key(const char *key, size_t length)
 {
-    for (size_t i = 0; i < GR_COUNT(KEYS); i++)
+    for (int i = 0; i < (int)GR_COUNT(KEYS); i++)
         if (KEYS[i].length == length && (*key | ' ') == *KEYS[i].text &&
             !strncasecmp(KEYS[i].text, key, length))
-            return KEYS[i].meaning;
-    return FIELDS;
+            return i;
+    return -1;
 }
 
+static field meaning_of(const char *key)
+{
+    int place = find_key(key, strlen(key));
+    return place < 0 ? FIELDS : KEYS[place].meaning;
+}
+
+/* The order of the members never matters. */
 static int find_members(members *m, gr_json object, gr_error *err)
 {
     gr_json_walk walk = {.over = object};
     int rc;
     m->has = 0;
     while ((rc = gr_json_next(&walk, err)) > 0) {
-        field f = meaning_of(walk.key.start + 1, (size_t)(walk.key.end - walk.key.start) - 2);
+        int rank = find_key(walk.key.start + 1, (size_t)(walk.key.end - walk.key.start) - 2);
+        field f = rank < 0 ? UNKNOWN_LIST : KEYS[rank].meaning;
         gr_json value = walk.value;
-        if (f == FIELDS && (gr_json_is_array(value) || gr_json_is_object(value))) {
-            f = UNKNOWN_LIST;
-            value = walk.key;
-        }
-        if (f == FIELDS || has(m, f) || *value.start == 'n')
+        double number;
+        if (rank < 0 ? !gr_json_is_array(value) && !gr_json_is_object(value) : *value.start == 'n')
+            continue;
+        if ((f == LABEL || f == CLASS) && gr_json_number(&number, value))
+            rank += (int)GR_COUNT(KEYS);
+        if (has(m, f) && m->ranks[f] <= rank)
             continue;
         m->has |= (uint64_t)1 << f;
-        m->of[f] = value;
+        m->of[f] = f == UNKNOWN_LIST ? walk.key : value;
+        m->ranks[f] = rank;
     }
     return rc;
 }
@@ -131,8 +144,13 @@ bool gr_keys_place_box(char *const *keys, int count)
 {
     members m = {0};
     for (int i = 0; i < count; i++)
-        m.has |= (uint64_t)1 << meaning_of(keys[i], strlen(keys[i]));
+        m.has |= (uint64_t)1 << meaning_of(keys[i]);
     return spread_of(&m) >= 0;
+}
+
+bool gr_key_takes_name(const char *key)
+{
+    return meaning_of(key) == NAME || meaning_of(key) == CLIP;
 }
 
 static int shown_length(gr_json value)
@@ -161,14 +179,26 @@ static bool is_string(const members *m, field f)
 static bool is_set(const members *m, field f)
 {
     double number;
-    return has(m, f) &&
-           (*m->of[f].start == 't' || (gr_json_number(&number, m->of[f]) && number > 0));
+    return has(m, f) && (!strncasecmp(m->of[f].start + is_string(m, f), "t", 1) ||
+                         (gr_json_number(&number, m->of[f]) && number > 0));
 }
 
-/* Gives what `use` gives for a string's text. */
+/* Pictures and clips are often named by numbers alone. */
+static bool is_name(const members *m, field f)
+{
+    double number;
+    return is_string(m, f) || (has(m, f) && gr_json_number(&number, m->of[f]));
+}
+
+/* Gives what `use` gives for the text of a string or a number. */
 static int with_text(gr_box_log *log, gr_json string,
                      int (*use)(gr_box_log *, const char *, gr_error *), gr_error *err)
 {
+    if (*string.start != '"') {
+        char digits[64];
+        snprintf(digits, sizeof digits, "%.*s", shown_length(string), string.start);
+        return use(log, digits, err);
+    }
     cJSON *parsed = gr_json_parse(string, err);
     int rc = parsed ? use(log, parsed->valuestring, err) : -1;
     cJSON_Delete(parsed);
@@ -185,7 +215,7 @@ static int add_named_label(gr_box_log *log, const char *name, gr_error *err)
     return gr_log_label(log, GR_NAMED_CLASS, name, strlen(name), err);
 }
 
-/* ISO 8601. The zone does not matter, as only differences are used. */
+/* ISO 8601. With no zone it is UTC. */
 static bool read_date(double *seconds, gr_json value)
 {
     char text[64];
@@ -194,7 +224,13 @@ static bool read_date(double *seconds, gr_json value)
     const char *rest = strptime(text, "\"%Y-%m-%d", &date);
     if (!rest || !*rest || !(rest = strptime(rest + 1, "%H:%M:%S", &date)))
         return false;
-    *seconds = (double)timegm(&date) + (*rest == '.' ? strtod(rest, NULL) : 0);
+    double fraction = 0, worth = 1;
+    if (*rest == '.' || *rest == ',')
+        while (isdigit((unsigned char)*++rest))
+            fraction += (*rest - '0') * (worth /= 10);
+    struct tm zone = {0};
+    strptime(rest, "%z", &zone);
+    *seconds = (double)(timegm(&date) - zone.tm_gmtoff) + fraction;
     return true;
 }
 
@@ -241,8 +277,8 @@ static int read_address(gr_address *at, gr_box_log *log, const members *m, gr_er
         if ((at->id = gr_log_id(log, id.text, id.length, err)) < 0)
             return -1;
     }
-    if ((is_string(m, NAME) && (at->name = with_text(log, m->of[NAME], gr_log_picture, err)) < 0) ||
-        (is_string(m, CLIP) && (at->clip = with_text(log, m->of[CLIP], add_clip, err)) < 0))
+    if ((is_name(m, NAME) && (at->name = with_text(log, m->of[NAME], gr_log_picture, err)) < 0) ||
+        (is_name(m, CLIP) && (at->clip = with_text(log, m->of[CLIP], add_clip, err)) < 0))
         return -1;
     if (has(m, TIME))
         return read_time(&at->time, log, m->of[TIME], true, err);
@@ -400,6 +436,36 @@ static bool is_somewhere(gr_address at)
     return at.name >= 0 || at.id >= 0 || at.frame >= 0 || !isnan(at.time);
 }
 
+static bool is_box(const members *m)
+{
+    for (field f = BBOX; f <= POINTS; f++)
+        if (has(m, f))
+            return true;
+    bool holds = has(m, LIST) || has(m, TRUE_LIST) || has(m, SHAPES);
+    return !holds && (spread_of(m) >= 0 || has(m, CATEGORY_ID) || has(m, LABEL) || has(m, SCORE));
+}
+
+/* Whether its items are of frames of their own. Reading it will say what is wrong with it. */
+static bool spans_frames(gr_json list)
+{
+    gr_json_walk walk = {.over = list};
+    gr_error ignored;
+    members m;
+    double first = NAN, frame;
+    while (gr_json_is_array(list) && gr_json_next(&walk, &ignored) > 0 &&
+           gr_json_is_object(walk.value) && find_members(&m, walk.value, &ignored) == 0) {
+        if (!is_box(&m))
+            return has(&m, FRAME) || has(&m, NAME) || has(&m, TIME) || has(&m, TIMESTAMP) ||
+                   has(&m, IMAGE_ID);
+        if (!has(&m, FRAME) || !gr_json_number(&frame, m.of[FRAME]))
+            return false;
+        if (!isnan(first) && frame != first)
+            return true;
+        first = frame;
+    }
+    return false;
+}
+
 /* An object that says where, with or without a list of boxes. */
 static int read_holder(gr_box_log *log, const members *m, gr_address at, int depth, gr_error *err)
 {
@@ -424,18 +490,13 @@ static int read_holder(gr_box_log *log, const members *m, gr_address at, int dep
     return has(m, list) ? read_value(log, m->of[list], at, depth + 1, err) : 0;
 }
 
-static bool is_box(const members *m)
-{
-    for (field f = BBOX; f <= POINTS; f++)
-        if (has(m, f))
-            return true;
-    bool holds = has(m, LIST) || has(m, TRUE_LIST) || has(m, SHAPES);
-    return !holds && (spread_of(m) >= 0 || has(m, CATEGORY_ID) || has(m, LABEL) || has(m, SCORE));
-}
-
-static int read_object(gr_box_log *log, const members *m, gr_address at, int depth, gr_error *err)
+static int read_object(gr_box_log *log, members *m, gr_address at, int depth, gr_error *err)
 {
     gr_address outer = at;
+    /* Around a whole log, a name or a time is that of the video or of the run. */
+    uint64_t where = 1 << IMAGE_ID | 1 << NAME | 1 << TIME | 1 << TIMESTAMP;
+    if (m->has & where && !has(m, FRAME) && has(m, LIST) && spans_frames(m->of[LIST]))
+        m->has &= ~where;
     if (read_address(&at, log, m, err) < 0)
         return -1;
     if (!is_box(m))

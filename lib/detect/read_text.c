@@ -119,8 +119,9 @@ static int read_under_heading(reading *r, gr_error *err)
         putc(',', json);
         gr_put_json_text(json, r->heading.cells[i]);
         putc(':', json);
-        /* Leading zeros are part of a picture's name. */
-        if (read_number(&number, cell) && !(*cell == '0' && isdigit((unsigned char)cell[1])))
+        /* Leading zeros are part of a name. */
+        if (read_number(&number, cell) && !gr_key_takes_name(r->heading.cells[i]) &&
+            !(*cell == '0' && isdigit((unsigned char)cell[1])))
             gr_put_json_number(json, number, 17);
         else
             gr_put_json_text(json, cell);

@@ -146,12 +146,21 @@ int gr_find_stretches(gr_timeline *timeline, gr_error *err)
     return ready ? 0 : -1;
 }
 
+/* Those of the clips before this frame's, as grabar-pano counts within each input. */
+static int64_t places_before(const gr_reel *reel, const gr_reel_frame *frame)
+{
+    if (!frame->clip || reel->implied)
+        return 0;
+    const gr_reel_frame *start = &reel->frames[reel->clips[frame->clip].first];
+    /* A selection's step may have passed over the clip's first frames. */
+    return start->place - (reel->partial && start->numbering != GR_BY_NAME ? start->number : 0);
+}
+
 void gr_stretch_range(char out[GR_RANGE_BYTES], const gr_stretch *stretch, const gr_reel *reel)
 {
     const gr_reel_frame *first = &reel->frames[stretch->first],
                         *last = &reel->frames[stretch->last];
-    /* grabar-pano counts within each video. */
-    bool own = reel->clip_count > 1 && first->numbering == GR_NUMBERED;
-    snprintf(out, GR_RANGE_BYTES, "%jd:%jd", (intmax_t)(own ? first->number : first->place),
-             (intmax_t)(own ? last->number : last->place));
+    int64_t before = places_before(reel, first);
+    snprintf(out, GR_RANGE_BYTES, "%jd:%jd", (intmax_t)(first->place - before),
+             (intmax_t)(last->place - before));
 }

@@ -15,7 +15,6 @@ typedef struct {
     gr_lexicon names;
     int32_t *labels[GR_LOG_COUNT]; /* for each of a log's: its word in `names`, and then the
                                       study's; or -1 */
-
 } building;
 
 static gr_box_series *series_of(const building *b, int log)
@@ -262,7 +261,7 @@ static int fill_series(building *b, int log, gr_error *err)
         rc = copy_boxes(b, log, i, err);
     }
     for (gr_frame_boxes *f = series->frames; rc == 0 && f < series->frames + frames; f++)
-        if (f->held) {
+        if (f->held && record_of(b, log, (size_t)(f - series->frames))) {
             f->boxes = series->frames[holders[f->record]].boxes;
             f->count = series->frames[holders[f->record]].count;
         }
@@ -299,6 +298,21 @@ static int pair_log(building *b, const gr_box_files *files, int index, gr_error 
                : take_sizes(b, index, err);
 }
 
+static int check_log_start(const building *b, gr_error *err)
+{
+    const gr_box_log *untimed = NULL;
+    for (int i = 0; b->options->log_start != 0 && i < GR_LOG_COUNT; i++) {
+        if (series_of(b, i)->max_gap > 0)
+            return 0;
+        untimed = b->logs[i]->record_count ? b->logs[i] : untimed;
+    }
+    return untimed ? gr_fail(err,
+                             "--log-start moves timed records, but '%s' pairs by the frames' "
+                             "names or numbers; see --%sfirst-frame",
+                             untimed->source.path, gr_log_prefix(untimed))
+                   : 0;
+}
+
 static int build(building *b, const gr_box_files *files, gr_error *err)
 {
     gr_study *study = b->study;
@@ -310,7 +324,7 @@ static int build(building *b, const gr_box_files *files, gr_error *err)
     for (int i = 0; i < GR_LOG_COUNT; i++)
         if (pair_log(b, files, i, err) < 0)
             return -1;
-    if (unite_labels(b, err) < 0)
+    if (check_log_start(b, err) < 0 || unite_labels(b, err) < 0)
         return -1;
     for (int i = 0; i < GR_LOG_COUNT; i++)
         if (fill_series(b, i, err) < 0)

@@ -181,6 +181,60 @@ coco() {
     [ "$(labels photos --detections mot.txt --frame-from name)" = '- person' ]
 }
 
+@test "selecting frames never shifts them by one" {
+    mkdir shots
+    for n in 0 1 2; do cp photos/a.png shots/$n.png; done
+    echo '2,-1,20,10,40,40,0.9' >mot.txt
+    [ "$(labels shots --detections mot.txt --frame-from name)" = '- person -' ]
+    refused --first-frame shots --detections mot.txt --frame-from name --frames 1:2
+    [ "$(labels shots --detections mot.txt --frame-from name --frames 1:2 --first-frame 1)" = 'person -' ]
+    jq -cn 'range(1; 12) | {frame: ., label: "n\(.)", xyxy: [0, 0, 9, 9]}' >ones.jsonl
+    refused --first-frame walk.tar --detections ones.jsonl --frames 2:3
+    [ "$(labels walk.tar --detections ones.jsonl --frames 2:3 --first-frame 1)" = 'n3 n4' ]
+    echo '1,-1,0,0,9,9,1' >gt.txt
+    refused ' --first-frame' --detections ones.jsonl --truth gt.txt
+    refused --truth-first-frame --detections gt.txt --truth ones.jsonl
+    refused '--log-start moves timed' walk.tar --detections mot.txt --log-start 1
+}
+
+@test "timed rows leave empty the frames between them" {
+    printf 'time,label,x1,y1,x2,y2\n' >rows.csv
+    printf '%s,a,0,0,9,9\n' 0 0.5 1 2 >>rows.csv
+    [ "$(labels walk.tar --detections rows.csv)" = 'a a a - a -' ]
+    echo '1,-1,0,0,9,9,1' | sed 'p;s/^1/4/' >mot.txt
+    timeline -q walk.tar --detections mot.txt --truth rows.csv --json | jq -e '.judged == 6 and .all.fp == 2'
+    printf '%s,a,0,0,9,9\n' 5 5.5 >>rows.csv
+    timeline --detections rows.csv --fps 10 --missing-after 2 --json |
+        jq -e '[.events[] | select(.kind == "missing") | .time] == [2.9]'
+}
+
+@test "the truth keeps to the detector's clock" {
+    record() { echo "{\"time\": $1, \"boxes\": [{\"xyxy\": [0, 0, 9, 9]}]}"; }
+    judged() { timeline -q walk.tar "$@" --max-gap 0.1 --json | jq -c '[.frames[] | select(.tp != null) | .frame]'; }
+    mkdir truth
+    { record 1704067200 && record 1704067202; } >in/walk.jsonl
+    record '"2024-01-01T05:30:01,5+05:30"' >truth/walk.jsonl
+    [ "$(judged --detections in --truth truth)" = '[3]' ]
+    [ "$(judged --detections in/walk.jsonl --truth truth/walk.jsonl --log-start 0.5)" = '[4]' ]
+    record 1 >seconds.jsonl
+    [ "$(judged --detections in --truth seconds.jsonl --log-start 0.5)" = '[2]' ]
+}
+
+@test "members mean the same in any order, and around a whole log" {
+    box='"xyxy": [0, 0, 9, 9]'
+    for list in "\"frames\": [{\"frame\": 1, \"boxes\": [{\"label\": 3, \"name\": \"a\", $box}]},
+            {\"frame\": 3, \"boxes\": [{\"name\": \"first\", \"label\": \"b\", $box}]}]" \
+        "\"detections\": [{\"frame\": 1, \"label\": \"a\", $box}, {\"frame\": 3, \"label\": \"b\", $box}]"; do
+        echo "{\"filename\": \"walk.mkv\", \"timestamp\": \"2024-01-01 10:00:00\", $list}" >log.json
+        [ "$(labels walk.tar --detections log.json)" = '- a - b - -' ]
+    done
+    printf 'image,label,x1,y1,x2,y2,iscrowd\n7,a,0,0,9,9,False\n12e3,b,0,0,9,9,True\n' >rows.csv
+    [ "$(boxes --detections rows.csv)" = '7 a 0,0,9,9 12e3 b 0,0,9,9' ]
+    timeline --detections rows.csv --truth rows.csv --json | jq -e '.all | .tp == 1 and .fp == 0'
+    echo "{\"image\": 7, $box}" >number.jsonl
+    [ "$(boxes --detections number.jsonl)" = '7 object 0,0,9,9' ]
+}
+
 @test "a folder pairs with clips by stem" {
     cp walk.mkv run.mkv
     echo '{"frame": 1, "label": "a", "xyxy": [0, 0, 9, 9]}' >in/walk.jsonl
@@ -188,7 +242,12 @@ coco() {
     refused "nothing for the clip 'photos'" walk.tar photos --clip --detections in
     echo '{"frame": 4, "label": "b", "xyxy": [0, 0, 9, 9]}' >in/run.jsonl
     [ "$(labels walk.mkv run.mkv --detections in)" = '- a - - - - - - - - b -' ]
-    mkdir -p labels/{photos,other}
+    mkdir -p labels/{photos,other} run
+    for n in 0 1 2 3 4; do cp photos/a.png run/$n.png; done
+    for numbering in name order; do
+        timeline walk.tar run --clip --frame-from $numbering --detections in --json |
+            jq -e '[.stretches[] | select(.clip == "run") | .frames] == ["3:4"]'
+    done
     echo 'cat .2 .3 .2 .4' >labels/photos/a.txt
     echo 'dog .2 .3 .2 .4' | tee labels/other/a.txt >labels/other/b.txt
     [ "$(labels photos --clip --detections labels)" = 'cat -' ]
