@@ -150,6 +150,13 @@ static uint8_t percent(double share)
     return isnan(share) ? NO_PERCENT : (uint8_t)lround(100 * GR_CLAMP(share, 0, 1));
 }
 
+/* Rounding must not give an IoU that fails the colour of one that passes. */
+static uint8_t iou_percent(float iou, double least)
+{
+    uint8_t rounded = percent(iou), passing = (uint8_t)ceil(100 * least - 1e-9);
+    return iou < (float)least ? GR_MIN(rounded, passing - 1) : rounded;
+}
+
 /* `next` is the place of each label's first cell, and is used up. */
 static void fill(const columns *c, const gr_viewer *viewer, const gr_timeline *timeline,
                  size_t *next)
@@ -169,7 +176,7 @@ static void fill(const columns *c, const gr_viewer *viewer, const gr_timeline *t
             c->fp[at] = cell->fp;
             c->fn[at] = cell->fn;
             c->confidence[at] = percent((cell->confidence - low) / range);
-            c->iou[at] = percent(cell->iou);
+            c->iou[at] = iou_percent(cell->iou, timeline->options.min_iou);
         }
     }
     for (size_t i = 0; i < timeline->event_count; i++) {

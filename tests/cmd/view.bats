@@ -39,3 +39,12 @@ setup() {
     sed -n 's,.*"frames/0">\(.*\)</script>,\1,p' report.html | base64 -d | gunzip | head -1 |
         grep -aF '"box":[6.40,6.40,25.60,25.60]'
 }
+
+@test "an IoU just too low is not rounded up to a pass" {
+    echo '{"frame": 0, "label": "a", "xyxy": [0, 0, 60, 29.8]}' >log.json
+    echo '{"frame": 0, "label": "a", "xyxy": [0, 0, 60, 60]}' >truth.json
+    "${view[@]}" clip --truth truth.json --panoramas 0 -o report.html
+    # The track ends with the cell's IoU in percent, its event's kind, and each frame's flags.
+    sed -n 's,.*"tracks/0">\(.*\)</script>,\1,p' report.html | base64 -d | gunzip >track
+    [ "$(tail -c 4 track | od -An -tu1 | xargs)" = '49 0 3 3' ]
+}
