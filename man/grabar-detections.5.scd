@@ -167,7 +167,7 @@ A sample's JSON holds such lists as *detections* and *true_boxes*.
 *By number*
 	*--first-frame* is asked for if the file has no frame 0 and ends one past the clip, or
 	starts at 1 as the MOT file beside it does, or has frames 1 to 10 while only part of
-	the clip is read. With *--frame-from name* it is asked for MOT too, unless the names
+	the clip is read by order. With *--frame-from name* it is asked for MOT too, unless the names
 	start at 0, or all are read and they start at 1.
 
 *By time*

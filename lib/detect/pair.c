@@ -227,9 +227,11 @@ static bool seems_from_one(const pairing *p, const gr_reel_clip *clip, int own_c
 }
 
 /* Where the clip's end is not seen, a log is in doubt if it runs unbroken from frame 1. */
-static bool may_be_from_one(const pairing *p, int own_clip)
+static bool may_be_from_one(const pairing *p, const gr_reel_clip *clip, int own_clip)
 {
-    bool runs = p->reel->partial && !p->reel->implied;
+    const gr_reel_frame *first = &p->reel->frames[clip->first];
+    bool named = first->numbering == GR_BY_NAME && first->number > 0;
+    bool runs = p->reel->partial && !p->reel->implied && !named;
     for (int32_t i = 0; runs && i <= TELLING_RUN; i++)
         runs = (look_up(p, &(numbered){own_clip, i}, sizeof(numbered)) >= 0) == (i > 0);
     return runs;
@@ -271,7 +273,7 @@ static int by_number(pairing *p, const gr_lexicon *clips, bool by_stem, int firs
         if (clip == NO_CLIP)
             continue;
         bool from_one = !told && first <= 0 && seems_from_one(p, c, clip);
-        if (first < 0 ? !from_one : from_one || (!told && !first && may_be_from_one(p, clip)))
+        if (first < 0 ? !from_one : from_one || (!told && !first && may_be_from_one(p, c, clip)))
             return ask_first_frame(p, err);
         int base = first < 0 ? 1 : first;
         if (!told && number_by_names(&base, p, c, err) < 0)

@@ -263,7 +263,7 @@ static void draw_axis(const drawing *d)
         char lines[2][32] = {"", ""};
         snprintf(lines[0], sizeof *lines, "%jd", (intmax_t)frame->number);
         if (!isnan(frame->time))
-            snprintf(lines[1], sizeof *lines, "%.4g s", frame->time);
+            snprintf(lines[1], sizeof *lines, "%.12g s", round(frame->time * 100) / 100);
         gr_draw_fill(d->canvas, (gr_rect){x, d->y, 1, 5}, INK);
         for (int line = 0; line < 2; line++)
             draw_right(d, lines[line], x + gr_text_width(d->font, lines[line], TEXT) / 2,

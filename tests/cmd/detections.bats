@@ -191,6 +191,7 @@ coco() {
     jq -cn 'range(1; 12) | {frame: ., label: "n\(.)", xyxy: [0, 0, 9, 9]}' >ones.jsonl
     refused --first-frame walk.tar --detections ones.jsonl --frames 2:3
     [ "$(labels walk.tar --detections ones.jsonl --frames 2:3 --first-frame 1)" = 'n3 n4' ]
+    [ "$(labels shots --detections ones.jsonl --frame-from name --frames 1:2)" = 'n1 n2' ]
     echo '1,-1,0,0,9,9,1' >gt.txt
     refused ' --first-frame' --detections ones.jsonl --truth gt.txt
     refused --truth-first-frame --detections gt.txt --truth ones.jsonl
