@@ -76,7 +76,7 @@ output and the common options.
 	Each has an expected error. It grows towards the direction of travel, with the
 	gap between the flow and its reverse, with motion that the camera's cannot
 	explain, near the poles of a 360 frame, and the less the flow lines up the two
-	frames' texture.
+	frames' texture. There is none where 3 pixels less of parallax fit about as well.
 
 *Fusion*
 	A frame's inverse ranges are carried along the flow to the next frame, moved by
@@ -85,16 +85,23 @@ output and the common options.
 # UNKNOWN DEPTH
 
 These have no measurement: all that a standing camera sees, the few degrees round the
-direction of travel, what is too far for the distance moved, blank surfaces, the
-15 degrees round a pole, and what
-neither neighbouring frame shows. They keep the depth that was carried to them, if
-any. So a camera that stops keeps its depths, for the things that stay still.
+direction of travel, what is too far for the distance moved, blank surfaces, lines that
+run the way the camera goes, the 15 degrees round a pole, and what neither neighbouring
+frame shows. They keep the depth that was carried to them, if any. So a camera that
+stops keeps its depths, for the things that stay still. For a slow camera,
+*--frames ::4* or so makes the moves longer.
+
+A pixel that looks just as it would if it were infinitely far is unknown too, whatever
+its flow says. That keeps a roof's depth from the sky beside it.
 
 The scene is taken to stand still. A thing that crosses the view is mostly unknown,
 but one that moves along the camera's own line gets a wrong depth, or none: oncoming
 cars seem nearer, and those ahead further.
-Without *pred-classes*, sky with clouds, and a rim of blank sky, may get
-the depth of what they border.
+
+The gaps in foliage, and a rim of a few pixels, may get the depth of what is in front;
+so may sky there, without *pred-classes*. A row of like things, such as a fence's
+posts, may be matched one out. On the street of *grabar-synth*(1) at 960x320, these
+leave up to 2% of the depths wrong by a factor of two, and more in smaller frames.
 
 # ACCURACY
 
@@ -106,18 +113,18 @@ poses, by *scripts/bench depth --data* _DIR_:
 :] *LiDAR pixels with a depth*
 |  169
 :  1.1%
-:  89%
+:  86%
 |  170, the last
 :  1.2%
-:  91%
+:  89%
 
 On a 360 frame, the ground just below a quick camera changes too much to be followed,
 and is unknown.
 
 # LIMITS
 
-Frames are limited as in *grabar-flow*(1), and a clip has one lens. It takes about 200 bytes a pixel, and 80 a
-pose, however long the clip.
+Frames are limited as in *grabar-flow*(1), and a clip has one lens. It takes about 210
+bytes a pixel, and 80 a pose, however long the clip.
 
 # EXAMPLES
 

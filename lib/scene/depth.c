@@ -12,15 +12,17 @@
 #define CLEAR_LIKENESS 0.7f
 #define CLEAR_ROUND_TRIP 1.0f
 
-enum { LARGE_PLANES = 6, SMALL_PLANES = GR_LIKENESS_PLANES, SPARE_SIGHTS = 16 };
+enum { LARGE_PLANES = 9, SMALL_PLANES = 6, SPARE_SIGHTS = 16 };
 
 struct gr_ranger {
     gr_optics optics;
     gr_camera camera;
     gr_pool *pool;
     gr_belief beliefs[2];
-    gr_plane grains[2], cells[SMALL_PLANES];
-    int last; /* the index of the last frame's belief and grain */
+    gr_looks looks[2];
+    gr_plane change; /* of the last frame, against the one before */
+    gr_comparison comparison;
+    int last; /* the index of the last frame's belief and looks */
     gr_vec3 heading;
     gr_ray_pair pairs[GR_MOST_RAY_PAIRS];
     float *room;
@@ -56,15 +58,18 @@ static void describe_optics(gr_ranger *r)
 
 static void lay_out(gr_ranger *r, size_t large, size_t small)
 {
-    gr_plane *planes[LARGE_PLANES] = {&r->beliefs[0].nearness, &r->beliefs[0].variance,
-                                      &r->beliefs[1].nearness, &r->beliefs[1].variance,
-                                      &r->grains[0],           &r->grains[1]};
+    gr_comparison *c = &r->comparison;
+    gr_belief *b = r->beliefs;
+    gr_plane *planes[LARGE_PLANES + SMALL_PLANES] = {
+        &b[0].nearness,    &b[0].variance,     &b[1].nearness,    &b[1].variance,
+        &r->looks[0].soft, &r->looks[0].grain, &r->looks[1].soft, &r->looks[1].grain,
+        &r->change,        &c->likeness,       &c->far[0],        &c->far[1],
+        &c->product,       &c->power,          &c->spare};
     float *room = r->room;
     for (int i = 0; i < LARGE_PLANES + SMALL_PLANES; i++) {
         int cell = i < LARGE_PLANES ? 1 : GR_CELL;
-        *(i < LARGE_PLANES ? planes[i] : &r->cells[i - LARGE_PLANES]) =
-            gr_plane_in(room, GR_DIV_UP(r->optics.width, cell), GR_DIV_UP(r->optics.height, cell),
-                        r->optics.wraps);
+        *planes[i] = gr_plane_in(room, GR_DIV_UP(r->optics.width, cell),
+                                 GR_DIV_UP(r->optics.height, cell), r->optics.wraps);
         room += i < LARGE_PLANES ? large : small;
     }
     for (size_t i = large; i < 2 * large; i++)
@@ -74,12 +79,12 @@ static void lay_out(gr_ranger *r, size_t large, size_t small)
 /* The belief that is not the last one is free to use as scratch. */
 static void take_frame(gr_ranger *r, int index, const gr_image *frame)
 {
-    gr_plane grey = r->beliefs[!r->last].nearness, soft = r->beliefs[!r->last].variance;
+    gr_plane grey = r->beliefs[!r->last].nearness, soft = r->looks[index].soft;
     gr_filter_run(r->pool, GR_BEST(gr_filter_grey), (gr_filter){grey, .frame = frame});
     gr_filter_run(r->pool, GR_BEST(gr_filter_blur),
                   (gr_filter){soft, grey, .amount = 0.25f, .reach = 1});
     gr_filter_run(r->pool, GR_BEST(gr_filter_grain),
-                  (gr_filter){.out = r->grains[index], .in = soft});
+                  (gr_filter){.out = r->looks[index].grain, .in = soft});
 }
 
 gr_ranger *gr_ranger_new(const gr_camera *camera, const gr_image *first_frame,
@@ -97,6 +102,7 @@ gr_ranger *gr_ranger_new(const gr_camera *camera, const gr_image *first_frame,
     r->optics = (gr_optics){width, height, camera->model == GR_EQUIRECTANGULAR, NULL, *settings};
     r->camera = *camera;
     r->pool = pool;
+    r->comparison = (gr_comparison){.optics = &r->optics, .pool = pool};
     r->heading = gr_v3(0, 0, 1);
     if (!(r->optics.sights = gr_alloc_aligned(sights, sizeof(gr_sight), err)) ||
         !(r->room = gr_alloc(LARGE_PLANES * large + SMALL_PLANES * small, sizeof(float), err))) {
@@ -151,33 +157,54 @@ static void triangulate(const gr_ranger *r, gr_triangulation t)
     gr_each_band(r->pool, r->optics.height, GR_LEAST_BAND, GR_BEST(gr_triangulate), &t);
 }
 
+/* `from` is the index of the frame that the flow starts at. */
+static void compare(gr_ranger *r, int from, const gr_flow *flow)
+{
+    r->comparison.flow = flow;
+    r->comparison.own = &r->looks[from];
+    r->comparison.other = &r->looks[!from];
+    gr_measure_likeness(&r->comparison);
+}
+
+/* Triangulates the flow that was last compared. */
+static void look(gr_ranger *r, gr_triangulation t)
+{
+    const gr_comparison *c = &r->comparison;
+    gr_find_far_flow(c, &r->camera, t.other);
+    gr_doubt_parallax(c);
+    t.flow = c->flow;
+    t.likeness = c->likeness;
+    triangulate(r, t);
+}
+
 void gr_ranger_step(gr_ranger *ranger, const gr_image *frame, const gr_flow *forward,
                     const gr_flow *backward, gr_move *move, const gr_map *earlier_depth)
 {
     int earlier = ranger->last, later = !earlier;
+    const gr_comparison *c = &ranger->comparison;
     take_frame(ranger, later, frame);
-    gr_plane likeness = gr_measure_likeness(&ranger->optics, forward, &ranger->grains[earlier],
-                                            &ranger->grains[later], ranger->cells, ranger->pool);
-    gr_find_move(move, ranger->pairs, pick_pairs(ranger, forward, backward, &likeness),
+    compare(ranger, earlier, forward);
+    gr_find_move(move, ranger->pairs, pick_pairs(ranger, forward, backward, &c->likeness),
                  1 / ranger->camera.fy, ranger->heading);
     if (gr_length(move->pose.origin) > 0)
         ranger->heading = gr_unit(move->pose.origin);
-    triangulate(ranger, (gr_triangulation){.flow = forward,
-                                           .reverse = backward,
-                                           .other = move->pose,
-                                           .likeness = likeness,
-                                           .depth = earlier_depth});
-    likeness = gr_measure_likeness(&ranger->optics, backward, &ranger->grains[later],
-                                   &ranger->grains[earlier], ranger->cells, ranger->pool);
-    triangulate(ranger, (gr_triangulation){.flow = backward,
-                                           .reverse = forward,
-                                           .other = gr_pose_inverse(move->pose),
-                                           .likeness = likeness,
-                                           .belief = &ranger->beliefs[later]});
+    look(ranger,
+         (gr_triangulation){.reverse = backward, .other = move->pose, .depth = earlier_depth});
+    /* Either neighbour may show the sky that a moving edge hides in the other. */
+    gr_clear_unchanged(earlier_depth, &ranger->change);
+    gr_measure_change(c, ranger->change, ranger->beliefs[later].nearness);
+    gr_clear_unchanged(earlier_depth, &ranger->change);
+
+    compare(ranger, later, backward);
+    look(ranger, (gr_triangulation){.reverse = forward,
+                                    .other = gr_pose_inverse(move->pose),
+                                    .belief = &ranger->beliefs[later]});
+    gr_measure_change(c, ranger->change, ranger->beliefs[earlier].nearness);
     ranger->last = later;
 }
 
 void gr_ranger_depth(const gr_ranger *ranger, const gr_map *depth)
 {
     triangulate(ranger, (gr_triangulation){.depth = depth});
+    gr_clear_unchanged(depth, &ranger->change);
 }

@@ -11,6 +11,9 @@ enum { GR_CELL = 4 };
 /* The variance of what is not known at all. */
 #define GR_NO_IDEA 1e12f
 
+/* Flow with no more likeness may be noise lined up by chance, and is not measured. */
+#define GR_UNLIKE 0.45f
+
 /* A pixel's unit ray, and the angle to the next row's. */
 typedef float gr_sight __attribute__((vector_size(16)));
 

@@ -8,8 +8,7 @@
 #define FLOW_NOISE 0.25f     /* pixels */
 #define LEAST_SHARE 0.02f    /* of the parallax */
 #define HEADING_NOISE 0.006f /* radians */
-#define UNLIKE 0.45f         /* flow with less likeness may be noise lined up by chance */
-#define UNLIKE_SHARE 0.05f   /* of the parallax, halfway from there to 1 */
+#define UNLIKE_SHARE 0.05f   /* of the parallax, at a likeness halfway from GR_UNLIKE to 1 */
 /* Towards its poles a 360 frame turns all texture into streaks, which line up by chance. */
 #define POLE_SHARE 0.025f /* times the square of the latitude's tangent */
 /* What a carried value loses: a share of itself for each of the camera's advance towards it. */
@@ -116,13 +115,13 @@ INLINE estimate measure(vf3 r, vf3 s, gr_vec3 place, vf pixel, vf round_trip, vf
     vf across2 = vf_max(dot(moved, moved) - parallax * parallax, (vf){0});
     vf angle2 = pixel * pixel * (FLOW_NOISE * FLOW_NOISE + round_trip) + across2;
     vf gain = vf_max(base2 * per_span * per_span, vf_splat(1)) * per_base;
-    vf doubt = UNLIKE_SHARE * (1 - likeness) / vf_max(likeness - UNLIKE, vf_splat(1e-6f));
+    vf doubt = UNLIKE_SHARE * (1 - likeness) / vf_max(likeness - GR_UNLIKE, vf_splat(1e-6f));
     vf share = LEAST_SHARE + doubt + HEADING_NOISE * gr_length(place) * per_base;
     if (has_poles)
         share += POLE_SHARE * r.y * r.y / (r.x * r.x + r.z * r.z + 1e-6f);
     vf variance = angle2 * gain * gain + nearness * nearness * share * share;
     return unless(
-        ~((round_trip >= 0) & (likeness > UNLIKE) & (span > 1e-6f) & (variance < GR_NO_IDEA)),
+        ~((round_trip >= 0) & (likeness > GR_UNLIKE) & (span > 1e-6f) & (variance < GR_NO_IDEA)),
         (estimate){nearness, variance});
 }
 

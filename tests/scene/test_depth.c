@@ -16,6 +16,8 @@ typedef struct {
     float pose_error; /* of the given rotations */
     float flow_noise;
     bool blank_ceiling;
+    float ceiling_noise;
+    bool streaked; /* nothing changes along z */
     int fused;
     /* Results. */
     gr_move moves[MOST_FRAMES];
@@ -41,16 +43,19 @@ static gr_vec3 cast(const drive *d, int frame, int pixel, int *wall)
     return gr_along(pose->origin, ray, range);
 }
 
-enum { CEILING = 2 };
+enum { CEILING = 2, FLOOR };
 
 static void draw(uint8_t *rgb, const drive *d, int frame, gr_rng *rng)
 {
     for (int i = 0, wall = 0; i < AREA; i++, rgb += 3) {
         gr_vec3 p = cast(d, frame, i, &wall);
+        p.z = d->streaked ? 0 : p.z;
         float value =
             marble(1.2f * (wall < 2 ? p.y : p.x), 1.2f * (wall < 4 ? p.z : p.y), (uint32_t)wall);
         memset(rgb,
-               (int)(d->blank_ceiling && wall == CEILING ? 200 + 2 * gr_rng_normal(rng) : value),
+               (int)(d->blank_ceiling && wall == CEILING
+                         ? 200 + d->ceiling_noise * gr_rng_normal(rng)
+                         : value),
                3);
     }
 }
@@ -239,12 +244,52 @@ static void noise_is_not_taken_for_a_surface(void **state)
     (void)state;
     drive *d = start(gr_camera_360(WIDTH, HEIGHT), 3, gr_v3(0, 0, 0.7f), 0);
     d->blank_ceiling = true;
+    d->ceiling_noise = 2;
     run(d);
     int known = 0;
     for (int i = 0; i < 8 * WIDTH; i++)
         known += d->depths[1][i] != 0;
     assert_in_range(known, 0, WIDTH / 4);
     assert_good(d, 1, 0.4f, 0.01f);
+}
+
+/* The share of a wall with a depth, of its pixels that lie `margin` or more within it. */
+static float known_within(const drive *d, int frame, int wanted, int margin)
+{
+    int all = 0, known = 0;
+    for (int i = 0; i < AREA; i++) {
+        bool within = true;
+        for (int k = 0, wall = 0; k < 9; k++) {
+            int x = GR_CLAMP(i % WIDTH + margin * (k % 3 - 1), 0, WIDTH - 1);
+            int y = GR_CLAMP(i / WIDTH + margin * (k / 3 - 1), 0, HEIGHT - 1);
+            cast(d, frame, y * WIDTH + x, &wall);
+            within &= wall == wanted;
+        }
+        all += within;
+        known += within && d->depths[frame][i] != 0;
+    }
+    assert_true(all > 100);
+    return (float)known / (float)all;
+}
+
+static void an_edge_lends_no_depth_to_the_sky_beside_it(void **state)
+{
+    (void)state;
+    drive *d = start(pinhole(), 3, gr_v3(0, 0, 0.7f), DEGREE);
+    d->blank_ceiling = true;
+    run(d);
+    assert_float_equal(known_within(d, 1, CEILING, 3), 0, 0);
+    assert_true(known_within(d, 1, FLOOR, 3) > 0.7f);
+}
+
+/* Any flow along them fits the frames. */
+static void streaks_along_the_way_have_no_depth(void **state)
+{
+    (void)state;
+    drive *d = start(pinhole(), 3, gr_v3(0, 0, 0.7f), DEGREE);
+    d->streaked = true;
+    run(d);
+    assert_float_equal(known_within(d, 1, FLOOR, 6), 0, 0.1);
 }
 
 int main(void)
@@ -257,6 +302,8 @@ int main(void)
         cmocka_unit_test(a_camera_that_stops_keeps_its_depths),
         cmocka_unit_test(fusion_lessens_noise_and_adds_no_lag),
         cmocka_unit_test(noise_is_not_taken_for_a_surface),
+        cmocka_unit_test(an_edge_lends_no_depth_to_the_sky_beside_it),
+        cmocka_unit_test(streaks_along_the_way_have_no_depth),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
