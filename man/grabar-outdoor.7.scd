@@ -124,6 +124,68 @@ The bisection takes the opacity as constant under each filter, so the two pictur
 once. The tests hold every instruction set to within 0.005 of a plain version in doubles, and
 the mean visibility of a finished blend to within 15% of its target.
 
+# THE BLENDS COMPARED
+
+*scripts/score-blends* composes the 30 frames of *grabar-synth --scene street* with their
+true classes; given a model, it adds rows for that model's. The figures are mean absolute
+errors against *true-composite*, in levels of 255, over all of the temple; where it is in the
+open; where something solid hides it; and where foliage does, gaps included. Flicker is the
+mean change in a point's error from one frame to the next.
+
+[[ *Depth*
+:[ *Method*
+:] *All*
+:] *Open*
+:] *Solid*
+:] *Foliage*
+:] *Flicker*
+|  true
+:  visibility
+:  4.4
+:  0.4
+:  0.8
+:  15.1
+:  3.0
+|  true
+:  alpha
+:  1.2
+:  0.5
+:  1.0
+:  2.7
+:  1.5
+|  true
+:  bistable
+:  8.5
+:  0.4
+:  1.0
+:  30.6
+:  4.7
+|  estimated
+:  visibility
+:  7.1
+:  3.3
+:  0.9
+:  18.9
+:  4.7
+|  estimated
+:  alpha
+:  4.3
+:  3.6
+:  1.1
+:  7.4
+:  3.6
+|  estimated
+:  bistable
+:  11.3
+:  3.3
+:  1.1
+:  34.8
+:  6.0
+
+Outside foliage the three are alike. Within it, *visibility* and *bistable* show the object
+on purpose, and this counts as error. They hedge against a wrong outline, whereas these
+classes follow every leaf. For the result nearest to true occlusion, use *--method alpha*.
+
 # SEE ALSO
 
 *grabar-compose*(1), *grabar-depth*(1), *grabar-infer*(1), *grabar-render*(1),
