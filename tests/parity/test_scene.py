@@ -106,7 +106,7 @@ def test_a_backbone_computes_what_its_batch_norms_did(tmp_path: Path) -> None:
     timm = Encoder(lambda channels: nn.BatchNorm2d(channels, momentum=1))
     with torch.no_grad():
         for parameter in timm.parameters():
-            parameter += torch.randn_like(parameter) / 8 * (parameter.ndim == 1)
+            parameter.add_(torch.randn_like(parameter) / 8 * (parameter.ndim == 1))
         timm(torch.randn(4, 3, 96, 96))  # gives each norm statistics that suit it
     save_file({**timm.state_dict(), "classifier.bias": torch.zeros(9)}, tmp_path / "timm")
     start = random_model(tmp_path, "--task", "scene", "--arch", "mobile")
