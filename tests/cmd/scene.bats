@@ -118,3 +118,8 @@ info() {
     refuses 1 "is a hand model, and this needs a scene model" grabar-train "$set" --task scene --init hand -o m
     refuses 2 "leave out --net" grabar-model export "$model" --net hand -o m.onnx
 }
+
+@test "the built-in model finds the sky and the road of a street that it has never seen" {
+    grabar-synth --scene street -n 1 --size 256x128 --keep image,classes | grabar-infer -m scene |
+        grabar-odsc --json | jq -e '.classes[0].iou > 0.6 and .classes[3].iou > 0.6'
+}
