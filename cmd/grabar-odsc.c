@@ -1,5 +1,6 @@
 #include "cli/class_scores.h"
 #include "cli/cli.h"
+#include "cli/results.h"
 #include "cli/score_table.h"
 
 #include <math.h>
@@ -279,6 +280,8 @@ static int check_options(gr_cli *cli, const gr_io *io, scoring *s)
     if (s->no_truth && (s->group_by || s->compare || s->per_sample || s->worst_path))
         return gr_misuse(cli, "--no-truth gives totals alone; leave out the other reports");
     const char *picture = s->worst_path;
+    if (gr_same_output(picture, s->per_sample))
+        return gr_misuse(cli, "two outputs cannot both go to '%s'", picture);
     if (picture && !gr_has_extension(picture, "png") && !gr_has_extension(picture, "jpg") &&
         !gr_has_extension(picture, "jpeg"))
         return gr_misuse(cli, "--worst writes a .png or a .jpg, not '%s'", picture);

@@ -244,7 +244,7 @@ static int check_outputs(analysis *a)
             return gr_misuse(a->cli, "boxes are exported as .json (COCO) or .jsonl, not '%s'",
                              path);
         for (int j = 0; j < i; j++)
-            if (a->paths[j] && !strcmp(a->paths[j], path))
+            if (gr_same_output(a->paths[j], path))
                 return gr_misuse(a->cli, "two outputs cannot both go to '%s'", path);
     }
     if (printed > 1)

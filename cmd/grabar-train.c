@@ -1,3 +1,4 @@
+#include "cli/results.h"
 #include "cli/tasks.h"
 #include "cli/trainer.h"
 
@@ -20,7 +21,9 @@ static bool check_options(gr_trainer *t, const char *arch, bool has_share, bool 
                   "-o names a .safetensors file; grabar-model export turns that into ONNX");
     else if (plot && !gr_has_extension(plot, "png") && !is(plot, "/dev/null"))
         gr_misuse(&t->cli, "--plot writes a .png, not '%s'", plot);
-    else if (log && (is(log, "-") || is(log, t->output) || gr_has_extension(log, "safetensors")))
+    else if (log && (is(log, "-") || gr_same_output(log, t->output) ||
+                     (gr_same_output(log, plot) && !is(log, "/dev/null")) ||
+                     gr_has_extension(log, "safetensors")))
         gr_misuse(&t->cli, "--log needs a file of its own, or /dev/stdout; not '%s'", log);
     else if (is(arch, "mobile") && !t->backbone && !t->init)
         gr_misuse(&t->cli, "--arch mobile needs --backbone or --init; see grabar-train(1)");

@@ -26,15 +26,20 @@ bool gr_result_is_stdout(const gr_result *result)
     return result->name && !strcmp(result->name, "-");
 }
 
-bool gr_results_collide(const gr_result *a, const gr_result *b)
+bool gr_same_output(const char *a, const char *b)
 {
-    if (!a->name || !b->name || a->is_folder || b->is_folder)
+    if (!a || !b)
         return false;
     char copies[2][PATH_MAX];
-    snprintf(copies[0], PATH_MAX, "%s", a->name);
-    snprintf(copies[1], PATH_MAX, "%s", b->name);
-    return gr_same_file(a->name, b->name) || (!strcmp(basename(copies[0]), basename(copies[1])) &&
-                                              gr_same_file(dirname(copies[0]), dirname(copies[1])));
+    snprintf(copies[0], PATH_MAX, "%s", a);
+    snprintf(copies[1], PATH_MAX, "%s", b);
+    return gr_same_file(a, b) || (!strcmp(basename(copies[0]), basename(copies[1])) &&
+                                  gr_same_file(dirname(copies[0]), dirname(copies[1])));
+}
+
+bool gr_results_collide(const gr_result *a, const gr_result *b)
+{
+    return !a->is_folder && !b->is_folder && gr_same_output(a->name, b->name);
 }
 
 int gr_result_aim(gr_result *result, const char *clip, gr_error *err)

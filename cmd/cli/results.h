@@ -18,6 +18,7 @@ typedef struct {
 gr_result gr_result_make(const char *name, const char *extension, bool likely_folder);
 bool gr_result_is_stdout(const gr_result *result);
 /* Whether both name one file, which need not exist yet. */
+bool gr_same_output(const char *a, const char *b);
 bool gr_results_collide(const gr_result *a, const gr_result *b);
 /* Sets `path`. */
 int gr_result_aim(gr_result *result, const char *clip, gr_error *err);

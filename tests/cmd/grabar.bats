@@ -80,3 +80,12 @@ shared_options() {
     run -1 sh -c 'grabar-data --help >/dev/full'
     [[ $output == *"No space left"* ]]
 }
+
+@test "two outputs cannot be one file under two names" {
+    cd "$BATS_TEST_TMPDIR"
+    run -2 grabar-odsc --worst a.png --per-sample ./a.png </dev/null
+    run -2 grabar-train -o model --log ./model </dev/null
+    run -2 grabar-train -o model --log a.png --plot ./a.png </dev/null
+    run -2 grabar-timeline --detections boxes.json --export a.json --csv ./a.json </dev/null
+    [[ $output == *"two outputs"* ]]
+}
