@@ -12,6 +12,7 @@ typedef struct {
     gr_route route;
     gr_depth_settings settings;
     gr_pool *pool;
+    const gr_reader *reader;
     /* Of the clip in hand. */
     gr_camera camera;
     gr_ranger *ranger;
@@ -20,10 +21,10 @@ typedef struct {
     gr_flow forward; /* the computed one, which is not passed on */
 } ranging;
 
-static void begin(void *context, int64_t count)
+static void begin(void *context, const gr_reader *reader)
 {
     ranging *run = context;
-    run->route.facts.count = count;
+    run->reader = reader;
 }
 
 static int check(void *context, gr_sample *sample, gr_error *err)
@@ -54,6 +55,7 @@ static int start_clip(ranging *run, gr_sample *sample, gr_error *err)
 {
     const gr_image *image = gr_sample_rgb(sample, "image", err);
     end_clip(run);
+    run->route.facts.first = gr_reader_input_place(run->reader);
     if (gr_image_area(image) > GR_FLOW_MAX_PIXELS)
         return gr_fail(err, "depth takes frames of up to %d pixels", GR_FLOW_MAX_PIXELS);
     if (gr_choose_camera(&run->camera, &run->camera_options, sample, image->width, image->height,

@@ -43,11 +43,12 @@ The first rule that fits a clip's first frame holds for the clip.
 . With *--pose-start*, a frame's *time* plus that is its time in the file.
 . A frame that is named by a time within the file's, as in _1305031102.175304.png_, has
   that time.
-. With as many poses as frames, they pair off in order.
+. With as many poses as the input has frames before *--frames* selects, they pair off
+  in order.
 . If the file has times, a frame's *time* must lie within them. Frames with no *time*
   need *--fps*, or *--frame-from* for the next rule.
-. Frame number _N_ has pose number _N_, counting from 0. If _000168.png_ comes first and
-  the file has a pose 168, *--frame-from* must say which is meant.
+. Frame number _N_ has pose number _N_, counting from 0. If _000168.png_ is not frame 168
+  and the file has a pose 168, *--frame-from* must say which is meant.
 
 A pose between two times is interpolated, across at most 2 seconds. A frame with no
 pose ends the run.

@@ -118,6 +118,10 @@ sets a field; the other fields then keep their values.
 *video*
 	The full path of the video that the frame came from, for its sound.
 
+*frame_order*
+	The place of a loose picture among its source's, if *--frames* skipped some. A
+	later command counts its *frame* by this.
+
 *stem*
 	The name that a loose frame had before *--clip*, to pair layers by.
 

@@ -139,7 +139,8 @@ error, and so are two samples with one key.
 
 *--frame-from* *name*|*order*
 	Take a loose frame's *frame* from the last number in its name, or from its
-	place, counting from 0. The default is *order*.
+	place, counting from 0. By default it keeps a *frame* that it has, and else
+	goes by *order*.
 
 *--live*
 	Standard input, or the one named pipe, brings a camera's video, in any container

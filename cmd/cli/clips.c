@@ -10,7 +10,7 @@ typedef struct {
     const gr_clip_job *job;
     gr_sample *held; /* the last good one, not yet written */
     gr_clip_cursor cursor;
-    int64_t pairs;
+    int64_t frames, pairs;
 } walk;
 
 static int name_sample(gr_error *err, const gr_sample *sample)
@@ -50,6 +50,7 @@ static int step(walk *w, gr_sample *later, gr_error *err)
     if (earlier && !gr_writer_has(writer, gr_sample_key(earlier)) &&
         gr_writer_put(writer, earlier, err) < 0)
         return -1;
+    w->frames += later != NULL;
     w->pairs += earlier && later;
     gr_sample_free(earlier);
     w->held = NULL;
@@ -82,13 +83,14 @@ static int walk_clips(const gr_conveyor *belt, gr_error *err)
     walk w = {.belt = belt, .job = belt->job->context};
     gr_progress progress = gr_progress_start(belt->cli, "frames", 0, belt->count);
     if (w.job->begin)
-        w.job->begin(w.job->context, belt->count);
+        w.job->begin(w.job->context, belt->reader);
     int rc;
     for (int64_t done = 1; (rc = take(&w, err)) > 0; done++)
         gr_progress_update(&progress, done, NULL);
     gr_progress_clear(&progress);
     gr_sample_free(w.held);
-    if (rc == 0 && !w.pairs)
+    /* A shard may have no clip at all. */
+    if (rc == 0 && w.frames && !w.pairs)
         return gr_fail(err, "no clip has two frames: give a video, a folder of frames, or several "
                             "pictures");
     return rc;

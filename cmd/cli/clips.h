@@ -8,8 +8,9 @@
 /* All run in order on the calling thread. Messages get the sample's key. */
 typedef struct {
     void *context;
-    /* Optional. Runs once the input is open, with the count of samples, negative if unknown. */
-    void (*begin)(void *context, int64_t count);
+    /* Optional. Runs once the input is open. The reader's last sample is always a step's `later`.
+     */
+    void (*begin)(void *context, const gr_reader *reader);
     /* Optional. Looks at a sample whose `image` is sound, and changes nothing that lasts: a failure
      * is a bad sample, which --keep-going skips. */
     int (*check)(void *context, gr_sample *sample, gr_error *err);

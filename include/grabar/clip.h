@@ -15,4 +15,12 @@ typedef struct {
 /* Whether the sample is a later frame of the last one's clip. It then becomes the last. */
 bool gr_clip_follows(gr_clip_cursor *cursor, gr_sample *sample);
 
+/* Of the input that gave the reader's last sample, whatever --frames selects. */
+typedef struct {
+    int64_t count; /* negative if unknown */
+    int64_t order; /* that sample's place in it, from 0 */
+} gr_input_place;
+
+gr_input_place gr_reader_input_place(const gr_reader *reader);
+
 #endif

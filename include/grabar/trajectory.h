@@ -3,8 +3,8 @@
 #ifndef GRABAR_TRAJECTORY_H
 #define GRABAR_TRAJECTORY_H
 
+#include <grabar/clip.h>
 #include <grabar/geom.h>
-#include <grabar/sample.h>
 
 /* Positions are doubles, as a map's coordinates are millions of metres. */
 typedef struct {
@@ -24,11 +24,16 @@ typedef struct {
 int gr_trajectory_read(gr_trajectory *out, const char *path, gr_error *err);
 void gr_trajectory_free(gr_trajectory *trajectory);
 
-typedef enum { GR_BY_LINE, GR_BY_NAME, GR_BY_TIME } gr_pairing;
+typedef enum {
+    GR_BY_LINE,
+    GR_BY_LINE_IF_NAMED_SO, /* a frame whose name means another line is an error */
+    GR_BY_NAME,
+    GR_BY_TIME,
+} gr_pairing;
 
 /* What is known of the frames that a trajectory is for. */
 typedef struct {
-    int64_t count;     /* negative if unknown */
+    gr_input_place first;
     bool numbered;     /* the user has said what numbers them */
     double start_time; /* the file's time at a `time` of 0; NAN if not given */
 } gr_frame_facts;

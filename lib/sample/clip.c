@@ -40,6 +40,20 @@ static int frame_in_name(int64_t *frame, const char *key, gr_error *err)
     return 0;
 }
 
+int gr_keep_order(gr_sample *sample, int64_t order, gr_error *err)
+{
+    bool bare = !sample->json_file && !sample->json && sample->count == 1;
+    return bare && gr_sample_has(sample, "image")
+               ? gr_sample_set_number(sample, "frame_order", (double)order, err)
+               : 0;
+}
+
+static int64_t frame_field(const gr_sample *sample, const char *name, int64_t otherwise)
+{
+    double value = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(sample->json, name));
+    return value >= 0 && value <= INT32_MAX && value == (int32_t)value ? (int64_t)value : otherwise;
+}
+
 int gr_place_loose_frame(gr_sample *sample, const gr_input *input, const char *clip, int64_t order,
                          gr_error *err)
 {
@@ -49,7 +63,8 @@ int gr_place_loose_frame(gr_sample *sample, const gr_input *input, const char *c
         return -1;
     if (gr_sample_text(sample, "clip"))
         return 0;
-    int64_t frame = order;
+    order = frame_field(sample, "frame_order", order);
+    int64_t frame = input->frame_from ? order : frame_field(sample, "frame", order);
     if (input->frame_from && !strcmp(input->frame_from, "name") &&
         frame_in_name(&frame, sample->key, err) < 0)
         return -1;

@@ -3,6 +3,8 @@
 #include "names.h"
 #include "source.h"
 
+#include <grabar/clip.h>
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -226,6 +228,11 @@ int64_t gr_reader_place(const gr_reader *reader)
     return reader->place - 1;
 }
 
+gr_input_place gr_reader_input_place(const gr_reader *reader)
+{
+    return (gr_input_place){reader->parts[reader->current].source->count, reader->order - 1};
+}
+
 void gr_reader_interrupt(gr_reader *reader)
 {
     reader->interrupted = true;
@@ -263,7 +270,9 @@ static void apply_options(const gr_reader *r, const gr_sample *sample)
 
 static int complete(gr_reader *r, const part *p, gr_sample *sample, gr_error *err)
 {
-    if ((p->join && gr_join_apply(p->join, sample, err) < 0) ||
+    bool skips = r->selection.first > 0 || r->selection.step > 1;
+    if ((skips && gr_keep_order(sample, r->order - 1, err) < 0) ||
+        (p->join && gr_join_apply(p->join, sample, err) < 0) ||
         gr_join_apply(r->join, sample, err) < 0 ||
         gr_place_loose_frame(sample, &r->input, r->clip, r->order - 1, err) < 0)
         return GR_BAD_SAMPLE;

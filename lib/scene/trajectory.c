@@ -73,16 +73,25 @@ int gr_trajectory_pairing(gr_pairing *out, const gr_trajectory *trajectory, gr_s
         *out = GR_BY_NAME;
         return 0;
     }
-    if (!offset && facts->count == (int64_t)trajectory->count && frame == 0)
+    if (!offset && facts->first.count == (int64_t)trajectory->count &&
+        frame == (double)facts->first.order)
         return 0;
     if (trajectory->timed)
         return pair_timed(out, trajectory, first, facts, err);
-    if (!facts->numbered && !is_time && named != frame && named < (double)trajectory->count)
-        return gr_fail(err,
-                       "its pose may be number %.0f or %.0f of the %zu in '%s', counting from 0: "
-                       "give --frame-from order or --frame-from name",
-                       frame, named, trajectory->count, trajectory->path);
+    *out = facts->numbered ? GR_BY_LINE : GR_BY_LINE_IF_NAMED_SO;
     return 0;
+}
+
+static int check_name(const gr_trajectory *t, gr_sample *sample, double frame, gr_error *err)
+{
+    bool is_time;
+    double named = number_in_name(sample, &is_time);
+    if (is_time || named == frame || !(named < (double)t->count))
+        return 0;
+    return gr_fail(err,
+                   "its pose may be number %.0f or %.0f of the %zu in '%s', counting from 0: "
+                   "give --frame-from order or --frame-from name",
+                   frame, named, t->count, t->path);
 }
 
 static int interpolate(gr_waypoint *out, const gr_trajectory *t, double time, gr_error *err)
@@ -116,6 +125,8 @@ int gr_trajectory_find(gr_waypoint *out, const gr_trajectory *trajectory, gr_sam
             out, trajectory,
             number(sample, "time") + (isnan(facts->start_time) ? 0 : facts->start_time), err);
     double frame = number(sample, "frame");
+    if (pairing == GR_BY_LINE_IF_NAMED_SO && check_name(trajectory, sample, frame, err) < 0)
+        return -1;
     if (!(frame >= 0 && frame < (double)trajectory->count))
         return gr_fail(err, "'%s' has %zu pose%s, and so none for frame %g", trajectory->path,
                        trajectory->count, trajectory->count == 1 ? "" : "s", frame);

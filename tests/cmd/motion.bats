@@ -122,6 +122,32 @@ agrees() {
     mkdir all && cp poses.txt all/frames.txt && cp poses.txt all/other.txt
     grabar-depth frames other --poses all --fov 80 --resume -o out
     for i in 0 3; do cmp out/{frames,other}/00000$i.depth.pfm; done
+    for file in all/*; do awk '{ print 500 + NR, $4, $8, $12 }' poses.txt >"$file"; done
+    for i in 0 1 2; do grabar-depth frames other --poses all --fov 80 --shard $i/3 -o $i.tar; done
+    [[ $(tar tf 1.tar | grep -c '^other/.*pfm') == 4 ]]
+}
+
+# Whether the last sample is this frame, and its camera has come this many steps of 0.8 m.
+arrives() {
+    jq -se "last | .frame == $2 and (.camera_pose[2][3] - 0.8 * $3 | fabs) < 0.05" "$1"/*/*.json
+}
+
+@test "a frame keeps its pose, whichever command selects it" {
+    awk '{ print 500 + NR, $4, $8, $12 }' poses.txt >timed.txt
+    grabar-depth frames --frames 1::2 --poses timed.txt --fov 80 -o a
+    arrives a 3 2
+    printf '0 0 0 0\n1 0 0 8\n' >sparse.txt
+    grabar-depth frames --frames :1 --fps 10 --poses sparse.txt --fov 80 -o b
+    arrives b 1 1
+    grabar-data cat frames --frames ::2 | grabar-depth --poses poses.txt --fov 80 -o c
+    arrives c 2 2
+    grabar-data cat frames --frames 1::2 | grabar-depth --fps 10 --speed 8 --fov 80 -o d
+    arrives d 3 2
+    mkdir gaps && cp frames/f[02].png gaps
+    run -1 grabar-depth gaps --poses poses.txt --fov 80 -o e
+    [[ $output == *'may be number 1 or 2 of the 4'* ]]
+    grabar-data cat gaps --frame-from name | grabar-depth --poses poses.txt --fov 80 -o f
+    arrives f 2 2
 }
 
 @test "motion that is missing, short or contradicted is an error" {

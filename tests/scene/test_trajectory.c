@@ -107,7 +107,8 @@ static void frames_get_their_own_poses_or_a_question(void **state)
     const char *lines = "0 0 0\n10 0 0\n20 0 0\n";
     const char *timed = "100 0 0 0 0 0 0 1\n101 10 0 0 0 0.47942554 0 0.87758256\n109 20 0 0 0 "
                         "0.84147098 0 0.54030231\n";
-    const gr_frame_facts three = {3, false, NAN}, two = {2, false, NAN}, told = {2, true, NAN};
+    const gr_frame_facts three = {{3, 0}, false, NAN}, two = {{2, 0}, false, NAN},
+                         told = {{2, 0}, true, NAN};
     assert_true(place(lines, "000002", 0, NAN, three) == 0);
     assert_true(place(lines, "000168", 1, NAN, two) == 10);
     assert_true(place(lines, "000002", 2, NAN, told) == 20);
@@ -116,7 +117,7 @@ static void frames_get_their_own_poses_or_a_question(void **state)
     assert_true(place(timed, "rgb_100.25", 0, NAN, three) == 2.5);
     assert_true(place(timed, "a", 0, 0, three) == 0);
     assert_true(place(timed, "a", 0, 100.5, two) == 5);
-    assert_true(place(timed, "a", 0, 0.5, (gr_frame_facts){3, false, 100.25}) == 7.5);
+    assert_true(place(timed, "a", 0, 0.5, (gr_frame_facts){{3, 0}, false, 100.25}) == 7.5);
     REFUSED(!isnan(place(timed, "a", 0, 0, two)), "--pose-start");
     REFUSED(!isnan(place(timed, "a", 0, NAN, two)), "--fps");
     REFUSED(!isnan(place(timed, "a", 0, 105, two)), "no pose from 101.000 to 109.000");
