@@ -101,7 +101,7 @@ cars seem nearer, and those ahead further.
 The gaps in foliage, and a rim of a few pixels, may get the depth of what is in front;
 so may sky there, without *pred-classes*. A row of like things, such as a fence's
 posts, may be matched one out. On the street of *grabar-synth*(1) at 960x320, these
-leave up to 2% of the depths wrong by a factor of two, and more in smaller frames.
+leave about 2% of the depths wrong by a factor of two, and more in smaller frames.
 
 # ACCURACY
 
