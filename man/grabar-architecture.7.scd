@@ -44,9 +44,9 @@ web                  the local server and its pages: the editor, the viewer
 	The descriptions of the built-in objects, which are compiled into the library.
 
 *scripts/*
-	*demo*, *test*, *deps* and *bench*; and *train-hand*, *train-scene* and
-	*score-hand*, which make and measure the built-in models. _learn-orb-tests.c_ makes the table of
-	ORB's comparisons.
+	*demo*, *test*, *deps* and *bench*; *train-hand* and *train-scene*, which make the
+	built-in models; and *score-hand*, *ablate-hand* and *score-blends*, which measure
+	them. _learn-orb-tests.c_ makes the table of ORB's comparisons.
 
 *tests/*
 	Unit tests that mirror *lib/*, command tests in *cmd/*, comparisons with
