@@ -145,7 +145,7 @@ int main(int argc, char **argv)
     gr_io io = {0};
     int count = 1000;
     const char *size = "320";
-    bool list = false, has_count = false, has_size = false;
+    bool list = false, has_count = false, has_size = false, has_share = false;
     const gr_option options[] = {
         GR_INT('n', "count", &count, "how many samples to make", .min = 1, .max = 2e9,
                .given = &has_count),
@@ -161,9 +161,9 @@ int main(int argc, char **argv)
         GR_FLAG(0, "tight", &run.options.tight,
                 "close the fingers into the object, as people mime it"),
         GR_FLOAT(0, "tight-share", &run.options.tight_share, "do so in this share of samples",
-                 .min = 0, .max = 1),
+                 .min = 0, .max = 1, .given = &has_share),
         GR_FLOAT(0, "two-hands", &run.options.two_hands, "the share that show the other hand too",
-                 .min = 0, .max = 1),
+                 .min = 0, .max = 1, .given = &has_share),
         GR_INT(0, "skin-tone", &run.options.skin_tone, "only this tone, from 1 (lightest) to 6",
                .min = 1, .max = GR_SKIN_TONES),
         GR_PATH(0, "joints", &run.joints_path, "pose the hand from these landmarks"),
@@ -184,12 +184,19 @@ int main(int argc, char **argv)
         list_objects();
         return gr_finish(&cli, 0, &err);
     }
-    if (run.scene_name && (run.options.objects || run.meshes.paths.count || run.joints_path))
-        return gr_misuse(
-            &cli, "--scene has its own hand and object: it takes no --objects, --mesh or --joints");
+    if (run.scene_name &&
+        (run.options.objects || run.meshes.paths.count || run.joints_path || has_share))
+        return gr_misuse(&cli, "--scene has its own script: it takes no --objects, --mesh, "
+                               "--joints, --tight-share or --two-hands");
     bool street = run.scene_name && !strcmp(run.scene_name, "street");
-    if (street ? run.options.backgrounds != NULL : lens.text || lens.degrees != 0)
-        return gr_misuse(&cli, "only --scene street takes --camera or --fov, and no --backgrounds");
+    if (street && (run.hand_meshes.count || run.options.tight || run.options.skin_tone ||
+                   run.options.backgrounds))
+        return gr_misuse(&cli, "--scene street shows no hand: it takes no --hand-mesh, --tight, "
+                               "--skin-tone or --backgrounds");
+    if (run.scene_name && run.hand_meshes.count > 1)
+        return gr_misuse(&cli, "--scene grab shows one hand: give --hand-mesh once");
+    if (!street && (lens.text || lens.degrees != 0))
+        return gr_misuse(&cli, "--camera and --fov need --scene street");
     count = run.scene_name && !has_count ? 30 * GR_GRAB_SECONDS : count;
     size = run.scene_name && !has_size ? (street ? "1024x512" : "640x480") : size;
     if (!gr_parse_size(size, GR_SYNTH_MIN_SIDE, GR_SYNTH_MAX_SIDE, &run.options.width,

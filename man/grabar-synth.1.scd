@@ -218,7 +218,9 @@ temple's *object* and *pose*, so later commands need no *--poses* or *--camera*.
 	*posed_from* names the one taken.
 
 *--scene* grab|street
-	Make one of the clips described above.
+	Make one of the clips described above. Neither takes *--objects*, *--mesh*,
+	*--joints*, *--tight-share* or *--two-hands*. The grab takes one *--hand-mesh* at
+	most, and the street no option for the hand, nor *--backgrounds*.
 
 *--camera* _CAMERA_, *--fov* _DEGREES_
 	The street's camera, such as *360*; see *grabar-camera*(5).
@@ -227,7 +229,7 @@ temple's *object* and *pose*, so later commands need no *--poses* or *--camera*.
 	Close the fingers 8 to 35 mm into the object, as people do who mime a grip round
 	nothing. So that a finger wrapped towards the camera is still in front, the backs
 	of the digits count as that much nearer, and their inner sides as 0.4 of it, in
-	*mask* and in *depth*. It has no effect on *--joints* or *--scene*.
+	*mask* and in *depth*. It has no effect on *--joints* or *--scene grab*.
 
 *--tight-share* _SHARE_
 	Make this share of the grips tight, from 0 to 1. The default is 0.05. With 0,
@@ -235,8 +237,7 @@ temple's *object* and *pose*, so later commands need no *--poses* or *--camera*.
 
 *--two-hands* _SHARE_
 	Show the same person's other hand in this share of the samples, from 0 to 1. It
-	holds the object too, or is idle or pointing beside it. The default is 0.05. It
-	has no effect on *--scene*.
+	holds the object too, or is idle or pointing beside it. The default is 0.05.
 
 *--skin-tone* _N_
 	Use only this tone, from 1 to 6. By default each comes equally often. One seed

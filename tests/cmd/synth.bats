@@ -57,7 +57,10 @@ wedge() {
 
 @test "misuse is refused before any work" {
     for arguments in '--size 31' '--size 64x' '--size 9000' '--objects can,cann' '--objects ,' \
-        '--mesh-size 0.1' '-n 0' '--skin-tone 7' '--two-hands 1.5' stray; do
+        '--mesh-size 0.1' '-n 0' '--skin-tone 7' '--two-hands 1.5' stray '--fov 60' \
+        '--scene '{grab,street}' --'{two-hands,tight-share}' 1' \
+        '--scene grab --hand-mesh a.glb --hand-mesh b.glb' \
+        '--scene street --'{tight,'skin-tone 2','hand-mesh a.glb','backgrounds .'}; do
         # shellcheck disable=SC2086 # each is several words
         run -2 grabar-synth $arguments -o set
         [ "${#lines[@]}" = 1 ]
