@@ -22,6 +22,7 @@ typedef struct {
     gr_camera_options camera;
     gr_head_track *view;
     int view_width, view_height; /* 0 for the default */
+    gr_selection selection;
     int threads;
     /* These belong to the sample whose turn it is. */
     gr_pool *pool;
@@ -138,7 +139,8 @@ static int find_camera(scene *in, const settings *s, gr_error *err)
         return gr_fail(err, "--view needs a 360 frame, but %s",
                        known ? "its camera is another kind"
                              : "this one is not twice as wide as high");
-    return gr_head_track_at(&in->head, s->view, in->sample, in->item->index, err);
+    return gr_head_track_at(&in->head, s->view, in->sample,
+                            gr_selection_place(&s->selection, in->item->index), err);
 }
 
 /* Makes the sample, and `map` with it, into the headset's view. */
@@ -335,6 +337,7 @@ int main(int argc, char **argv)
                   .remembers_clips = s.method == BY_LAYERS || s.method >= OUTDOORS,
                   .needs = needs(&s, &io.input)};
     gr_error err;
+    gr_selection_parse(&s.selection, &io.input, &err); /* the run reports a bad one */
     int rc = gr_run_filter(&cli, &io, &job, &err);
     gr_foreground_forget(&s.memory);
     gr_pool_free(s.pool);

@@ -168,8 +168,10 @@ time,yaw,pitch,roll
 ```
 
 *yaw* is required, and *pitch*, *roll* (clockwise), *fov*, and *time* or *frame* are
-optional. Other columns are ignored. Angles are radians if the name says so, as *yaw_rad*
-does. Poses are interpolated the short way round, at each sample's own *time* or *frame*.
+optional. Other columns, such as *yaw_rate*, are ignored. Units are degrees and seconds,
+unless the name says *rad*, *ms*, *us* or *ns*, as *yaw_rad* does. Poses are interpolated
+the short way round, at each sample's own *time* or *frame*; a sample with no *frame*
+counts by its place in the input, before *--frames* selects.
 A sample outside the table is an error, with half a second's grace for a *time*. Commas,
 semicolons, tabs or spaces part the columns.
 

@@ -2,6 +2,7 @@
 #include <grabar/headset.h>
 #include <grabar/trajectory.h>
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -62,9 +63,28 @@ static bool read_number(double *out, const char *cell)
     return end > cell && !end[strspn(end, "\" \t")] && fabs(*out) < 1e15;
 }
 
-static bool starts_with(const char *cell, const char *name)
+/* Trackers log "yaw_rate" or "yaw (deg/s)" beside the yaw. */
+static bool names_field(const char *cell, int field)
 {
-    return !strncasecmp(cell, name, strlen(name));
+    static const char *const changes[] = {"rate", "vel", "speed", "acc", "/s"};
+    for (size_t i = 0; i < GR_COUNT(changes); i++)
+        if (strcasestr(cell, changes[i]))
+            return false;
+    return !strncasecmp(cell, FIELD_NAMES[field], strlen(FIELD_NAMES[field]));
+}
+
+/* In degrees or seconds. */
+static double unit_of(const char *cell, int field)
+{
+    static const struct {
+        const char *symbol, *prefix;
+        double seconds;
+    } times[] = {
+        {"*ms*", "milli", 1e-3}, {"*[[(_ ]us*", "micro", 1e-6}, {"*[[(_ ]ns*", "nano", 1e-9}};
+    for (size_t i = 0; field == TIME && i < GR_COUNT(times); i++)
+        if (!fnmatch(times[i].symbol, cell, FNM_CASEFOLD) || strcasestr(cell, times[i].prefix))
+            return times[i].seconds;
+    return field < TIME && strcasestr(cell, "rad") ? DEGREES : 1;
 }
 
 /* A line that names no yaw is a title. */
@@ -72,13 +92,13 @@ static void read_header(gr_head_track *track, char **cells, int count)
 {
     bool names_yaw = false;
     for (int i = 0; i < count; i++)
-        names_yaw |= starts_with(cells[i], "yaw");
+        names_yaw |= names_field(cells[i], YAW);
     for (int field = 0; field < FIELDS && names_yaw; field++) {
         int i = 0;
-        while (i < count && !starts_with(cells[i], FIELD_NAMES[field]))
+        while (i < count && !names_field(cells[i], field))
             i++;
         track->columns[field] = i < count ? i : -1;
-        track->units[field] = i < count && strcasestr(cells[i], "rad") ? DEGREES : 1;
+        track->units[field] = i < count ? unit_of(cells[i], field) : 1;
         track->has_header = true;
     }
     track->key = track->columns[TIME] >= 0 ? TIME : FRAME;

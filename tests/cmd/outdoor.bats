@@ -98,3 +98,14 @@ composed() {
     covered=$(compare -metric AE -fuzz 30% again.png over/*/*.image.png null: 2>&1) || true
     ((4 * differing < covered))
 }
+
+@test "loose frames keep their own head poses under a selection" {
+    grabar-data cat "$round" --keep image,object -o loose
+    rm loose/*/*.json
+    printf '%s,0,90\n' 0 90 180 270 >head.csv
+    view=(grabar-compose loose --method over --view head.csv --keep composite)
+    "${view[@]}" -o all
+    "${view[@]}" --frames 1: --shard 1/2 -o third
+    cmp {all,third}/street-1/000088.composite.png
+    run ! cmp all/street-1/00008{6,8}.composite.png
+}
