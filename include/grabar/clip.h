@@ -9,7 +9,7 @@ bool gr_in_clip(gr_sample *sample);
 /* The last sample's place; start from {0}. */
 typedef struct {
     char clip[GR_MAX_KEY];
-    double frame;
+    double frame, time; /* NaN if it has none */
 } gr_clip_cursor;
 
 /* Whether the sample is a later frame of the last one's clip. It then becomes the last. */

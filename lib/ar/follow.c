@@ -1,8 +1,8 @@
+#include <grabar/clip.h>
 #include <grabar/follow.h>
 #include <grabar/space.h>
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { DEFAULT_FPS = 30 };
 
@@ -12,8 +12,8 @@ static const gr_pose_noise PALM_NOISE = {.across = 0.002f, .along = 0.012f, .ang
 struct gr_follower {
     float marker_size;
     gr_tracker *tracker;
-    char *clip; /* NULL outside one */
-    int id;     /* of the marker that is being followed, or -1 */
+    gr_clip_cursor clip;
+    int id; /* of the marker that is being followed, or -1 */
     bool palm_seen;
     gr_followed last;
 };
@@ -65,30 +65,22 @@ void gr_follower_free(gr_follower *follower)
     if (!follower)
         return;
     gr_tracker_free(follower->tracker);
-    free(follower->clip);
     free(follower);
 }
 
-static double number_of(const cJSON *json, const char *field, double otherwise)
+static double number_or(double number, double otherwise)
 {
-    double number = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(json, field));
     return fabs(number) < 1e15 ? number : otherwise;
 }
 
-/* Two clips of one name are told apart by their time, which goes back. */
 static int place_in_clip(gr_follower *f, gr_sample *sample, gr_followed *out, gr_error *err)
 {
-    const cJSON *json = gr_sample_json(sample, err);
-    if (!json)
+    if (!gr_sample_json(sample, err))
         return -1;
-    const cJSON *field = cJSON_GetObjectItemCaseSensitive(json, "clip");
-    char *clip = field && !cJSON_IsNull(field) ? gr_sample_field(sample, "clip", err) : NULL;
-    bool same = clip && f->clip && !strcmp(clip, f->clip);
-    free(f->clip);
-    f->clip = clip;
-    out->frame = (int64_t)number_of(json, "frame", same ? (double)f->last.frame + 1 : 0);
-    out->time = number_of(json, "time", (double)out->frame / DEFAULT_FPS);
-    out->starts_clip = !same || out->time < f->last.time;
+    out->starts_clip = !gr_clip_follows(&f->clip, sample);
+    out->frame =
+        (int64_t)number_or(f->clip.frame, out->starts_clip ? 0 : (double)f->last.frame + 1);
+    out->time = number_or(f->clip.time, (double)out->frame / DEFAULT_FPS);
     return 0;
 }
 

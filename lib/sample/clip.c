@@ -90,20 +90,28 @@ void gr_clip_name(char out[GR_MAX_KEY], const char *path)
     snprintf(out, GR_MAX_KEY, "%.*s", (int)(folder ? strlen(name) : gr_stem_length(name)), name);
 }
 
-bool gr_in_clip(gr_sample *sample)
+static const cJSON *field_of(gr_sample *sample, const char *name)
 {
-    return gr_sample_text(sample, "clip");
+    gr_error ignored;
+    return cJSON_GetObjectItemCaseSensitive(gr_sample_json(sample, &ignored), name);
 }
 
-/* Two clips of one name are told apart by their frames, which go back. */
+bool gr_in_clip(gr_sample *sample)
+{
+    const cJSON *clip = field_of(sample, "clip");
+    return clip && !cJSON_IsNull(clip);
+}
+
+/* Two clips of one name are told apart by their frames or times, which go back. */
 bool gr_clip_follows(gr_clip_cursor *cursor, gr_sample *sample)
 {
     gr_error ignored;
-    const char *clip = gr_sample_text(sample, "clip");
-    double frame = cJSON_GetNumberValue(
-        cJSON_GetObjectItemCaseSensitive(gr_sample_json(sample, &ignored), "frame"));
-    bool follows = clip && *clip && !strcmp(clip, cursor->clip) && !(frame <= cursor->frame);
+    gr_clip_cursor last = *cursor;
+    char *clip = gr_in_clip(sample) ? gr_sample_field(sample, "clip", &ignored) : NULL;
     snprintf(cursor->clip, sizeof cursor->clip, "%s", clip ? clip : "");
-    cursor->frame = frame;
-    return follows;
+    free(clip);
+    cursor->frame = cJSON_GetNumberValue(field_of(sample, "frame"));
+    cursor->time = cJSON_GetNumberValue(field_of(sample, "time"));
+    return *last.clip && !strcmp(cursor->clip, last.clip) && !(cursor->frame <= last.frame) &&
+           !(cursor->time < last.time);
 }
