@@ -38,19 +38,20 @@ int gr_checkpoint_save(const gr_train_state *run, gr_error *err)
     return rc;
 }
 
-static int check_recipe(const cJSON *saved, const cJSON *wanted, gr_error *err)
+/* Only the fields that `named`, one of the two, has. */
+static int check_recipe(const cJSON *saved, const cJSON *wanted, const cJSON *named, gr_error *err)
 {
-    const cJSON *now;
-    cJSON_ArrayForEach(now, wanted)
-    {
-        const cJSON *then = cJSON_GetObjectItemCaseSensitive(saved, now->string);
+    for (const cJSON *field = cJSON_IsObject(named) ? named->child : NULL; field;
+         field = field->next) {
+        const cJSON *then = cJSON_GetObjectItemCaseSensitive(saved, field->string);
+        const cJSON *now = cJSON_GetObjectItemCaseSensitive(wanted, field->string);
         if (cJSON_Compare(now, then, true))
             continue;
         char *before = cJSON_PrintUnformatted(then), *after = cJSON_PrintUnformatted(now);
         gr_error_set(err,
                      "its %s is %s, not %s; repeat the first run's options and data, or start over "
                      "with --force",
-                     now->string, before ? before : "missing", after ? after : "this");
+                     field->string, before ? before : "unset", after ? after : "unset");
         free(before);
         free(after);
         return -1;
@@ -64,8 +65,9 @@ static int restore(gr_train_state *run, const gr_safetensors *file, cJSON *state
     cJSON *log = cJSON_GetObjectItemCaseSensitive(state, "log");
     if (!cJSON_IsNumber(step) || !cJSON_IsArray(log))
         return gr_fail(err, "it is not a checkpoint");
-    if (check_recipe(cJSON_GetObjectItemCaseSensitive(state, "recipe"), run->training->recipe,
-                     err) < 0)
+    const cJSON *saved = cJSON_GetObjectItemCaseSensitive(state, "recipe"),
+                *wanted = run->training->recipe;
+    if (check_recipe(saved, wanted, wanted, err) < 0 || check_recipe(saved, wanted, saved, err) < 0)
         return -1;
     if (step->valueint < 0 || step->valueint > run->steps)
         return gr_fail(err, "its step %d is outside the run", step->valueint);

@@ -81,6 +81,8 @@ interrupt() {
         [[ $output == *--resume* ]]
         run -1 grabar-train "${options[@]}" --rate 0.1 --resume -o cut
         [[ $output == *"its rate is 0.005, not 0.1"* ]]
+        run -1 grabar-train "${options[@]}" --dice-loss 0 --resume -o cut
+        [[ $output == *"its dice_loss is 0.3, not unset"* ]]
         grabar-train "${options[@]}" --resume -o cut
         cmp whole cut
         jq -se 'map(.step) == [range(1; 41)]' cut.log.jsonl
