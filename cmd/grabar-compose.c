@@ -190,6 +190,16 @@ static int blend(const scene *in, const gr_image *object, const gr_image *foregr
     return -1;
 }
 
+/* Whether the last frame can be mixed in. Flow to another frame would put it in the wrong place. */
+static bool follows(gr_clip_cursor *cursor, gr_sample *sample)
+{
+    double last = cursor->frame;
+    if (!gr_clip_follows(cursor, sample) || cursor->frame - last > MOST_FRAMES_APART)
+        return false;
+    return !gr_sample_has(sample, "back-flow") || isnan(last) ||
+           gr_sample_flow_target(sample, "back-flow") == last;
+}
+
 /* In order, with all the threads on one frame. */
 static int take_turn(scene *in, gr_outdoor_layers *layers, gr_image *foreground, gr_image *painted,
                      gr_blend_method method, gr_error *err)
@@ -199,9 +209,7 @@ static int take_turn(scene *in, gr_outdoor_layers *layers, gr_image *foreground,
     style.method = method;
     style.softness = s->style.softness;
     gr_wait_turn(in->item);
-    double last = s->cursor.frame;
-    layers->follows =
-        gr_clip_follows(&s->cursor, in->sample) && !(s->cursor.frame - last > MOST_FRAMES_APART);
+    layers->follows = follows(&s->cursor, in->sample);
     if ((!s->pool && !(s->pool = gr_pool_new(s->threads, err))) ||
         gr_find_foreground(foreground, layers, &s->memory, &style, s->pool, err) < 0)
         return -1;

@@ -135,7 +135,7 @@ and plant are complex; and any other name is simple. Letter case does not count.
 
 *--steadiness* _X_
 	The share of the frame before, in a clip, 0 to 0.9. The default is 0.6. Frames more
-	than four apart are not mixed.
+	than four apart are not mixed, nor are those whose *back-flow* leads to another frame.
 
 # 360 FRAMES
 

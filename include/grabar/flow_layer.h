@@ -29,6 +29,7 @@ int gr_sample_add_flow(gr_sample *sample, const char *layer, int width, int heig
 
 /* Which frame a layer leads to. It is the next or the previous number unless the JSON says
  * otherwise, so flow that has lost its other frame to --frames is not taken for good. */
+double gr_sample_flow_target(gr_sample *sample, const char *layer);
 bool gr_sample_flow_reaches(gr_sample *sample, const char *layer, gr_sample *other);
 /* gr_sample_add_flow, for flow to that sample, at the size of the `image`. */
 int gr_sample_add_flow_to(gr_sample *sample, const char *layer, gr_sample *other, gr_flow *out,

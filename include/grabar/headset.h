@@ -22,7 +22,8 @@ gr_head_track *gr_head_track_read(const char *text, float field_of_view, gr_erro
 /* Whether that text is the numbers themselves, and not a path. */
 bool gr_head_track_is_inline(const char *text);
 void gr_head_track_free(gr_head_track *track);
-/* The head at a sample's `time` or `frame`. `place` stands for a `frame` that it lacks. */
+/* The head at a sample's `time` or `frame`. `place` stands for a `frame` or `frame_order` that it
+ * lacks. */
 int gr_head_track_at(gr_head *out, const gr_head_track *track, gr_sample *sample, int64_t place,
                      gr_error *err);
 

@@ -66,12 +66,16 @@ static const char *target_field(const char *layer)
     return is_forward(layer) ? "flow_frame" : "back_flow_frame";
 }
 
-bool gr_sample_flow_reaches(gr_sample *sample, const char *layer, gr_sample *other)
+double gr_sample_flow_target(gr_sample *sample, const char *layer)
 {
     double target = number_in(sample, target_field(layer));
-    if (isnan(target))
-        target = number_in(sample, "frame") + (is_forward(layer) ? 1 : -1);
-    return gr_sample_has(sample, layer) && target == number_in(other, "frame");
+    return isnan(target) ? number_in(sample, "frame") + (is_forward(layer) ? 1 : -1) : target;
+}
+
+bool gr_sample_flow_reaches(gr_sample *sample, const char *layer, gr_sample *other)
+{
+    return gr_sample_has(sample, layer) &&
+           gr_sample_flow_target(sample, layer) == number_in(other, "frame");
 }
 
 int gr_sample_add_flow_to(gr_sample *sample, const char *layer, gr_sample *other, gr_flow *out,

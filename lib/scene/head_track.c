@@ -247,6 +247,8 @@ int gr_head_track_at(gr_head *out, const gr_head_track *track, gr_sample *sample
     const cJSON *field = cJSON_GetObjectItemCaseSensitive(json, FIELD_NAMES[key]);
     if (!json)
         return -1;
+    if (key == FRAME && !cJSON_IsNumber(field))
+        field = cJSON_GetObjectItemCaseSensitive(json, "frame_order");
     if (key == TIME && !cJSON_IsNumber(field))
         return gr_fail(err, "'%s' goes by time, but the frame has none: give --fps", track->name);
     double at = cJSON_IsNumber(field) ? field->valuedouble : (double)place;

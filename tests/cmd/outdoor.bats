@@ -108,4 +108,20 @@ composed() {
     "${view[@]}" --frames 1: --shard 1/2 -o third
     cmp {all,third}/street-1/000088.composite.png
     run ! cmp all/street-1/00008{6,8}.composite.png
+    grabar-data cat loose --keep image -o bare
+    rm -f bare/*/*.json
+    grabar-data cat bare --frames 2:2 | grabar-data cat - --object loose/*/000088.object.png |
+        grabar-compose --method over --view head.csv --keep composite -o piped
+    cmp {all,piped}/street-1/000088.composite.png
+}
+
+@test "the frame before is mixed in only along flow that leads to it" {
+    for step in 1 2; do
+        for share in 0 0.9; do
+            grabar-compose "$round" --frames ::$step --steadiness $share --keep foreground-prob \
+                -o $step-$share
+        done
+    done
+    run ! diff -r 1-0 1-0.9
+    diff -r 2-0 2-0.9
 }
