@@ -51,7 +51,7 @@ typedef struct {
     int dims[4];          /* PyTorch's order: out, in, height, width */
     size_t offset, count; /* where it lies in the net's weights */
     gr_fill fill;
-    float pace; /* its share of the learning rate; below 1 for pretrained weights */
+    float brake; /* the share of the learning rate that it forgoes, if it is pretrained or fixed */
 } gr_param;
 
 typedef struct {

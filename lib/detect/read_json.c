@@ -578,7 +578,7 @@ static int add_annotation(void *log, gr_json annotation, int image, int category
 
 static int read_outermost(gr_box_log *log, gr_json value, gr_error *err)
 {
-    members m;
+    members m = {0};
     if (!gr_json_is_object(value))
         return read_value(log, value, GR_NOWHERE, 0, err);
     if (find_members(&m, value, err) < 0)

@@ -80,7 +80,7 @@ void gr_nn_mobilenet(gr_net *net, int levels[GR_MOBILENET_LEVELS], float pace)
     levels[4] = stage(net, 2, x, 96, stages[0]);
     levels[5] = stage(net, 3, levels[4], 128, stages[1]);
     for (int i = 0; i < net->param_count; i++)
-        net->params[i].pace = i < frozen_params ? 0 : pace;
+        net->params[i].brake = i < frozen_params ? 1 : 1 - pace;
 }
 
 static int read_tensor(const gr_safetensors *file, const gr_node *node, const char *role,

@@ -33,8 +33,7 @@ static int add_param(gr_net *net, const gr_node *node, const char *role, int inp
                       .dims = {node->channels, GR_MAX(inputs, 1), side, side},
                       .offset = net->weight_count,
                       .count = (size_t)node->channels * GR_MAX(inputs, 1) * side * side,
-                      .fill = fill,
-                      .pace = 1};
+                      .fill = fill};
     assert(net->param_count < (int)GR_COUNT(net->params));
     snprintf(param.name, sizeof param.name, "%s.%s", node->name, role);
     net->weight_count += param.count;
@@ -114,7 +113,7 @@ int gr_nn_batch_norm(gr_net *net, const char *name, int x, float slope)
     gr_node *node = &net->nodes[add_scaling(net, GR_OP_BATCH_NORM, name, x, 0, slope)];
     node->statistics = add_param(net, node, "running_mean", 0, GR_FILL_ZERO);
     add_param(net, node, "running_var", 0, GR_FILL_ONE);
-    net->params[node->statistics].pace = net->params[node->statistics + 1].pace = 0;
+    net->params[node->statistics].brake = net->params[node->statistics + 1].brake = 1;
     return last(net);
 }
 

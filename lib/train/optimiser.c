@@ -57,10 +57,11 @@ static int add_piece(gr_optimiser *o, size_t count, int rows, float pace, gr_err
 /* Muon takes the filters that look at neighbours; those of one pixel end a branch or a net. */
 static int add_param(gr_optimiser *o, const gr_param *param, gr_error *err)
 {
-    if (o->settings.method == GR_MUON && param->rank == 4 && param->dims[3] > 1 && param->pace == 1)
+    if (o->settings.method == GR_MUON && param->rank == 4 && param->dims[3] > 1 &&
+        param->brake == 0)
         return add_piece(o, param->count, param->dims[0], 1, err);
     for (size_t done = 0; done < param->count; done += LONGEST_PIECE)
-        if (add_piece(o, GR_MIN(param->count - done, LONGEST_PIECE), 0, param->pace, err) < 0)
+        if (add_piece(o, GR_MIN(param->count - done, LONGEST_PIECE), 0, 1 - param->brake, err) < 0)
             return -1;
     return 0;
 }

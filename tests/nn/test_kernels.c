@@ -199,7 +199,7 @@ static void check(problem *p, uint64_t seed)
     randomise(p, &rng);
     p->loss = reference_loss(p);
     for (int i = 0; i < p->net.param_count; i++)
-        if (p->net.params[i].pace > 0)
+        if (p->net.params[i].brake < 1)
             slopes[i] = finite_difference(p, p->exact_weights + p->net.params[i].offset,
                                           (int)p->net.params[i].count, 100 + i);
     if (!p->net.frozen_nodes)
@@ -346,7 +346,7 @@ static void test_frozen_nodes(void **state)
     x = gr_nn_affine(net, "a1", gr_nn_conv(net, "c1", x, (gr_conv){.channels = 16}), 0);
     net->frozen_nodes = net->node_count;
     for (int i = 0; i < net->param_count; i++)
-        net->params[i].pace = 0;
+        net->params[i].brake = 1;
     int y = gr_nn_affine(net, "a2", gr_nn_depthwise(net, "dw", x, 3, 1), 0.2f);
     y = gr_nn_add(net, y, gr_nn_conv(net, "c2", x, (gr_conv){.channels = 16}));
     finish(p, gr_nn_conv(net, "c3", y, (gr_conv){16, .kernel = 1}));
