@@ -135,28 +135,26 @@ with grabar.
 # SCENE
 
 *scene* finds CamVid's eleven classes in street scenes. It has the *mobile* architecture
-at size 554, with 1.5 million weights stored as 16-bit floats. *grabar-compose*(1) lists
+at size 496, with 1.5 million weights stored as 16-bit floats. *grabar-compose*(1) lists
 its categories.
 
 ## Scores
 
-Its mIoU on CamVid's test split is 0.666, with a pixel accuracy of 0.912, by
+Its mIoU on CamVid's test split is 0.665, with a pixel accuracy of 0.912, by
 
 	grabar-infer -m scene --image test/ --classes testannot/ | grabar-odsc
 
 ```
-sky       0.915    pavement  0.842    car         0.840
-building  0.822    tree      0.759    pedestrian  0.536
-pole      0.308    sign      0.449    bicyclist   0.557
-road      0.950    fence     0.346
+sky       0.913    pavement  0.843    car         0.853
+building  0.822    tree      0.755    pedestrian  0.539
+pole      0.301    sign      0.423    bicyclist   0.558
+road      0.953    fence     0.351
 ```
 
 That is over every second frame of the split, 117 in all, at 480x360 and saved as JPEG.
 Bayesian SegNet-Basic's published 0.558 is over all 233. Unlike that net, this one
 starts from ImageNet's weights and also learnt from the validation split, so scores
 on that split mean nothing.
-
-On KITTI and 360 frames, its uncertainty averages 0.82 to 0.84 on the boundaries that it draws.
 
 ## Where it fails
 
@@ -173,9 +171,9 @@ On KITTI and 360 frames, its uncertainty averages 0.82 to 0.84 on the boundaries
 
 ## Training
 
-*scripts/train-scene* holds the recipe: 3600 steps on the 367 training and 101
-validation frames, with *--balance 0.3*. Its settings were chosen by short runs on the
-training frames, scored on a fifth of the validation frames.
+*scripts/train-scene* holds the recipe: 3900 steps on the 367 training and 101
+validation frames. Its settings were chosen by short runs on the training frames, scored
+on a fifth of the validation frames, and its last size by speed.
 
 ## Data and terms
 

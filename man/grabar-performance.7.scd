@@ -57,21 +57,21 @@ light 301x227    1  584 ms   1.68 s    2.9    115 MB, 1293 MB
                  2  297 ms   927 ms    3.1    164 MB, 1284 MB
 ```
 
-# WHOLE JOBS
+# HANDS AND MARKERS
 
 At 320x320 unless stated.
 
 ```
 job                        -j  grabar   peer     ratio
-frame                       1  8.63 ms  399 ms   46
-                            2  6.54 ms  218 ms   33
-photo                       1  17.0 ms  233 ms   14
-                            2  15.6 ms  284 ms   18
-synthesis, 32 tuples        1  96.1 ms  271 ms   2.8
-                            2  49.3 ms  191 ms   3.9
+frame                       1  13.4 ms  399 ms   30
+                            2  10.2 ms  219 ms   21
+photo                       1  25.1 ms  259 ms   10
+                            2  22.1 ms  310 ms   14
+synthesis, 32 tuples        1  90.0 ms  257 ms   2.9
+                            2  45.6 ms  201 ms   4.4
 odsc, 10,000 tuples         2  3.35 s   14.6 s   4.3
-pipe, 120 tuples a thread   1  1.72 s   1.46 s   0.85
-                            2  1.81 s   1.52 s   0.84
+pipe, 120 tuples a thread   1  2.34 s   2.06 s   0.88
+                            2  2.47 s   2.10 s   0.85
 annotations, 500 pictures   2  350 ms   1.23 s   3.5
 markers, photos             1  0.42 ms  2.15 ms  5.1
                             2  0.42 ms  1.72 ms  4.1
@@ -87,12 +87,12 @@ markers, 1920x1080          1  2.00 ms  3.42 ms  1.7
 
 *photo*
 	*grabar-infer* from start to exit, against a Python script that takes the same
-	steps on ONNX Runtime. Half of our time is starting, decoding and packing weights.
+	steps, but for refining the outline, on ONNX Runtime. Half of our time is starting, decoding and packing weights.
 
 *synthesis*
 	Whole tuples, against Mesa's llvmpipe only drawing and reading back the same
 	meshes, with four samples a pixel as ours have. Without antialiasing llvmpipe is
-	quicker: the ratios are then 0.8 and 1.3.
+	quicker: the ratios are then 0.8 and 1.2.
 
 *odsc*
 	A folder of PNGs, against a NumPy and OpenCV script on as many processes.
@@ -108,6 +108,68 @@ markers, 1920x1080          1  2.00 ms  3.42 ms  1.7
 	Against OpenCV at the quickest of its settings that find the most. Ours takes one
 	thread for a picture. In the photos (*--data*), grabar finds all 87 markers and
 	OpenCV 86; the mean corner error is 0.52 pixels, and 0.95 for the worst marker.
+
+# PANORAMAS AND DETECTIONS
+
+From files to a PNG at *-j2*, on public sets (*--data*), against OpenCV's Stitcher or the
+time that a clip takes to play:
+
+```
+set                frames kept        grabar  peer    ratio
+parrington-360     18 of 18; peer 10  349 ms  1.99 s  5.7
+arpov-hololens     7 of 7; peer 7     190 ms  1.56 s  8.2
+weir               3 of 4; peer 3     373 ms  706 ms  1.9
+ego-kitchen-walk   121 of 121         2.31 s  4.03 s  1.8
+ego-cooking        60 of 60           842 ms  2.00 s  2.4
+davis-bmx-trees    80 of 80           847 ms  3.33 s  3.9
+```
+
+Detecting and describing as many points as OpenCV does in oxford-graf/img1, and how many
+of the 25 Oxford pairs are aligned to a mean corner error under 5 pixels:
+
+```
+        points  -j1      ratio  -j2      ratio  pairs  points alone  OpenCV
+ORB       2000  4.48 ms  2.3    2.81 ms  3.6    24     21            22
+BRISK     3524  9.49 ms  5.8    5.44 ms  10     24     21            23
+AKAZE     2420  21.6 ms  4.7    12.4 ms  5.6    24     22            22
+KAZE      3156  62.8 ms  8.7    35.0 ms  9.9    24     22            22
+```
+
+The default also aligns 24. "Points alone" leaves out the retry from slanted views and the
+refinement on pixels. OpenCV has the better of its RANSAC and MAGSAC.
+
+COCO's twelve figures for 500,000 detections, from files, take *grabar-timeline* 0.98 s
+and 118 MB. pycocotools takes 55.6 s and 1856 MB, and faster-coco-eval 9.03 s and 1334 MB.
+
+# OUTDOORS
+
+At *-j2*:
+
+```
+job                      grabar   peer                            ratio
+flow, 1024x512           37.9 ms  OpenCV's TV-L1, 9.55 s          252
+                                  OpenCV's DIS, 38.1 ms           1.0
+scene classes, 480x360   19.1 ms  SegNet in PyTorch, 5.20 s       272
+                                  its first layers once, 4.21 s   218
+the whole pipe, a frame  175 ms   OpenCV's TV-L1 alone, 9.49 s    54
+```
+
+TV-L1 has the paper's pyramid, which is three times quicker than OpenCV's own, and
+OpenCV's defaults otherwise; fewer warps would make it quicker still. SegNet is the
+Bayesian SegNet-Basic with 8 samples, which our *--arch segnet* runs in 4.09 s. The pipe is
+infer, depth, render and compose on a 1024x512 360 drive, into a video.
+
+```
+                                     grabar  TV-L1  DIS
+end-point error, Middlebury          0.214   0.252  0.349
+end-point error, KITTI               10.0    42.1   23.7
+median depth error, KITTI 07 169     1.1%    12.8%  4.2%
+                             170     1.2%    26.3%  4.4%
+```
+
+Depth is against LiDAR, and the peers' flows are triangulated with KITTI's poses. grabar
+also corrects those poses by its flow, and calls 13.5% and 10.7% of the LiDAR's pixels
+unknown; with *--exact-poses* it is about as accurate as DIS.
 
 # SEE ALSO
 

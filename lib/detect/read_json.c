@@ -199,6 +199,7 @@ static int with_text(gr_box_log *log, gr_json string,
         snprintf(digits, sizeof digits, "%.*s", shown_length(string), string.start);
         return use(log, digits, err);
     }
+    /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it loses track of the bits of `has`. */
     cJSON *parsed = gr_json_parse(string, err);
     int rc = parsed ? use(log, parsed->valuestring, err) : -1;
     cJSON_Delete(parsed);
@@ -578,7 +579,7 @@ static int add_annotation(void *log, gr_json annotation, int image, int category
 
 static int read_outermost(gr_box_log *log, gr_json value, gr_error *err)
 {
-    members m = {0};
+    members m;
     if (!gr_json_is_object(value))
         return read_value(log, value, GR_NOWHERE, 0, err);
     if (find_members(&m, value, err) < 0)
