@@ -105,18 +105,7 @@ leave about 2% of the depths wrong by a factor of two, and more in smaller frame
 
 # ACCURACY
 
-Against the LiDAR of KITTI odometry 07, on a clip of frames 168 to 170 with its
-poses, by *scripts/bench depth --data* _DIR_:
-
-[[ *Frame*
-:] *Median error*
-:] *LiDAR pixels with a depth*
-|  169
-:  1.1%
-:  86%
-|  170, the last
-:  1.2%
-:  89%
+*grabar-performance*(7) has the errors against KITTI's LiDAR.
 
 On a 360 frame, the ground just below a quick camera changes too much to be followed,
 and is unknown.

@@ -98,21 +98,8 @@ the output and the common options. The result does not depend on *-j*.
 
 # ACCURACY
 
-Mean end-point errors in pixels, with the default settings, by
-*scripts/bench flow --data* _DIR_. The settings were chosen on synthetic scenes.
-
-[[ *Pairs*
-:] *grabar*
-:] *OpenCV's DIS, medium*
-|  Middlebury: Dimetrodon, Grove2, RubberWhale, Urban2, Venus
-:  0.214
-:  0.349
-|  One of KITTI, with motion of up to 190 pixels
-:  10.0
-:  23.7
-
-OpenCV's TV-L1, with the paper's pyramid, has 0.252 on the Middlebury pairs.
-*grabar-performance*(7) has the speed.
+The default settings were chosen on synthetic scenes. *grabar-performance*(7) has their
+errors on Middlebury and KITTI, and their speed.
 
 # LIMITS
 

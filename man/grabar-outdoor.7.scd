@@ -170,13 +170,13 @@ mean change in a point's error from one frame to the next.
 |  estimated
 :  alpha
 :  4.3
-:  3.6
+:  3.7
 :  1.1
 :  7.4
 :  3.6
 |  estimated
 :  bistable
-:  11.3
+:  11.4
 :  3.3
 :  1.1
 :  34.8

@@ -167,7 +167,9 @@ median depth error, KITTI 07 169     1.1%    12.8%  4.2%
                              170     1.2%    26.3%  4.4%
 ```
 
-Depth is against LiDAR, and the peers' flows are triangulated with KITTI's poses. grabar
+End-point errors are means in pixels, over five Middlebury pairs and over one of KITTI with
+motion of up to 190 pixels. DIS has its medium preset. Depth is against LiDAR, on a clip of
+frames 168 to 170, and the peers' flows are triangulated with KITTI's poses. grabar
 also corrects those poses by its flow, and calls 13.5% and 10.7% of the LiDAR's pixels
 unknown; with *--exact-poses* it is about as accurate as DIS.
 
