@@ -183,7 +183,9 @@ whose terms are personal and research use only, under CC BY-NC 4.0. The encoder 
 as the same MobileNetV4.
 
 So these weights are not under the code's MIT licence either. Treat them as
-non-commercial. For any other use, train on your own frames, without *--backbone*.
+non-commercial. For any other use, train on your own frames, without *--backbone*. So
+trained, for 1500 steps on the training split, a *light* model scores 0.58 on the validation
+split.
 
 # SEE ALSO
 

@@ -151,7 +151,7 @@ flow, 1024x512           37.9 ms  OpenCV's TV-L1, 9.55 s          252
                                   OpenCV's DIS, 38.1 ms           1.0
 scene classes, 480x360   19.1 ms  SegNet in PyTorch, 5.20 s       272
                                   its first layers once, 4.21 s   218
-the whole pipe, a frame  175 ms   OpenCV's TV-L1 alone, 9.49 s    54
+the whole pipe, a frame  169 ms   OpenCV's TV-L1 alone, 8.93 s    53
 ```
 
 TV-L1 has the paper's pyramid, which is three times quicker than OpenCV's own, and
