@@ -134,9 +134,8 @@ across the picture and 8 mm in depth, and the side is not given.
 :  0.927
 
 The synthetic hand is the one that is fitted, so real hands will score lower.
-MediaPipe's own errors are larger than that noise. On 160 synthetic tuples of
-version 0.1.0 it gave a usable hand in 108, and their labels round the given
-object had an ODSC of 0.61, where a hand that is always in front has 0.42.
+MediaPipe's own errors are larger than that noise. Its labels round a given object
+are rough, so check them in the editor of *grabar-label*(1).
 
 # SEE ALSO
 
