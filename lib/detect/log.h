@@ -131,4 +131,14 @@ int gr_log_pair(gr_box_series *series, const gr_box_log *log, const gr_reel *ree
 int gr_reel_push(gr_reel *reel, const char *clip, const gr_reel_frame *frame, gr_error *err);
 void gr_label_colors(gr_box_label *labels, int count);
 
+/* A date's size tells its unit. A smaller number needs --time-unit, unless it is `in_seconds`. */
+int gr_log_read_time(double *seconds, gr_box_log *log, gr_json value, bool in_seconds,
+                     gr_error *err);
+
+/* How much of a value a message quotes. */
+static inline int gr_shown_length(gr_json value)
+{
+    return (int)GR_MIN(value.end - value.start, 60);
+}
+
 #endif

@@ -4,11 +4,9 @@
 
 #include "parse/coco.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <time.h>
 
 enum { MAX_DEPTH = 4, MAX_POINTS = 4096 };
 
@@ -153,16 +151,11 @@ bool gr_key_takes_name(const char *key)
     return meaning_of(key) == NAME || meaning_of(key) == CLIP;
 }
 
-static int shown_length(gr_json value)
-{
-    return (int)GR_MIN(value.end - value.start, 60);
-}
-
 static int number_of(double *out, gr_json value, const char *what, gr_error *err)
 {
-    return gr_json_number(out, value)
-               ? 0
-               : gr_fail(err, "%s is %.*s, not a number", what, shown_length(value), value.start);
+    return gr_json_number(out, value) ? 0
+                                      : gr_fail(err, "%s is %.*s, not a number", what,
+                                                gr_shown_length(value), value.start);
 }
 
 /* Leaves *out alone if it is missing. */
@@ -196,7 +189,7 @@ static int with_text(gr_box_log *log, gr_json string,
 {
     if (*string.start != '"') {
         char digits[64];
-        snprintf(digits, sizeof digits, "%.*s", shown_length(string), string.start);
+        snprintf(digits, sizeof digits, "%.*s", gr_shown_length(string), string.start);
         return use(log, digits, err);
     }
     /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it loses track of the bits of `has`. */
@@ -216,55 +209,6 @@ static int add_named_label(gr_box_log *log, const char *name, gr_error *err)
     return gr_log_label(log, GR_NAMED_CLASS, name, strlen(name), err);
 }
 
-/* ISO 8601. With no zone it is UTC. */
-static bool read_date(double *seconds, gr_json value)
-{
-    char text[64];
-    struct tm date = {0};
-    snprintf(text, sizeof text, "%.*s", shown_length(value), value.start);
-    const char *rest = strptime(text, "\"%Y-%m-%d", &date);
-    if (!rest || !*rest || !(rest = strptime(rest + 1, "%H:%M:%S", &date)))
-        return false;
-    double fraction = 0, worth = 1;
-    if (*rest == '.' || *rest == ',')
-        while (isdigit((unsigned char)*++rest))
-            fraction += (*rest - '0') * (worth /= 10);
-    struct tm zone = {0};
-    strptime(rest, "%z", &zone);
-    *seconds = (double)(timegm(&date) - zone.tm_gmtoff) + fraction;
-    return true;
-}
-
-/* A date's size tells its unit. */
-static int read_time(double *seconds, gr_box_log *log, gr_json value, bool in_seconds,
-                     gr_error *err)
-{
-    double unit = log->options->time_unit;
-    char *end;
-    if (*value.start == '"' && read_date(seconds, value)) {
-        log->dated = true;
-        return 0;
-    }
-    if (!gr_json_number(seconds, value)) {
-        /* ARPOV's are a Redis stream's ids: milliseconds, a dash and a counter. */
-        *seconds = strtod(value.start + 1, &end) / 1e3;
-        if (*value.start != '"' || *end != '-' || !isfinite(*seconds) ||
-            end + strspn(end + 1, "0123456789") + 2 != value.end)
-            return gr_fail(err, "%.*s is not a time", shown_length(value), value.start);
-        log->dated = true;
-        log->format = "arpov";
-        return 0;
-    }
-    if (unit == 0 && *seconds < GR_EARLIEST_DATE && !in_seconds)
-        return gr_fail(err, "the timestamp %.*s is not a date; give --time-unit s, ms, us or ns",
-                       shown_length(value), value.start);
-    *seconds *= unit > 0 ? unit : 1;
-    while (unit == 0 && *seconds >= 1e3 * GR_EARLIEST_DATE)
-        *seconds /= 1e3;
-    log->dated |= *seconds >= GR_EARLIEST_DATE;
-    return 0;
-}
-
 static int read_address(gr_address *at, gr_box_log *log, const members *m, gr_error *err)
 {
     double frame = at->frame;
@@ -282,10 +226,10 @@ static int read_address(gr_address *at, gr_box_log *log, const members *m, gr_er
         (is_name(m, CLIP) && (at->clip = with_text(log, m->of[CLIP], add_clip, err)) < 0))
         return -1;
     if (has(m, TIME))
-        return read_time(&at->time, log, m->of[TIME], true, err);
+        return gr_log_read_time(&at->time, log, m->of[TIME], true, err);
     /* Beside a frame's number, a timestamp is of no use. */
     return has(m, TIMESTAMP) && at->frame < 0
-               ? read_time(&at->time, log, m->of[TIMESTAMP], false, err)
+               ? gr_log_read_time(&at->time, log, m->of[TIMESTAMP], false, err)
                : 0;
 }
 
@@ -318,8 +262,8 @@ static int read_numbers(double *out, int count, int most, gr_json array, bool ne
         if (nested && gr_json_is_array(walk.value))
             count = read_numbers(out, count, most, walk.value, false, err);
         else if (count == most)
-            return gr_fail(err, "%.*s has more than %d numbers", shown_length(array), array.start,
-                           most);
+            return gr_fail(err, "%.*s has more than %d numbers", gr_shown_length(array),
+                           array.start, most);
         else if (number_of(&out[count++], walk.value, "a coordinate", err) < 0)
             return -1;
     }
@@ -358,7 +302,8 @@ static int add_whole(gr_box_log *log, const gr_raw_box *box, gr_json value, gr_b
         return find_members(&inner, value, err) < 0 ? -1 : add_spread(log, box, &inner, err);
     }
     if (!gr_json_is_array(value))
-        return gr_fail(err, "the box %.*s is not four numbers", shown_length(value), value.start);
+        return gr_fail(err, "the box %.*s is not four numbers", gr_shown_length(value),
+                       value.start);
     gr_json_walk walk = {.over = value};
     int rc = gr_json_next(&walk, err);
     if (may_be_list && (rc <= 0 || gr_json_is_array(walk.value) || gr_json_is_object(walk.value))) {
@@ -370,14 +315,14 @@ static int add_whole(gr_box_log *log, const gr_raw_box *box, gr_json value, gr_b
     double numbers[4] = {0};
     if ((rc = read_numbers(numbers, 0, 4, value, false, err)) < 0)
         return -1;
-    return rc == 4
-               ? add_box(log, *box, numbers, layout, err)
-               : gr_fail(err, "the box %.*s is not four numbers", shown_length(value), value.start);
+    return rc == 4 ? add_box(log, *box, numbers, layout, err)
+                   : gr_fail(err, "the box %.*s is not four numbers", gr_shown_length(value),
+                             value.start);
 }
 
 static bool is_shape(const members *m, const char *quoted)
 {
-    return has(m, SHAPE_TYPE) && (size_t)shown_length(m->of[SHAPE_TYPE]) == strlen(quoted) &&
+    return has(m, SHAPE_TYPE) && (size_t)gr_shown_length(m->of[SHAPE_TYPE]) == strlen(quoted) &&
            !memcmp(m->of[SHAPE_TYPE].start, quoted, strlen(quoted));
 }
 
@@ -474,7 +419,7 @@ static int read_holder(gr_box_log *log, const members *m, gr_address at, int dep
     double width = 0, height = 0;
     if (!has(m, list) && has(m, UNKNOWN_LIST))
         return gr_fail(err, "it has %.*s, but no box, and no list of them such as \"detections\"",
-                       shown_length(m->of[UNKNOWN_LIST]), m->of[UNKNOWN_LIST].start);
+                       gr_shown_length(m->of[UNKNOWN_LIST]), m->of[UNKNOWN_LIST].start);
     if (!has(m, list) && !is_somewhere(at))
         return gr_fail(err, "it has no box, and no list of them such as \"detections\"");
     if (optional_number(&width, m, has(m, WIDTH) ? WIDTH : IMAGE_WIDTH, "the width", err) < 0 ||
@@ -521,12 +466,12 @@ static int read_value(gr_box_log *log, gr_json value, gr_address at, int depth, 
         return find_members(&m, value, err) < 0 ? -1 : read_object(log, &m, at, depth, err);
     }
     if (!gr_json_is_array(value))
-        return gr_fail(err, "%.*s is not a list of boxes", shown_length(value), value.start);
+        return gr_fail(err, "%.*s is not a list of boxes", gr_shown_length(value), value.start);
     gr_json_walk walk = {.over = value};
     int rc;
     for (size_t i = 1; (rc = gr_json_next(&walk, err)) > 0; i++)
         if (!gr_json_is_object(walk.value))
-            return gr_fail(err, "item %zu is %.*s, not an object", i, shown_length(walk.value),
+            return gr_fail(err, "item %zu is %.*s, not an object", i, gr_shown_length(walk.value),
                            walk.value.start);
         else if (read_value(log, walk.value, at, depth, err) < 0)
             return gr_wrap(err, "item %zu", i);
