@@ -35,13 +35,6 @@ static bool is_stdout(const char *path)
     return path && !strcmp(path, "-");
 }
 
-static void show_reading(void *context, int64_t done, int64_t total)
-{
-    gr_progress *progress = context;
-    progress->total = total;
-    gr_progress_update(progress, done, "reading");
-}
-
 static int keep_samples(analysis *a, gr_error *err)
 {
     gr_selection selection;
@@ -71,7 +64,7 @@ static int read_frames(analysis *a, gr_error *err)
     if (gr_check_input(a->cli, &input, GR_NEEDS(IMAGE), err) < 0)
         return -1;
     gr_progress progress = gr_progress_start(a->cli, "frames", 0, -1);
-    int rc = gr_reel_read(&a->reel, &input, show_reading, &progress, err);
+    int rc = gr_reel_read(&a->reel, &input, gr_show_reading, &progress, err);
     gr_progress_clear(&progress);
     return rc;
 }
@@ -90,11 +83,10 @@ static int imply_frames(analysis *a, gr_error *err)
 static int trace(analysis *a, gr_error *err)
 {
     gr_seating seating;
-    gr_box_filter filter = {.min_score = a->options.min_score};
     int rc = gr_seating_new(&seating, &a->mosaic, &a->canvas, &a->reel, err) < 0
                  ? gr_wrap(err, "'%s'", a->alignment)
                  : gr_trails_new(&a->trails, &a->study, a->study.detectors, &seating.placement,
-                                 &filter, err);
+                                 a->options.min_score, err);
     gr_seating_free(&seating);
     a->report.trails = &a->trails;
     return rc;

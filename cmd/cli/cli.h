@@ -133,6 +133,8 @@ gr_progress gr_progress_start(const gr_cli *cli, const char *unit, int64_t done,
 void gr_progress_update(gr_progress *progress, int64_t done, const char *detail);
 /* Erases the line: call it at the end, and before printing. A later update draws it again. */
 void gr_progress_clear(gr_progress *progress);
+/* A callback for readers, whose context is a gr_progress. */
+void gr_show_reading(void *context, int64_t done, int64_t total);
 
 /* A table for standard output; {0} is empty. Cells are aligned by their width on a terminal, and
  * control characters are escaped. */

@@ -24,7 +24,7 @@ typedef struct {
     gr_box_words words, truth_words;
     const char *time_unit;
     int score_column;
-    double min_score; /* for gr_timeline_options and gr_box_filter */
+    double min_score; /* for gr_timeline_options and gr_trails_new */
     gr_box_options options;
     gr_box_files *files; /* set by gr_open_detections; NULL if no file was named */
 } gr_detection_options;

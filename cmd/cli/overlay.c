@@ -58,10 +58,10 @@ static int trace(gr_trails *out, const gr_overlay_options *o, const gr_box_serie
                  const gr_seating *seating, cJSON *report, gr_error *err)
 {
     bool truth = series == &o->study.truth;
-    gr_box_filter filter = {.min_score = truth ? -INFINITY : o->boxes.min_score};
+    double min_score = truth ? -INFINITY : o->boxes.min_score;
     if (!series->path)
         return 0;
-    if (gr_trails_new(out, &o->study, series, &seating->placement, &filter, err) < 0)
+    if (gr_trails_new(out, &o->study, series, &seating->placement, min_score, err) < 0)
         return -1;
     cJSON *json = report ? gr_trails_json(out, &o->study) : NULL;
     if (!report || cJSON_AddItemToObjectCS(report, truth ? "truth" : "detections", json))

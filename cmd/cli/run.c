@@ -199,7 +199,7 @@ int gr_write_samples(gr_cli *cli, const gr_io *io, gr_writer *writer, const gr_d
     return gr_conveyor_run(&belt, err) < 0 ? -1 : gr_writer_finish(writer, err);
 }
 
-static void show_reading(void *context, int64_t done, int64_t total)
+void gr_show_reading(void *context, int64_t done, int64_t total)
 {
     gr_progress *progress = context;
     progress->total = total;
@@ -213,7 +213,7 @@ static gr_dataset *open_dataset(gr_cli *cli, const gr_io *io, gr_input input, gr
     if (gr_check_input(cli, &input, 0, err) < 0)
         return NULL;
     gr_progress progress = gr_progress_start(cli, "samples", 0, -1);
-    gr_dataset *dataset = gr_dataset_open(&input, show_reading, &progress, err);
+    gr_dataset *dataset = gr_dataset_open(&input, gr_show_reading, &progress, err);
     gr_progress_clear(&progress);
     if (check_stdin_unused(cli, &input, err) == 0)
         return dataset;

@@ -41,16 +41,11 @@ typedef struct {
     size_t trail_count, trail_capacity;
 } gr_trails;
 
-typedef struct {
-    double min_score;   /* -INFINITY keeps all */
-    const bool *labels; /* which of the study's to keep; NULL is all */
-} gr_box_filter;
-
 /* Each output of the detector is placed once, by the nearest of its frames that is in the panorama.
  * Each box continues the nearest free trail of its label, or starts one. This is quick: call it
- * again when the filter changes. Free the trails even after a failure. */
+ * again when `min_score` changes; -INFINITY keeps all. Free the trails even after a failure. */
 int gr_trails_new(gr_trails *out, const gr_study *study, const gr_box_series *series,
-                  const gr_placement *placement, const gr_box_filter *filter, gr_error *err);
+                  const gr_placement *placement, double min_score, gr_error *err);
 void gr_trails_free(gr_trails *trails);
 /* {"labels", "boxes", "trails"}, as grabar-pano(1) describes them; NULL when out of memory. */
 cJSON *gr_trails_json(const gr_trails *trails, const gr_study *study);

@@ -11,6 +11,12 @@ INLINE vf vf_abs(vf x)
     return (vf)((vu)x & 0x7fffffffU);
 }
 
+/* NaN becomes `low`. */
+INLINE vf vf_within(vf value, float low, float high)
+{
+    return vf_min(vf_select(value > low, value, vf_splat(low)), vf_splat(high));
+}
+
 INLINE vf vf_copysign(vf size, vf sign)
 {
     return (vf)((vu)vf_abs(size) | ((vu)sign & 0x80000000U));

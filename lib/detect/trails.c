@@ -129,8 +129,7 @@ static int assign(tracing *t, int32_t first, int label, gr_error *err)
     return 0;
 }
 
-static int add_frame(tracing *t, size_t frame, gr_box_run rest, const gr_box_filter *filter,
-                     gr_error *err)
+static int add_frame(tracing *t, size_t frame, gr_box_run rest, double min_score, gr_error *err)
 {
     gr_trails *out = t->out;
     if (gr_reserve(&out->marks, &out->mark_capacity, out->mark_count + (size_t)rest.count,
@@ -140,11 +139,9 @@ static int add_frame(tracing *t, size_t frame, gr_box_run rest, const gr_box_fil
         int label = rest.boxes->label;
         gr_box_run run = gr_take_label(&rest, label);
         int32_t first = (int32_t)out->mark_count;
-        if (filter->labels && !filter->labels[label])
-            continue;
         for (const gr_box *box = run.boxes; box < run.boxes + run.count; box++) {
             gr_trail_mark mark = {frame, box, .trail = -1, .previous = -1};
-            if (box->score >= filter->min_score && place(t, &mark))
+            if (box->score >= min_score && place(t, &mark))
                 out->marks[out->mark_count++] = mark;
         }
         if (assign(t, first, label, err) < 0)
@@ -162,7 +159,7 @@ static bool shows(const tracing *t, size_t frame)
 }
 
 static int trace_clip(tracing *t, const gr_reel_clip *clip, const gr_box_series *series,
-                      const gr_box_filter *filter, gr_error *err)
+                      double min_score, gr_error *err)
 {
     const gr_frame_boxes *frames = series->frames;
     for (int i = 0; i < t->study->label_count; i++)
@@ -175,14 +172,14 @@ static int trace_clip(tracing *t, const gr_reel_clip *clip, const gr_box_series 
                 (best == SIZE_MAX || fabsf(frames[next].gap) < fabsf(frames[best].gap)) &&
                 shows(t, next))
                 best = next;
-        if (best != SIZE_MAX && add_frame(t, best, gr_boxes_of(series, best), filter, err) < 0)
+        if (best != SIZE_MAX && add_frame(t, best, gr_boxes_of(series, best), min_score, err) < 0)
             return -1;
     }
     return 0;
 }
 
 int gr_trails_new(gr_trails *out, const gr_study *study, const gr_box_series *series,
-                  const gr_placement *placement, const gr_box_filter *filter, gr_error *err)
+                  const gr_placement *placement, double min_score, gr_error *err)
 {
     *out = (gr_trails){0};
     if (study->relative)
@@ -192,7 +189,7 @@ int gr_trails_new(gr_trails *out, const gr_study *study, const gr_box_series *se
                  .newest = gr_alloc((size_t)study->label_count, sizeof(int32_t), err)};
     int rc = t.newest ? 0 : -1;
     for (size_t i = 0; rc == 0 && i < study->reel->clip_count; i++)
-        rc = trace_clip(&t, &study->reel->clips[i], series, filter, err);
+        rc = trace_clip(&t, &study->reel->clips[i], series, min_score, err);
     free(t.newest);
     free(t.older);
     free(t.links);

@@ -55,7 +55,7 @@ void gr_write_trails(FILE *file, const gr_trails *trails, const gr_study *study)
     putc(']', file);
 }
 
-void gr_write_marks(FILE *file, const gr_trails *trails, const gr_study *study)
+static void write_marks(FILE *file, const gr_trails *trails, const gr_study *study)
 {
     putc('[', file);
     for (const gr_trail_mark *m = trails->marks; m < trails->marks + trails->mark_count; m++) {
@@ -89,7 +89,7 @@ cJSON *gr_trails_json(const gr_trails *trails, const gr_study *study)
         putc('}', file);
     }
     fputs("],\"boxes\":", file);
-    gr_write_marks(file, trails, study);
+    write_marks(file, trails, study);
     fputs(",\"trails\":", file);
     gr_write_trails(file, trails, study);
     putc('}', file);

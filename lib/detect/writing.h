@@ -13,8 +13,7 @@ void gr_write_text(FILE *file, const char *before, const char *text);
 void gr_write_numbers(FILE *file, const char *before, const double *numbers, int count, int digits);
 void gr_write_color(FILE *file, const char *before, gr_color color);
 
-/* Lists. */
+/* A list. */
 void gr_write_trails(FILE *file, const gr_trails *trails, const gr_study *study);
-void gr_write_marks(FILE *file, const gr_trails *trails, const gr_study *study);
 
 #endif

@@ -143,8 +143,8 @@ static void describe_by_windows(gr_batch *batch, int lane, const lattice *l)
                 vxy slope = row[5 * column + i].slope;
                 sums[0] += within[i] * slope.x;
                 sums[1] += within[i] * slope.y;
-                sums[2] += within[i] * vf_size(slope.x);
-                sums[3] += within[i] * vf_size(slope.y);
+                sums[2] += within[i] * vf_abs(slope.x);
+                sums[3] += within[i] * vf_abs(slope.y);
             }
             for (int line = GR_MAX(y - 4, 0) / 5; line <= GR_MIN(y / 5, 3); line++)
                 for (int c = 0; c < 4; c++)

@@ -4,22 +4,12 @@
 
 #include "stages.h"
 
+#include "base/vec_math.h"
 #include "image/bytes.h"
 
 typedef struct {
     vf x, y;
 } vxy;
-
-/* NaN becomes `low`. */
-INLINE vf vf_within(vf value, float low, float high)
-{
-    return vf_min(vf_select(value > low, value, vf_splat(low)), vf_splat(high));
-}
-
-INLINE vf vf_size(vf value)
-{
-    return (vf)((vi)value & INT32_MAX);
-}
 
 INLINE vf byte_of(vu words, int byte)
 {

@@ -1,43 +1,9 @@
 #include "warp.h"
 
-#include "base/vec.h"
-
-#include <string.h>
+#include "base/vec_math.h"
+#include "image/bytes.h"
 
 #define ABSENT 1e9f
-
-INLINE vf to_float(vi value)
-{
-    return __builtin_convertvector(value, vf);
-}
-
-INLINE vi to_int(vf value)
-{
-    return __builtin_convertvector(value, vi);
-}
-
-/* NaN becomes 0. */
-INLINE vf clamp(vf value, float most)
-{
-    return vf_min(vf_select(value > 0, value, vf_splat(0)), vf_splat(most));
-}
-
-INLINE vi gather(const uint8_t *pixels, vi offsets)
-{
-#if LANES == 16 && defined __AVX512F__
-    return (vi)_mm512_i32gather_epi32((__m512i)offsets, pixels, 1);
-#elif LANES == 8 && defined __AVX2__
-    return (vi)_mm256_i32gather_epi32((const int *)pixels, (__m256i)offsets, 1);
-#else
-    int32_t words[LANES];
-    vi out;
-    UNROLL
-    for (int i = 0; i < LANES; i++)
-        memcpy(&words[i], pixels + offsets[i], sizeof *words);
-    memcpy(&out, words, sizeof out);
-    return out;
-#endif
-}
 
 INLINE vf with_gain(vf value, float gain)
 {
@@ -51,19 +17,19 @@ INLINE vf with_gain(vf value, float gain)
 INLINE void sample(gr_strip *out, int at, const gr_print *print, vf x, vf y)
 {
     const gr_image *picture = &print->picture;
-    x = clamp(x - 0.5f, (float)picture->width - 1);
-    y = clamp(y - 0.5f, (float)picture->height - 1);
-    vi column = to_int(x), row = to_int(y), upper = (row * picture->width + column) * 3;
+    x = vf_within(x - 0.5f, 0, (float)picture->width - 1);
+    y = vf_within(y - 0.5f, 0, (float)picture->height - 1);
+    vi column = vf_truncate(x), row = vf_truncate(y), upper = (row * picture->width + column) * 3;
     vi lower = upper + ((row < picture->height - 1) & (picture->width * 3));
-    vf right = x - to_float(column), down = y - to_float(row);
-    const vi words[] = {gather(picture->pixels, upper), gather(picture->pixels + 3, upper),
-                        gather(picture->pixels, lower), gather(picture->pixels + 3, lower)};
+    vf right = x - vi_to_float(column), down = y - vi_to_float(row);
+    const vu words[] = {vu_gather(picture->pixels, upper), vu_gather(picture->pixels + 3, upper),
+                        vu_gather(picture->pixels, lower), vu_gather(picture->pixels + 3, lower)};
     UNROLL
     for (int c = 0; c < 3; c++) {
         vf v[4];
         UNROLL
         for (int i = 0; i < 4; i++)
-            v[i] = to_float(words[i] >> 8 * c & 255);
+            v[i] = vi_to_float((vi)(words[i] >> 8 * c & 255));
         vf top = v[0] + (v[1] - v[0]) * right, bottom = v[2] + (v[3] - v[2]) * right;
         vf_store(out->color[c] + at, with_gain(top + (bottom - top) * down, print->gain[c]));
     }
@@ -131,11 +97,11 @@ static void median(gr_strip *out, const gr_strip *strips, int strip_count, int c
             filled++;
         }
         vi low = (present - 1) >> 1, high = present >> 1, any = present > 0;
-        vf_store(out->weight + i, to_float(-any));
+        vf_store(out->weight + i, vi_to_float(-any));
         for (int c = 0; c < 3; c++) {
             vf sum = {0};
             for (int k = 0; k <= filled / 2 && k < filled; k++)
-                sum -= to_float(((low == k) + (high == k)) & any) * sorted[c][k];
+                sum -= vi_to_float(((low == k) + (high == k)) & any) * sorted[c][k];
             vf_store(out->color[c] + i, sum / 2);
         }
     }
@@ -148,7 +114,8 @@ static void store(uint8_t *out, int channels, const gr_strip *sum, int count)
         vf weight = vf_load(sum->weight + i), inverse = 1 / vf_max(weight, vf_splat(1e-30f));
         vi word = (weight > 0) & ~0xffffff;
         for (int c = 0; c < 3; c++)
-            word |= to_int(clamp(vf_load(sum->color[c] + i) * inverse + 0.5f, 255)) << 8 * c;
+            word |= vf_truncate(vf_within(vf_load(sum->color[c] + i) * inverse + 0.5f, 0, 255))
+                    << 8 * c;
         memcpy(words + i, &word, sizeof word);
     }
     if (channels == 4)

@@ -3,7 +3,7 @@
 #ifndef GRABAR_RENDER_SHADING_H
 #define GRABAR_RENDER_SHADING_H
 
-#include "base/vec.h"
+#include "base/vec_math.h"
 
 #include <grabar/render.h>
 
@@ -71,11 +71,6 @@ INLINE vf vf_positive(vf value)
 INLINE vf vf_saturate(vf value)
 {
     return vf_min(vf_positive(value), vf_splat(1));
-}
-
-INLINE vf vf_magnitude(vf value)
-{
-    return (vf)((vi)value & 0x7fffffff);
 }
 
 /* `mask` is the result of a comparison. */

@@ -155,9 +155,14 @@ static gr_pose correct(const evidence *all, gr_move *move, const gr_pose *seen)
     given.origin = gr_unit(given.origin);
     gr_pose near = refine(all, given, ROUNDS, WIDEST_SCALE / 4);
     float given_cost = cost(all, &given), seen_cost = cost(all, seen);
-    near = cost(all, &near) < seen_cost ? near : *seen;
-    move->contradicted = move->judged && far_apart(&given, &near) && given_cost > 2 * seen_cost;
-    return !far_apart(&given, &near) && cost(all, &near) < CLEAR_GAIN * given_cost ? near : given;
+    float near_cost = cost(all, &near);
+    if (!(near_cost < seen_cost)) {
+        near = *seen;
+        near_cost = seen_cost;
+    }
+    bool far = far_apart(&given, &near);
+    move->contradicted = move->judged && far && given_cost > 2 * seen_cost;
+    return !far && near_cost < CLEAR_GAIN * given_cost ? near : given;
 }
 
 void gr_find_move(gr_move *move, const gr_ray_pair *pairs, int count, float pixel, gr_vec3 heading)

@@ -116,7 +116,7 @@ static void set_rules(election *e)
 static size_t place_in_frame(const election *e, int x, int y)
 {
     int width = e->in->frame->width;
-    return (size_t)(e->box.y + y) * (size_t)width + (size_t)wrap_column(e->box.x + x, width);
+    return (size_t)(e->box.y + y) * (size_t)width + (size_t)gr_wrap_column(e->box.x + x, width);
 }
 
 static float usual_depth(const election *e)

@@ -66,7 +66,7 @@ int gr_region_copy(gr_image *out, const gr_image *in, gr_rect box, gr_error *err
     if (gr_image_new(out, box.width, box.height, in->channels, err) < 0)
         return -1;
     for (int x = 0, count; x < box.width; x += count) {
-        int column = wrap_column(box.x + x, in->width);
+        int column = gr_wrap_column(box.x + x, in->width);
         count = GR_MIN(box.width - x, in->width - column);
         for (int y = 0; y < box.height; y++)
             memcpy(gr_image_at(out, x, y), gr_image_at(in, column, box.y + y),
@@ -79,7 +79,7 @@ void gr_region_paste(gr_image *frame, const gr_image *part, gr_rect box)
 {
     int width = GR_MIN(box.width, frame->width), first = (box.width - width) / 2;
     for (int x = first, count; x < first + width; x += count) {
-        int column = wrap_column(box.x + x, frame->width);
+        int column = gr_wrap_column(box.x + x, frame->width);
         count = GR_MIN(first + width - x, frame->width - column);
         for (int y = 0; y < box.height; y++)
             memcpy(gr_image_at(frame, column, box.y + y), gr_image_at(part, x, y),
@@ -88,7 +88,7 @@ void gr_region_paste(gr_image *frame, const gr_image *part, gr_rect box)
 }
 
 typedef struct {
-    gr_row_task *task;
+    gr_task *task;
     void *context;
     int rows;
 } row_job;
@@ -100,7 +100,7 @@ static void run_band(void *context, int band, int thread)
         job->task(job->context, y, thread);
 }
 
-void gr_run_rows(gr_pool *pool, int rows, gr_row_task *task, void *context)
+void gr_run_rows(gr_pool *pool, int rows, gr_task *task, void *context)
 {
     gr_pool_run(pool, GR_DIV_UP(rows, BAND_ROWS), run_band, &(row_job){task, context, rows});
 }

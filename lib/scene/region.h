@@ -2,6 +2,8 @@
 #ifndef GRABAR_SCENE_REGION_H
 #define GRABAR_SCENE_REGION_H
 
+#include "flow/plane.h"
+
 #include <grabar/image.h>
 
 #include <string.h>
@@ -15,15 +17,8 @@ int gr_region_copy(gr_image *out, const gr_image *in, gr_rect box, gr_error *err
 /* Of a box that goes more than once round, only the middle is put back. */
 void gr_region_paste(gr_image *frame, const gr_image *part, gr_rect box);
 
-typedef void gr_row_task(void *context, int y, int thread);
-
-/* The BAND_ROWS rows of a band go to one thread. */
-void gr_run_rows(gr_pool *pool, int rows, gr_row_task *task, void *context);
-
-static inline int wrap_column(int x, int width)
-{
-    return x >= 0 && x < width ? x : (x % width + width) % width;
-}
+/* Runs `task` on each row. The BAND_ROWS rows of a band go to one thread. */
+void gr_run_rows(gr_pool *pool, int rows, gr_task *task, void *context);
 
 /* `share` is of 256. Two channels at a time have room in a word. */
 static inline uint32_t mix_pixels(uint32_t a, uint32_t b, uint32_t share)
@@ -45,8 +40,8 @@ static inline pixel_taps taps_at(const gr_image *image, float x, float y)
 {
     int across = (int)(x * 256 + 256.5f), down = (int)(y * 256 + 256.5f);
     int left = (across >> 8) - 1, top = (down >> 8) - 1;
-    size_t first = (size_t)wrap_column(left, image->width);
-    size_t second = (size_t)wrap_column(left + 1, image->width);
+    size_t first = (size_t)gr_wrap_column(left, image->width);
+    size_t second = (size_t)gr_wrap_column(left + 1, image->width);
     size_t above = (size_t)GR_CLAMP(top, 0, image->height - 1) * (size_t)image->width;
     size_t below = (size_t)GR_MIN(top + 1, image->height - 1) * (size_t)image->width;
     return (pixel_taps){{above + first, above + second, below + first, below + second},

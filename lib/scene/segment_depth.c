@@ -24,7 +24,7 @@ static void fill_hole(gr_map *guesses, place *hole, const gr_outdoor_layers *in,
         for (int i = 0; i < 4; i++) {
             x = hole[next].x + steps[i][0];
             y = hole[next].y + steps[i][1];
-            x = in->wraps ? wrap_column(x, guesses->width) : x;
+            x = in->wraps ? gr_wrap_column(x, guesses->width) : x;
             size_t at = (size_t)y * width + (size_t)x;
             if (x < 0 || y < 0 || x == guesses->width || y == guesses->height ||
                 in->classes->pixels[at] != own || guesses->values[at] != 0)
@@ -51,7 +51,7 @@ int gr_guess_depth(gr_map *out, const gr_outdoor_layers *in, const bool wanted[G
     *out = (gr_map){width, in->frame->height, NULL};
     for (int y = box.y; y < box.y + box.height; y++)
         for (int i = 0; i < box.width; i++) {
-            int x = wrap_column(box.x + i, width);
+            int x = gr_wrap_column(box.x + i, width);
             size_t at = (size_t)y * (size_t)width + (size_t)x;
             if (in->depth->values[at] > 0 || !wanted[in->classes->pixels[at]])
                 continue;

@@ -48,7 +48,7 @@ static void find_span(const shape *s, float y, float *left, float *right)
 INLINE vf inside_by(const shape *s, vf along, vf across)
 {
     if (!s->round)
-        return -vf_max(vf_magnitude(along) - s->half_length, vf_magnitude(across) - s->half_width);
+        return -vf_max(vf_abs(along) - s->half_length, vf_abs(across) - s->half_width);
     along *= 1 / s->half_length;
     across *= 1 / s->half_width;
     return (1 - along * along - across * across) * (0.25f * (s->half_length + s->half_width));

@@ -51,11 +51,11 @@ INLINE vf key_share(const skin_scene *scene, const shadow_capsule *bones, int co
     for (int i = 0; i < count; i++) {
         vf3 way = way_to_bone(&bones[i], bones[i].nearest_to_ray, point);
         reach[i] = vf3_dot(way, lamp);
-        miss2[i] = vf_magnitude(vf3_dot(way, way) - reach[i] * reach[i]);
+        miss2[i] = vf_abs(vf3_dot(way, way) - reach[i] * reach[i]);
     }
     for (int i = 0; i < count; i++) {
         const shadow_capsule *bone = &bones[i];
-        vf blur = 1 / (0.002f + scene->softness * vf_magnitude(reach[i]));
+        vf blur = 1 / (0.002f + scene->softness * vf_abs(reach[i]));
         vf hidden = vf_saturate(0.45f - (miss2[i] * rough_rsqrt(miss2[i]) - bone->radius) * blur);
         open *= 1 - hidden * vf_saturate(reach[i] * bone->inverse_radius - 0.4f);
     }
@@ -157,7 +157,7 @@ INLINE void light_vertices(const skin_scene *scene, const gr_vertex *vertices,
     vf3 color = vf3_mul(skin_color(scene->look, marks), vf3_from(vertex + FIELD(gr_vertex, color)));
     vf3 light = vf3_mul(vf3_mul(color, color), incoming_light(scene, normal, open));
     vf gain = vf3_dot(vf3_sub(point, vf3_splat(scene->centre)), vf3_splat(scene->falloff));
-    light = vf3_scale(light, 1 + gain / (1 + 1.3f * vf_magnitude(gain)));
+    light = vf3_scale(light, 1 + gain / (1 + 1.3f * vf_abs(gain)));
     /* Skin mirrors more of everything at a grazing angle. */
     vf grazing = vf_saturate(1 + vf3_dot(normal, ray));
     grazing = grazing * grazing * grazing;
@@ -211,10 +211,10 @@ INLINE vf3 shade(const skin_scene *scene, const gr_varyings *fragments)
     const skin_look *look = scene->look;
     vf grain = grain_at(scene->patterns, in[GRAIN_U], in[GRAIN_V]);
     vf nail = in[NAIL], offset = in[CREASE_OFFSET] + 0.7f * grain;
-    vf on_nail = vf_saturate(-7 * nail), rim = vf_saturate(1 - 6 * vf_magnitude(nail - 0.04f));
+    vf on_nail = vf_saturate(-7 * nail), rim = vf_saturate(1 - 6 * vf_abs(nail - 0.04f));
     vf valley = in[CREASE] / (1 + 0.2f * offset * offset);
     vf crease = look->line * in[CREASE] / (1 + 1.3f * offset * offset) + look->fold * valley;
-    vf ridges = vf_saturate(1 - 4 * vf_magnitude(vf_fraction(offset * 0.4f) - 0.5f));
+    vf ridges = vf_saturate(1 - 4 * vf_abs(vf_fraction(offset * 0.4f) - 0.5f));
     vf lines = vf_saturate(crease + look->wrinkles * ridges * in[WRINKLES] + look->nail_rim * rim);
     vf3 tint = tinted(tinted(vf3_splat(gr_v3(1, 1, 1)), look->crease_tint, lines), look->nail_tint,
                       on_nail);

@@ -242,10 +242,10 @@ int gr_view_put_marks(FILE *out, const gr_viewer *viewer, const gr_view_panorama
     bool truth = level == GR_VIEW_TRUTH;
     double low = viewer->scores[0],
            least = low + (viewer->scores[1] - low) * level / GR_VIEW_LEVELS;
-    gr_box_filter filter = {truth ? -INFINITY : fmax(least, timeline->options.min_score), NULL};
+    double min_score = truth ? -INFINITY : fmax(least, timeline->options.min_score);
     gr_trails trails = {0};
     int rc = gr_trails_new(&trails, study, truth ? &study->truth : timeline->series,
-                           &panorama->seating.placement, &filter, err);
+                           &panorama->seating.placement, min_score, err);
     if (rc == 0) {
         fputs("{\"marks\":[", out);
         for (size_t i = 0; i < trails.mark_count; i++) {

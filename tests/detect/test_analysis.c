@@ -169,8 +169,7 @@ static void trails_keep_to_their_objects(void **state)
     gr_trails trails;
     open_scene(&s, NULL);
     OK(gr_trails_new(&trails, &s.study, s.study.detectors,
-                     &(gr_placement){turn_round, NULL, CIRCLE},
-                     &(gr_box_filter){.min_score = -INFINITY}, &err) == 0);
+                     &(gr_placement){turn_round, NULL, CIRCLE}, -INFINITY, &err) == 0);
     assert_int_equal(trails.trail_count, WALKERS);
     for (const gr_trail *t = trails.trails; t < trails.trails + WALKERS; t++) {
         assert_int_equal(t->count, STEPS - 1);
@@ -203,8 +202,8 @@ static void a_slow_detectors_output_is_placed_once(void **state)
     OK(gr_study_new(&s.study, s.files, &s.reel, &err) == 0);
     gr_trails trails;
     size_t dropped = 1;
-    OK(gr_trails_new(&trails, &s.study, s.study.detectors, &(gr_placement){stay, &dropped, 0},
-                     &(gr_box_filter){0}, &err) == 0);
+    OK(gr_trails_new(&trails, &s.study, s.study.detectors, &(gr_placement){stay, &dropped, 0}, 0,
+                     &err) == 0);
     assert_int_equal(trails.mark_count, 2);
     assert_int_equal(trails.marks[0].frame, 2);
     assert_int_equal(trails.marks[1].frame, 6);
