@@ -1,6 +1,6 @@
 # make [-j] builds libgrabar and the commands; `make tests` the unit tests; `make man` the manual.
 # BUILD=DIR keeps variants apart, for example: make BUILD=build/asan SANITIZE=address,undefined
-VERSION := 0.1.0
+VERSION := 0.3.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
