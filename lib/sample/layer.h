@@ -58,12 +58,19 @@ struct gr_sample {
     int count;
     gr_layer *json_file; /* NULL if it had none */
     cJSON *json;         /* NULL until asked for */
+    /* Where it came from. A pipe passes these on, and files at rest do not hold them. */
+    int64_t input; /* changes from one input to the next */
+    /* The clip's name for loose frames among several inputs, the full path of a video that its
+     * JSON cannot give, or NULL. */
+    char *input_name;
 };
 
 /* GR_AS_BYTES for a layer that grabar does not decode. */
 gr_view gr_layer_view(const char *name);
 bool gr_layer_is_known(const char *name);
 
+/* A name that the sample has already is kept. `name` may be NULL or empty. */
+int gr_sample_set_input(gr_sample *sample, int64_t input, const char *name, gr_error *err);
 gr_layer *gr_sample_find(const gr_sample *sample, const char *name);
 /* The same, with a message if there is none. */
 gr_layer *gr_sample_require(const gr_sample *sample, const char *name, gr_error *err);

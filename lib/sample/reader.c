@@ -29,7 +29,9 @@ struct gr_reader {
     gr_join *join;
     part *parts;
     int part_count, current;
-    char clip[GR_MAX_KEY]; /* the name for the current part's loose frames */
+    /* A part is one input, but a stream may bring several, each with a number of the stream's. */
+    int64_t inputs, stream_input, input_start;
+    char clip[GR_MAX_KEY]; /* the name for the current input's loose frames */
     int64_t order;         /* within the current part */
     int64_t place;         /* within the input */
     int64_t units;         /* clips and single samples, for sharding */
@@ -271,20 +273,40 @@ static void apply_options(const gr_reader *r, const gr_sample *sample)
 static int complete(gr_reader *r, const part *p, gr_sample *sample, gr_error *err)
 {
     bool skips = r->selection.first > 0 || r->selection.step > 1;
-    if ((skips && gr_keep_order(sample, r->order - 1, err) < 0) ||
+    int64_t order = r->order - 1 - r->input_start;
+    if (gr_sample_set_input(sample, r->inputs - 1,
+                            r->part_count > 1 && p->kind != GR_PATH_VIDEO ? r->clip : NULL,
+                            err) < 0 ||
+        (skips && gr_keep_order(sample, order, err) < 0) ||
         (p->join && gr_join_apply(p->join, sample, err) < 0) ||
         gr_join_apply(r->join, sample, err) < 0 ||
-        gr_place_loose_frame(sample, &r->input, r->clip, r->order - 1, err) < 0)
+        gr_place_loose_frame(sample, &r->input, r->clip, order, err) < 0)
         return GR_BAD_SAMPLE;
     if (gr_keyset_has(&r->keys, sample->key)) {
         gr_error_set(err, "%s%s%s: two samples have the key '%s'%s", p->path ? "'" : "",
                      p->path ? p->path : "standard input", p->path ? "'" : "", sample->key,
                      p->kind == GR_PATH_STREAM ? " (or its files lie apart: use tar --sort=name)"
-                                               : "");
+                     : r->current && !r->input.clip && !gr_in_clip(sample)
+                         ? "; if the inputs are clips, give --clip"
+                         : "");
         return GR_BAD_SAMPLE;
     }
     apply_options(r, sample);
     return r->keys.count < REMEMBERED_KEYS && gr_keyset_add(&r->keys, sample->key, err) ? -1 : 1;
+}
+
+/* Loose frames of two inputs are never one clip, even when they come down one pipe. */
+static void enter_input(gr_reader *r, const part *p, const gr_sample *first)
+{
+    r->inputs++;
+    r->stream_input = first->input;
+    r->input_start = r->order;
+    if (first->input_name)
+        snprintf(r->clip, sizeof r->clip, "%s", gr_base_name(first->input_name));
+    else if (r->order)
+        snprintf(r->clip, sizeof r->clip, "clip-%jd", (intmax_t)r->inputs);
+    else
+        gr_clip_name(r->clip, p->path);
 }
 
 /* As gr_reader_next, but 0 is also a sample that is not selected, or the end of a part. */
@@ -295,8 +317,6 @@ static int take(gr_reader *r, gr_sample **out, gr_error *err)
         return gr_fail(err, "reading was interrupted");
     if (!p->source && open_part(r, p, err) < 0)
         return -1;
-    if (!r->order && r->input.clip)
-        gr_clip_name(r->clip, p->path);
     int rc = p->source->next(p->source, out, err);
     if (rc == 0) {
         r->current++;
@@ -304,6 +324,8 @@ static int take(gr_reader *r, gr_sample **out, gr_error *err)
     }
     if (rc == -1 || !*out)
         return rc;
+    if (!r->order || (*out)->input != r->stream_input)
+        enter_input(r, p, *out);
     r->order++;
     int64_t past_first = r->place++ - r->selection.first;
     if (past_first < 0 || past_first % r->selection.step)

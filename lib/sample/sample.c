@@ -81,7 +81,16 @@ void gr_sample_free(gr_sample *sample)
     free_layer(sample->json_file);
     cJSON_Delete(sample->json);
     free(sample->key);
+    free(sample->input_name);
     free(sample);
+}
+
+int gr_sample_set_input(gr_sample *sample, int64_t input, const char *name, gr_error *err)
+{
+    sample->input = input;
+    if (sample->input_name || !name || !*name)
+        return 0;
+    return (sample->input_name = gr_format(err, "%s", name)) ? 0 : -1;
 }
 
 const char *gr_sample_key(const gr_sample *sample)
@@ -202,7 +211,7 @@ gr_sample *gr_sample_copy(gr_sample *sample, const char *key, gr_error *err)
                  ? -1
                  : copy_file(copy, layer, err);
     }
-    if (rc == 0)
+    if (rc == 0 && gr_sample_set_input(copy, sample->input, sample->input_name, err) == 0)
         return copy;
     gr_sample_free(copy);
     return NULL;

@@ -87,7 +87,8 @@ static int next(gr_source *source, gr_sample **out, gr_error *err)
         int rc = advance(s, err);
         if (rc <= 0)
             return rc;
-        if (!(*out = start_sample(s, err)))
+        if (!(*out = start_sample(s, err)) ||
+            gr_sample_set_input(*out, s->tar.input, s->tar.input_name, err) < 0)
             return gr_wrap(err, "%s", s->origin);
         if ((rc = read_sample(s, *out, err)) != 2)
             return rc;

@@ -11,6 +11,7 @@
 #include <string.h>
 
 #define STREAM_MARK "grabar samples: "
+#define INPUT_MARK "grabar input: "
 
 enum { MAX_EXTENDED_HEADER = 1 << 20 };
 /* Fixed, so that equal samples give equal bytes. GNU tar warns about 0. */
@@ -105,6 +106,12 @@ static int damaged(const gr_tar *tar, gr_error *err)
                                     "a camera's video with --live");
 }
 
+static void begin_input(gr_tar *tar, const char *name)
+{
+    tar->input++;
+    snprintf(tar->input_name, sizeof tar->input_name, "%s", name);
+}
+
 /* The next header that is not an end mark: 1, 0 or -1. */
 static int next_header(gr_tar *tar, tar_header *header, gr_error *err)
 {
@@ -117,6 +124,7 @@ static int next_header(gr_tar *tar, tar_header *header, gr_error *err)
         tar->next_header = tar->position;
         if (!is_zeros(header))
             return gr_tar_is_header((const uint8_t *)header) ? 1 : damaged(tar, err);
+        begin_input(tar, "");
     }
 }
 
@@ -138,6 +146,7 @@ static int set_name(gr_tar *tar, const char *name, gr_error *err)
 static int read_records(gr_tar *tar, gr_bytes *records, bool was_open, gr_error *err)
 {
     static const char mark[] = " comment=" STREAM_MARK, path[] = " path=";
+    static const char input[] = " comment=" INPUT_MARK;
     char *at = (char *)records->data, *end = at + records->size, *key;
     while (at < end) {
         long length = strtol(at, &key, 10);
@@ -147,6 +156,8 @@ static int read_records(gr_tar *tar, gr_bytes *records, bool was_open, gr_error 
         at[-1] = 0;
         if (!strncmp(key, path, strlen(path)) && set_name(tar, key + strlen(path), err) < 0)
             return -1;
+        if (!strncmp(key, input, strlen(input)))
+            begin_input(tar, key + strlen(input));
         if (strncmp(key, mark, strlen(mark)) != 0)
             continue;
         if (was_open)
@@ -262,6 +273,13 @@ int gr_tar_put_start(gr_bytes *out, int64_t count, gr_error *err)
 {
     char comment[64];
     snprintf(comment, sizeof comment, STREAM_MARK "%" PRId64, count);
+    return put_record(out, 'g', "comment", comment, err);
+}
+
+int gr_tar_put_input(gr_bytes *out, const char *name, gr_error *err)
+{
+    char comment[GR_MAX_NAME];
+    snprintf(comment, sizeof comment, INPUT_MARK "%s", name ? name : "");
     return put_record(out, 'g', "comment", comment, err);
 }
 
