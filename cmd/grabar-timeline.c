@@ -92,28 +92,17 @@ static int trace(analysis *a, gr_error *err)
     return rc;
 }
 
-/* Samples that bring their detections may bring their truth too. */
-static int adopt_own_truth(analysis *a, gr_error *err)
-{
-    gr_box_options *options = &a->boxes.options;
-    bool found = false;
-    for (size_t i = 0; i < a->reel.count; i++)
-        found |= a->reel.frames[i].own[1] != NULL;
-    if (!found || options->truth.path || strcmp(*a->boxes.paths.items, "own") != 0)
-        return 0;
-    options->truth.path = "own";
-    gr_box_files_free(a->boxes.files);
-    return (a->boxes.files = gr_box_files_read(options, err)) ? 0 : -1;
-}
-
 static int analyse(analysis *a, gr_error *err)
 {
     if ((a->alignment &&
          (gr_mosaic_load(&a->mosaic, a->alignment, err) < 0 ||
           gr_canvas_plan(&a->canvas, &a->mosaic, &(gr_canvas_options){0}, err) < 0)) ||
         (a->has_frames ? read_frames(a, err) : imply_frames(a, err)) < 0 ||
-        adopt_own_truth(a, err) < 0 || gr_study_new(&a->study, a->boxes.files, &a->reel, err) < 0)
+        gr_adopt_own_truth(&a->boxes, &a->reel, err) < 0 ||
+        gr_study_new(&a->study, a->boxes.files, &a->reel, err) < 0)
         return -1;
+    if (a->paths[EXPORT_TRUTH] && !a->study.truth.path)
+        return gr_fail(err, "the samples have no true boxes for --export-truth; give --truth");
     gr_box_files_free(a->boxes.files);
     a->boxes.files = NULL;
     gr_note_pairing(a->cli, &a->study);
@@ -135,8 +124,6 @@ static int write_text(analysis *a, output kind, gr_error *err)
     gr_atomic file = {0};
     if (!path)
         return 0;
-    if (!series->path && kind != CSV)
-        return gr_fail(err, "there is no truth to write to '%s'; give --truth", path);
     if (!is_stdout(path) && gr_atomic_open(&file, path, err) < 0)
         return -1;
     gr_remove_on_interrupt(file.temporary);
@@ -241,8 +228,8 @@ static int check_outputs(analysis *a)
     }
     if (printed > 1)
         return gr_misuse(a->cli, "only one of --json and the outputs named - can be printed");
-    if (!a->paths[SAMPLES] && (a->io.output.force || a->io.output.keep))
-        return gr_misuse(a->cli, "--force and --keep need --samples");
+    if (!a->paths[SAMPLES] && a->io.output.keep)
+        return gr_misuse(a->cli, "--keep needs --samples");
     return a->summary && !a->json ? gr_misuse(a->cli, "--summary needs --json") : 0;
 }
 
@@ -255,8 +242,12 @@ static int check_inputs(analysis *a)
         return gr_misuse(a->cli, "%s", err.message);
     if (a->size && !gr_parse_size(a->size, 1, GR_MAX_SIDE, &a->width, &a->height))
         return gr_misuse(a->cli, "--size takes WIDTHxHEIGHT, such as 760x428, not '%s'", a->size);
-    if (!paths->count && (!truth || !strcmp(truth, "own") || !a->paths[EXPORT_TRUTH]))
-        paths->items[paths->count++] = "own";
+    bool truth_alone =
+        truth && strcmp(truth, "own") != 0 && a->paths[EXPORT_TRUTH] && !a->paths[EXPORT];
+    if (!paths->count && !truth_alone && !gr_choose_own_detections(a->cli, &a->boxes))
+        return a->cli->status;
+    if (a->paths[EXPORT_TRUTH] && !truth && strcmp(*paths->items, "own") != 0)
+        return gr_misuse(a->cli, "--export-truth needs --truth");
     a->has_frames = a->cli->operand_count || gr_has_layers(&a->io.input) || a->io.input.live ||
                     a->paths[SAMPLES] || (paths->count && !strcmp(*paths->items, "own")) ||
                     (truth && !strcmp(truth, "own")) ||
@@ -286,7 +277,7 @@ int main(int argc, char **argv)
         GR_TIMELINE_OPTIONS(&a.options),
         GR_PATH(0, "alignment", &a.alignment,
                 "a report of grabar-pano, to measure how objects move"),
-        GR_TEXT(0, "size", &a.size, "of the frames, when none are named", .value = "WxH"),
+        GR_TEXT(0, "size", &a.size, "of the frames, when none are named", .value = "N|WxH"),
         GR_DETECTION_OPTIONS(&a.boxes),
         GR_HEADING("Output"),
         GR_FLAG(0, "json", &a.json, "print JSON, not a table"),

@@ -51,7 +51,7 @@ static int open_clip(analysis *a, gr_cli *cli, const gr_io *io, gr_error *err)
 
 static int analyse(analysis *a, gr_cli *cli, settings *s, gr_error *err)
 {
-    if (open_clip(a, cli, &s->io, err) < 0 ||
+    if (open_clip(a, cli, &s->io, err) < 0 || gr_adopt_own_truth(&s->boxes, &a->reel, err) < 0 ||
         gr_study_new(&a->study, s->boxes.files, &a->reel, err) < 0)
         return -1;
     gr_note_pairing(cli, &a->study);
@@ -127,15 +127,15 @@ static int run(gr_cli *cli, settings *s, gr_error *err)
     return rc;
 }
 
-static int check(gr_cli *cli, const settings *s, bool has_panoramas)
+static int check(gr_cli *cli, settings *s, bool has_panoramas)
 {
     gr_error err;
     if (gr_input_check(&s->io.input, &err) < 0)
         return gr_misuse(cli, "%s", err.message);
     if (s->io.input.live)
         return gr_misuse(cli, "--live has no end to view: record the video first");
-    if (!s->boxes.paths.count)
-        return gr_misuse(cli, "name the detector's output with --detections");
+    if (!s->boxes.paths.count && !gr_choose_own_detections(cli, &s->boxes))
+        return cli->status;
     if (!s->output)
         return has_panoramas ? gr_misuse(cli, "--panoramas needs -o") : 0;
     if (s->port)
@@ -151,7 +151,7 @@ int main(int argc, char **argv)
 {
     gr_cli cli = {
         .name = "view",
-        .usage = "[OPTION...] [INPUT...] --detections PATH",
+        .usage = "[OPTION...] [INPUT...]",
         .summary =
             "Find where a detector fails: the timeline, the video and its panoramas, linked\n"
             "in a browser. Give --detections twice to compare two detectors.",

@@ -6,7 +6,7 @@ grabar-timeline - show where a detector fails, frame by frame
 
 # SYNOPSIS
 
-*grabar-timeline* [_OPTION_...] [_INPUT_...] *--detections* _PATH_ [*--truth* _PATH_]
+*grabar-timeline* [_OPTION_...] [_INPUT_...] [*--detections* _PATH_] [*--truth* _PATH_]
 
 # DESCRIPTION
 
@@ -55,7 +55,7 @@ and *missing* after *--missing-after* outputs without it.
 
 The *worst stretch* is the run of frames whose faults, in sum, most exceed the mean. Each
 next one is the worst of what is left. Faults are FP and FN, or without truth the boxes
-gained or lost since the last output. Give its range to *grabar-pano --frames*; with
+that each output gains or loses. Give its range to *grabar-pano --frames*; with
 several clips it counts within the clip named.
 
 *COCO's figures* are those of pycocotools for boxes, with its handling of crowds and ties,
@@ -79,7 +79,7 @@ a picture that the truth lacks are left out with a note.
 	A report of *grabar-pano*(1) for some or all of these frames. It removes the camera's
 	motion, and so gives distances.
 
-*--size* _W_x_H_
+*--size* _N_|_WxH_
 	The frames' size, when none are named and the files do not give it.
 
 *--json*, *--summary*

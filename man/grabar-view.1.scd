@@ -6,7 +6,7 @@ grabar-view - a detector's timeline, video and panoramas, linked in a browser
 
 # SYNOPSIS
 
-*grabar-view* [_OPTION_...] [_INPUT_...] *--detections* _PATH_
+*grabar-view* [_OPTION_...] [_INPUT_...] [*--detections* _PATH_] [*--truth* _PATH_]
 
 # DESCRIPTION
 
@@ -22,8 +22,9 @@ grabar-view headset.mp4 --detections detic.json -o report.html
 
 The input is one clip: a video, or frames as in *grabar*(1). The detections are read as in
 *grabar-detections*(5), and measured as in *grabar-timeline*(1), with the same options. A
-second *--detections* is compared with the first; the page calls them A and B. Without
-*--truth* there is no IoU, and the bars count detections.
+second *--detections* is compared with the first; the page calls them A and B. With none,
+the boxes are those in the samples' JSON. Without truth there is no IoU, and the bars count
+detections.
 
 The address keeps the frame, the range, the zooms, the filters and the panorama. The part
 after its # also works in a later run on the same clip. *?* lists the keys.

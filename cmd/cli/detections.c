@@ -1,5 +1,7 @@
 #include "detections.h"
 
+#include <grabar/footage.h>
+
 #include <string.h>
 
 static void apply_words(gr_box_source *source, const gr_box_words *words)
@@ -65,6 +67,27 @@ bool gr_open_detections(gr_cli *cli, gr_detection_options *options, int most)
     if (!(options->files = gr_box_files_read(b, &err)))
         gr_report(cli, &err);
     return options->files;
+}
+
+bool gr_choose_own_detections(gr_cli *cli, gr_detection_options *options)
+{
+    if (gr_input_video(&(gr_input){.names = cli->operands, .name_count = cli->operand_count}))
+        return !gr_misuse(cli, "a video holds no boxes: name the detector's with --detections");
+    options->paths.items[options->paths.count++] = "own";
+    return true;
+}
+
+int gr_adopt_own_truth(gr_detection_options *options, const gr_reel *reel, gr_error *err)
+{
+    gr_box_options *b = &options->options;
+    bool found = false;
+    for (size_t i = 0; i < reel->count; i++)
+        found |= reel->frames[i].own[1] != NULL;
+    if (!found || b->truth.path || strcmp(*options->paths.items, "own") != 0)
+        return 0;
+    b->truth.path = "own";
+    gr_box_files_free(options->files);
+    return (options->files = gr_box_files_read(b, err)) ? 0 : -1;
 }
 
 bool gr_is_detection_input(const char *path, const gr_detection_options *options)

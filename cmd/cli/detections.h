@@ -87,6 +87,10 @@ typedef struct {
 /* Checks the options and reads the files of at most `most` detectors. On false, it has said why:
  * exit with cli->status. */
 bool gr_open_detections(gr_cli *cli, gr_detection_options *options, int most);
+/* With no --detections, the boxes are those in the samples' JSON. On false, it has said why. */
+bool gr_choose_own_detections(gr_cli *cli, gr_detection_options *options);
+/* Samples that bring their detections may bring their truth too. Call it before gr_study_new. */
+int gr_adopt_own_truth(gr_detection_options *options, const gr_reel *reel, gr_error *err);
 /* Whether `path` is, or lies in, one of the files that the options name. */
 bool gr_is_detection_input(const char *path, const gr_detection_options *options);
 /* Notes what a user would not expect, such as frames without truth. */

@@ -11,16 +11,22 @@ enum { SHORTEST = 2 }; /* frames, as fewer cannot be stitched */
 
 typedef struct {
     gr_timeline *timeline;
-    int32_t *before; /* for each frame, one with the detector's previous output; or -1 */
+    int32_t *before; /* for the frame of each output, that of the previous one; or -1 */
     double *sums;    /* of the excess before each frame */
     size_t *queue;
     bool *taken;
     int64_t *by_label;
 } search;
 
+/* A slow detector's output stands for several frames, but is one change: that of its nearest. */
+static bool is_output(const gr_frame_boxes *frame)
+{
+    return frame->record >= 0 && !frame->held;
+}
+
 static bool counts(const gr_timeline *t, size_t frame)
 {
-    return t->judged ? t->frames[frame].judged : t->series->frames[frame].record >= 0;
+    return t->judged ? t->frames[frame].judged : is_output(&t->series->frames[frame]);
 }
 
 /* Adds to `by_label` too. Without truth, a fault is a box gained or lost since the last output. */
@@ -52,12 +58,8 @@ static void link_outputs(search *s)
     for (const gr_reel_clip *clip = reel->clips; clip < reel->clips + reel->clip_count; clip++) {
         int32_t last = -1;
         for (size_t i = clip->first; i < clip->first + clip->count; i++) {
-            s->before[i] = -1;
-            if (boxes[i].record < 0)
-                continue;
-            s->before[i] =
-                last >= 0 && boxes[last].record == boxes[i].record ? s->before[last] : last;
-            last = (int32_t)i;
+            s->before[i] = is_output(&boxes[i]) ? last : -1;
+            last = is_output(&boxes[i]) ? (int32_t)i : last;
         }
     }
 }

@@ -52,6 +52,14 @@ EOF_TABLE
         and (.stretches[0] | .frames == "5:6" and .faults == 4 and .label == "key")'
 }
 
+@test "a slow detector's change is one fault, however many frames its output stands for" {
+    jq -cn 'range(8) | {time: ., detections: [select(. != 4) | {label: "cup", xyxy: [0, 0, 9, 9]}]}' >found.jsonl
+    for rate in 1 10; do
+        timeline --fps $rate --json | jq -e --argjson rate $rate \
+            '[.stretches[] | [.first, .last, .faults]] == [[4 * $rate, 5 * $rate, 2]]'
+    done
+}
+
 @test "thresholds and selections change the counts, and only labels change COCO's figures" {
     counts() { timeline --truth truth.jsonl --json --summary "$@" | jq -c '[.all.tp, .all.fp, .all.fn, (.coco.AR100 * 1000 | round)]'; }
     [ "$(counts --min-confidence 0.4)" = '[30,1,10,525]' ]
@@ -91,7 +99,8 @@ EOF_TABLE
 
 @test "misuse is caught" {
     for arguments in '--json --csv -' '-o out.txt' '--export out.csv' '--summary' '--size 0' '--score-column 3' \
-        '--truth-box xyxy' '--detections truth.jsonl' '--csv a --export a' '--force'; do
+        '--truth-box xyxy' '--detections truth.jsonl' '--csv a --export a' '--keep image' \
+        '--export-truth a.json'; do
         # shellcheck disable=SC2086
         run -2 timeline $arguments
         [ "${#lines[@]}" -eq 1 ]

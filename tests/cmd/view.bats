@@ -12,7 +12,8 @@ setup() {
 }
 
 @test "misuse is caught before any work" {
-    run -2 grabar-view clip
+    touch walk.mp4
+    run -2 grabar-view walk.mp4
     [[ $output == *--detections* ]]
     for arguments in '-o a.png' '-o a.html --port 8000' '--panoramas 1' --live '--frames x'; do
         # shellcheck disable=SC2086
@@ -38,6 +39,16 @@ setup() {
         'session tracks/0 frames/0 frames/1' ]
     sed -n 's,.*"frames/0">\(.*\)</script>,\1,p' report.html | base64 -d | gunzip | head -1 |
         grep -aF '"box":[6.40,6.40,25.60,25.60]'
+}
+
+@test "with no --detections, the boxes and the truth are the samples' own" {
+    echo '{"frame": 0, "label": "a", "xyxy": [0, 0, 60, 60]}' >truth.json
+    grabar-timeline clip --fps 10 --frame-from order --detections log.json --truth truth.json --samples boxed
+    grabar-view boxed --panoramas 0 -o own.html
+    grabar-view boxed --detections own --truth own --panoramas 0 -o named.html
+    cmp own.html named.html
+    run -1 grabar-view clip -o none.html
+    [[ $output == *--detections* ]]
 }
 
 @test "an IoU just too low is not rounded up to a pass" {
