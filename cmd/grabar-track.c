@@ -173,6 +173,7 @@ static int track(tracking *run, const gr_io *io, gr_error *err)
     bool holds = run->object.gadget;
     if ((run->joints_path && !(run->joints = gr_joints_open(run->joints_path, err))) ||
         (holds && !run->truth && !(run->model = gr_hand_model_load(run->model_name, err))) ||
+        (run->model && gr_check_occlusion_net(run->model, run->model_name, err) < 0) ||
         ((run->grab.key || run->release.key) && (run->keys = gr_keys_open(err)) < 0))
         return -1;
     gr_job job = {.context = run,
@@ -261,11 +262,11 @@ int main(int argc, char **argv)
                     .keys = -1};
     const char *dictionary = "6x6_250", *name = NULL, *grab = "auto", *release = NULL;
     int print = -1;
-    bool for_hold = false;
+    bool for_hold = false, has_dictionary = false;
     gr_io io = {0};
     const gr_option options[] = {
         GR_TEXT(0, "dictionary", &dictionary, "4x4 to 7x7, of 50, 100, 250 or 1000",
-                .value = "NAME"),
+                .value = "NAME", .given = &has_dictionary),
         GR_FLOAT(0, "marker-size", &run.marker_size, "the side of the black square", .min = 1e-3,
                  .max = 2, .value = "METRES", .given = &run.has_size),
         GR_INT(0, "id", &run.id, "the marker to follow (default: the largest)", .max = 999),
@@ -294,12 +295,17 @@ int main(int argc, char **argv)
         return gr_misuse(&cli, "%s", err.message);
     if (GR_MAX(run.id, print) >= run.dictionary.count)
         return gr_misuse(&cli, "the ids of %s end at %d", dictionary, run.dictionary.count - 1);
-    if (print >= 0)
-        return print_marker(&run, &io, print);
     if (!name && (for_hold || run.object.at_text || run.object.turn_text || run.object.size > 0))
         return gr_misuse(&cli, "the options for holding need --hold OBJECT");
-    if (run.joints_path && (run.has_size || run.id >= 0))
-        return gr_misuse(&cli, "--joints follows no marker, so it takes no --marker-size or --id");
+    if (print >= 0 && (name || run.joints_path || run.id >= 0))
+        return gr_misuse(&cli, "--print follows nothing, so it takes no --hold, --joints or --id");
+    if (print >= 0)
+        return print_marker(&run, &io, print);
+    if (run.joints_path && (run.has_size || run.id >= 0 || has_dictionary))
+        return gr_misuse(&cli, "--joints follows no marker, so it takes no --marker-size, --id or "
+                               "--dictionary");
+    if (run.truth && strcmp(run.model_name, "hand") != 0)
+        return gr_misuse(&cli, "--truth takes the place of a model, so leave out -m");
     io.input.clip |= name != NULL;
     if (gr_open_camera(&cli, &run.camera) && (!name || prepare_holding(&run, name, grab, release)))
         gr_finish(&cli, track(&run, &io, &err), &err);

@@ -21,7 +21,8 @@ layers at the frame's own size:
 *pred*
 	What is seen at each pixel: background, object or hand. Only with an
 	*object* layer, of which the model sees the silhouette alone. It says hand
-	only inside *pred-hand*, and object only inside the object.
+	only inside *pred-hand*, and object only inside the object. A model that was
+	trained on no *mask* adds none, and says so.
 
 *pred-prob*
 	With *--probability*: the probability, as 0..255, that the hand is what is

@@ -2,11 +2,15 @@
 
 #include <grabar/clip.h>
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 typedef struct {
     gr_inference *asked;
     gr_hand_model *model;
+    bool hands_only;
+    gr_error why; /* it is so */
+    atomic_bool told;
     gr_predictor **predictors;
     int predictor_count;
     gr_clip_cursor clip;
@@ -51,9 +55,12 @@ static int add_layers(const hands *run, gr_sample *sample, gr_odds *odds, gr_err
 /* A frame of a clip leaves its odds as its result, to be smoothed in order. */
 static int infer(const gr_item *item, gr_error *err)
 {
-    const hands *run = item->context;
+    hands *run = item->context;
     gr_sample *sample = item->sample;
     bool has_object = gr_sample_has(sample, "object");
+    if (has_object && run->hands_only && !atomic_exchange(&run->told, true))
+        gr_note(&run->asked->cli, "no 'pred' is added: %s", run->why.message);
+    has_object &= !run->hands_only;
     const gr_image *frame = gr_sample_rgb(sample, "image", err);
     const gr_image *object = frame && has_object ? gr_sample_object(sample, err) : NULL;
     if (!frame || (has_object && !object))
@@ -89,6 +96,7 @@ static void release(void *odds)
 int gr_infer_hands(gr_inference *asked, gr_error *err)
 {
     hands run = {asked, .model = gr_hand_model_load(asked->model, err)};
+    run.hands_only = run.model && gr_check_occlusion_net(run.model, asked->model, &run.why) < 0;
     gr_job job = {.context = &run,
                   .begin = begin,
                   .apply = infer,

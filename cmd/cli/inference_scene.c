@@ -68,9 +68,11 @@ int gr_infer_scenes(gr_inference *asked, gr_error *err)
 {
     scenes run = {asked, .model = gr_scene_model_load(asked->model, err)};
     gr_job job = {.context = &run, .begin = begin, .apply = infer, .needs = GR_NEEDS(IMAGE)};
-    bool ready = run.model &&
-                 change_categories(&run.model->design.classes, asked->scene.categories, err) == 0;
-    int rc = ready ? gr_run_filter(&asked->cli, &asked->io, &job, err) : -1;
+    int rc = run.model ? 0 : -1;
+    if (run.model && change_categories(&run.model->design.classes, asked->scene.categories, err))
+        gr_misuse(&asked->cli, "%s", err->message);
+    else if (run.model)
+        rc = gr_run_filter(&asked->cli, &asked->io, &job, err);
     for (int i = 0; i < run.count; i++)
         gr_scene_segmenter_free(run.segmenters[i]);
     free(run.segmenters);

@@ -25,6 +25,10 @@ typedef struct {
     gr_image probability; /* that the hand is what is seen, as 0..255, before the filters */
 } gr_prediction;
 
+/* Fails, naming the model, if its recipe shows that only the segmenter was ever trained. Give such
+ * a model no object: what it said of one would be noise. */
+int gr_check_occlusion_net(const gr_hand_model *model, const char *name, gr_error *err);
+
 typedef struct gr_predictor gr_predictor;
 
 /* For one thread at a time. The model and the pool (which may be NULL) must outlive it, and the

@@ -14,6 +14,34 @@ struct gr_predictor {
     gr_judge *judge;
 };
 
+static double number_in(const cJSON *recipe, const char *field)
+{
+    return cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(recipe, field));
+}
+
+/* Each run's recipe holds that of the model that it began from. */
+static bool trained_segmenter_alone(const cJSON *run, gr_arch arch)
+{
+    for (const cJSON *earlier; number_in(run, "segmenter_steps") == number_in(run, "steps");
+         run = earlier)
+        /* First weights with no recipe are a backbone's, or else of unknown training. */
+        if (!(earlier = cJSON_GetObjectItemCaseSensitive(run, "init")))
+            return number_in(run, "first_weights_crc") == 0 || arch == GR_ARCH_MOBILE;
+    return false;
+}
+
+int gr_check_occlusion_net(const gr_hand_model *model, const char *name, gr_error *err)
+{
+    cJSON *recipe = cJSON_Parse(model->recipe);
+    bool untrained = trained_segmenter_alone(recipe, model->design.arch);
+    cJSON_Delete(recipe);
+    return untrained ? gr_fail(err,
+                               "'%s' finds hands only, and not what they hide; train it on "
+                               "samples with a mask, or from --init hand",
+                               name)
+                     : 0;
+}
+
 gr_predictor *gr_predictor_new(const gr_hand_model *model, gr_predict_options options,
                                gr_pool *pool, gr_error *err)
 {

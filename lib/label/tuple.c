@@ -65,7 +65,9 @@ int gr_label_predict(gr_label_model *model, gr_sample *sample, bool with_object,
     gr_predictor *predictor = borrow(model, err);
     if (!predictor)
         return -1;
-    int rc = gr_predict(predictor, frame, object, hand, out, err);
+    int rc = object && gr_check_occlusion_net(model->model, model->name, err) < 0
+                 ? -1
+                 : gr_predict(predictor, frame, object, hand, out, err);
     give_back(model, predictor);
     return rc;
 }

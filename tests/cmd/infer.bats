@@ -69,3 +69,19 @@ layers() {
     run -1 grabar-infer -m nowhere.safetensors </dev/null
     [[ $output == *nowhere.safetensors* ]]
 }
+
+@test "a model that was trained without masks says nothing of occlusion" {
+    grabar-synth -n 2 --size 64 -o tuples
+    train() { grabar-train -q --size 32 --batch 1 --steps 1 -j1 "$@" </dev/null; }
+    grabar-data cat tuples --keep image,hand -o hands
+    train hands -o first.safetensors
+    train hands --init first.safetensors -o only.safetensors
+    run -0 grabar-infer tuples -m only.safetensors --keep pred,pred-hand -o found
+    [[ ${#lines[@]} == 1 && $output == *"'only.safetensors' finds hands only"* ]]
+    [ "$(grabar-data ls found | cut -f2 | uniq)" = pred-hand ]
+    run -1 grabar-track tuples --hold phone -m only.safetensors -o held
+    [[ $output == *"finds hands only"* ]]
+    train tuples --init only.safetensors -o both.safetensors
+    train hands --init both.safetensors -o tuned.safetensors
+    grabar-infer tuples -m tuned.safetensors --keep pred | grabar-data ls | grep -c 'pred$' | grep -x 2
+}
