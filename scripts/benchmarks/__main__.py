@@ -34,6 +34,7 @@ EXAMPLES = """
 examples:
   scripts/bench --quick
   scripts/bench inference --arch light --sizes 640x480 --threads 2 --peers openvino
+  scripts/bench commands --commands infer,compose
 """
 
 
@@ -67,6 +68,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--threads", type=counts, default=[], metavar="N,...")
     add("--arch", choices=ARCHITECTURES, help="only this architecture")
     add("--peers", type=words, default=[], metavar="NAME,...", help="only these columns")
+    add("--commands", type=words, default=[], metavar="NAME,...", help="only these, in that row")
     add("--rounds", type=int, metavar="N", help="how many turns each contender gets")
     add("--data", type=Path, metavar="DIR", help="also use this folder's real data sets")
     add("--avx2", action="store_true", help="keep both sides from using AVX-512")
@@ -96,6 +98,7 @@ def main() -> None:
             threads=arguments.threads,
             architectures=[arguments.arch] if arguments.arch else ARCHITECTURES,
             peers=arguments.peers,
+            commands=arguments.commands,
             quick=arguments.quick,
             rounds=arguments.rounds,
             scratch=Path(scratch),

@@ -40,6 +40,18 @@ class Result:
 
 
 @dataclass(frozen=True)
+class Cost:
+    """A line of a report that has no peers."""
+
+    case: str
+    input: str
+    threads: int
+    seconds: float
+    cpu_seconds: float
+    peak_bytes: int
+
+
+@dataclass(frozen=True)
 class Bench:
     """The user's choices. Empty ones leave the choice to the row."""
 
@@ -47,6 +59,7 @@ class Bench:
     threads: Sequence[int]
     architectures: Sequence[str]
     peers: Sequence[str]
+    commands: Sequence[str]
     quick: bool
     rounds: int | None
     scratch: Path

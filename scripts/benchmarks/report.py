@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks.form import OURS, Result
+from benchmarks.form import OURS, Cost, Result
 
 PEERS = ("torch", "onnxruntime", "openvino", "opencv-contrib-python-headless", "numpy")
 CASE_WIDTH = 34
@@ -40,10 +40,25 @@ def quantity(value: float, unit: str) -> str:
     return f"{value * 1e3:.{2 if value < 0.01 else 1}f} ms"
 
 
-def print_table(title: str, results: Iterable[Result]) -> None:
+def print_cost(cost: Cost, before: Cost | None) -> None:
+    if not before or before.threads != cost.threads:
+        print(f"{f'-j{cost.threads}':{CASE_WIDTH}}{'wall':>10}{'CPU':>10}{'memory':>10}")
+    if not before or before.case != cost.case:
+        print(cost.case)
+    figures = ((cost.seconds, "s"), (cost.cpu_seconds, "s"), (cost.peak_bytes, "B"))
+    cells = "".join(f"{quantity(*figure):>10}" for figure in figures)
+    print(f"{'    ' + cost.input:{CASE_WIDTH}}{cells}", flush=True)
+
+
+def print_table(title: str, results: Iterable[Result | Cost]) -> None:
     print(f"\n{title}", flush=True)
     widths: dict[str, int] = {}
+    before = None
     for result in results:
+        if isinstance(result, Cost):
+            print_cost(result, before)
+            before = result
+            continue
         if list(widths) != list(result.values):
             widths = {name: max(len(name), 8) + 2 for name in result.values}
             names = "".join(name.rjust(width) for name, width in widths.items())
@@ -57,6 +72,7 @@ def print_table(title: str, results: Iterable[Result]) -> None:
         print(f"{result.case:{CASE_WIDTH}}{cells}{ratio(result):8.2f}x{verdict}", flush=True)
 
 
-def print_json(row: str, results: Iterable[Result]) -> None:
+def print_json(row: str, results: Iterable[Result | Cost]) -> None:
     for result in results:
-        print(json.dumps({"row": row, **vars(result), "ratio": ratio(result)}), flush=True)
+        verdict = {"ratio": ratio(result)} if isinstance(result, Result) else {}
+        print(json.dumps({"row": row, **vars(result), **verdict}), flush=True)
