@@ -183,7 +183,7 @@ static size_t members_of(size_t *order, const uint8_t *part_of, size_t total, in
 
 /* Every part is opened before any is written, so that a refusal comes first. */
 static int write_parts(gr_cli *cli, const gr_io *io, const gr_dataset *dataset,
-                       const gr_parts *parts, const uint8_t *part_of, gr_error *err)
+                       const gr_shares *parts, const uint8_t *part_of, gr_error *err)
 {
     size_t total = gr_dataset_count(dataset), *order = gr_alloc(total, sizeof *order, err);
     char *paths[GR_MAX_PARTS] = {0};
@@ -225,10 +225,10 @@ static int split(gr_cli *cli, int argc, char **argv)
         GR_END,
     };
     gr_error err;
-    gr_parts parts;
+    gr_shares parts;
     if (!gr_parse(cli, argc, argv, options))
         return cli->status;
-    if (gr_parts_parse(&parts, shares, &err) < 0)
+    if (gr_shares_parse(&parts, shares, &err) < 0)
         return gr_misuse(cli, "--parts: %s", err.message);
     if (!io.output.path || !strcmp(io.output.path, "-") || gr_has_extension(io.output.path, "tar"))
         return gr_misuse(cli, "-o must name the folder to put the parts in");

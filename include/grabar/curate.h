@@ -14,14 +14,14 @@ typedef struct {
     int count;
     char names[GR_MAX_PARTS][128];
     double shares[GR_MAX_PARTS]; /* they sum to 1 */
-} gr_parts;
+} gr_shares;
 
 /* From text such as "train=0.9,val=0.1" or "train=8,val=1,test=1". */
-int gr_parts_parse(gr_parts *out, const char *text, gr_error *err);
+int gr_shares_parse(gr_shares *out, const char *text, gr_error *err);
 /* The part of each sample, as near to the shares as whole groups allow, and with no part empty. A
  * group is the samples with one value of the JSON `field`; with NULL, a clip or a single sample.
  * Release the result with free(). */
-uint8_t *gr_split(const gr_dataset *dataset, const gr_parts *parts, const char *field,
+uint8_t *gr_split(const gr_dataset *dataset, const gr_shares *parts, const char *field,
                   uint64_t seed, gr_error *err);
 
 /* A contact sheet of samples. Each takes a strip of tiles: the image, and the image under each

@@ -18,7 +18,7 @@ size_t *gr_permutation(size_t count, uint64_t seed, gr_error *err)
     return order;
 }
 
-static bool take_part(gr_parts *parts, const char **text)
+static bool take_part(gr_shares *parts, const char **text)
 {
     size_t length = strcspn(*text, "=,/");
     if (parts->count == GR_MAX_PARTS || !length || length >= sizeof *parts->names ||
@@ -34,9 +34,9 @@ static bool take_part(gr_parts *parts, const char **text)
     return share > 0 && share < 1e15 && (!*end || *end == ',');
 }
 
-int gr_parts_parse(gr_parts *out, const char *text, gr_error *err)
+int gr_shares_parse(gr_shares *out, const char *text, gr_error *err)
 {
-    *out = (gr_parts){0};
+    *out = (gr_shares){0};
     bool sound = true;
     double sum = 0;
     for (const char *at = text; *at && (sound = take_part(out, &at));)
@@ -75,7 +75,7 @@ static int by_group(const void *a, const void *b)
 
 /* The part that is furthest behind its share, counting half of this group as dealt. Once the groups
  * left are only enough for the empty parts, it is one of those. */
-static int neediest(const gr_parts *parts, const size_t *sizes, size_t group, size_t groups_left)
+static int neediest(const gr_shares *parts, const size_t *sizes, size_t group, size_t groups_left)
 {
     size_t empty = 0;
     for (int i = 0; i < parts->count; i++)
@@ -92,7 +92,7 @@ static int neediest(const gr_parts *parts, const size_t *sizes, size_t group, si
     return best;
 }
 
-static int deal(uint8_t *part_of, const member *sorted, size_t count, const gr_parts *parts,
+static int deal(uint8_t *part_of, const member *sorted, size_t count, const gr_shares *parts,
                 uint64_t seed, gr_error *err)
 {
     size_t *starts = gr_alloc(count + 1, sizeof *starts, err), groups = 0;
@@ -121,7 +121,7 @@ static int deal(uint8_t *part_of, const member *sorted, size_t count, const gr_p
     return rc;
 }
 
-uint8_t *gr_split(const gr_dataset *dataset, const gr_parts *parts, const char *field,
+uint8_t *gr_split(const gr_dataset *dataset, const gr_shares *parts, const char *field,
                   uint64_t seed, gr_error *err)
 {
     size_t count = gr_dataset_count(dataset), loaded = 0;

@@ -194,8 +194,8 @@ static void test_a_split_keeps_groups_whole_and_meets_the_shares(void **state)
     (void)state;
     write_all("all.tar", COUNT);
     gr_dataset *dataset = open_dataset("all.tar");
-    gr_parts parts;
-    OK(dataset && gr_parts_parse(&parts, "a=3,b=1", &err) == 0);
+    gr_shares parts;
+    OK(dataset && gr_shares_parse(&parts, "a=3,b=1", &err) == 0);
     for (uint64_t seed = 0; seed < 20; seed++) {
         uint8_t *part_of = gr_split(dataset, &parts, seed % 2 ? "group" : NULL, seed, &err);
         OK(part_of);
@@ -207,7 +207,7 @@ static void test_a_split_keeps_groups_whole_and_meets_the_shares(void **state)
         assert_int_equal(second, COUNT / 4);
         free(part_of);
     }
-    OK(gr_parts_parse(&parts, "a=1,b=1,c=1,d=1,e=1", &err) == 0);
+    OK(gr_shares_parse(&parts, "a=1,b=1,c=1,d=1,e=1", &err) == 0);
     REFUSED(gr_split(dataset, &parts, "group", 1, &err), "5 parts of 4 groups");
     gr_dataset_free(dataset);
 }
