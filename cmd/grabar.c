@@ -1,5 +1,5 @@
 /* `grabar NAME` runs grabar-NAME: the one beside this program, or else the one on PATH. */
-#include "cli/cli.h"
+#include "cli/options.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -61,11 +61,28 @@ static int run(gr_cli *cli, const char *name, char **argv)
     return gr_misuse(cli, "unknown command '%s'; see grabar --help", name);
 }
 
+/* Another's grabar-NAME may not know --complete, and must not run at the press of a tab. */
+static int complete(gr_cli *cli, int argc, char **argv)
+{
+    if (argc == 4 && !strcmp(argv[2], "help"))
+        argv[--argc - 1] = argv[3];
+    bool is_name = gr_start_completing_name(argc, argv);
+    for (size_t i = 0; i < GR_COUNT(COMMANDS); i++) {
+        if (is_name)
+            gr_offer(argv[2], COMMANDS[i][0], COMMANDS[i][1]);
+        else if (!strcmp(argv[1], COMMANDS[i][0]))
+            return run(cli, argv[1], argv + 1);
+    }
+    return gr_finish(cli, 0, NULL);
+}
+
 int main(int argc, char **argv)
 {
     gr_cli cli = {.name = ""};
     if (argc < 2)
         return gr_misuse(&cli, "name a command; see grabar --help");
+    if (gr_is_completing(argc, argv))
+        return complete(&cli, argc, argv);
     const char *name = argv[1];
     if (!strcmp(name, "help") && argc > 2)
         return run(&cli, argv[2], (char *[]){NULL, "--help", NULL});

@@ -214,7 +214,9 @@ bool gr_parse(gr_cli *cli, int argc, char **argv, const gr_option *options)
         GR_END,
     };
     argv[argc] = NULL;
-    if (is_asked(argv, "--help") || is_asked(argv, "-h")) {
+    if (gr_is_completing(argc, argv)) {
+        gr_complete(cli, options, common, argv + 2);
+    } else if (is_asked(argv, "--help") || is_asked(argv, "-h")) {
         gr_print_help(cli, options, common);
     } else if (is_asked(argv, "--version")) {
         print_version(cli->name);
@@ -231,6 +233,11 @@ int gr_run_action(const char *command, const char *usage, const gr_action *actio
                   char **argv)
 {
     gr_cli cli = {.name = command};
+    if (gr_is_completing(argc, argv) && gr_start_completing_name(argc, argv)) {
+        for (const gr_action *action = actions; action->name; action++)
+            gr_offer(argv[2], action->name, action->summary);
+        return gr_finish(&cli, 0, NULL);
+    }
     const char *word = argc > 1 ? argv[1] : "", *guess = NULL;
     for (const gr_action *action = actions; action->name; action++) {
         guess = gr_closer(word, guess, action->name);

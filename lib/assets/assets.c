@@ -1,8 +1,10 @@
 #include <grabar/assets.h>
 
 #include <dirent.h>
+#include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
+#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,18 +12,29 @@
 
 #define MODEL_SUFFIX ".safetensors"
 
+/* The file that holds this code: libgrabar.so, or a command. */
+static const char *own_file(void)
+{
+    static const char here;
+    Dl_info info;
+    struct link_map *object;
+    bool is_library = dladdr1(&here, &info, (void **)&object, RTLD_DL_LINKMAP) && *object->l_name;
+    return is_library ? object->l_name : "/proc/self/exe";
+}
+
 static int find_share(char folder[PATH_MAX], gr_error *err)
 {
-    char executable[PATH_MAX];
-    if (!realpath("/proc/self/exe", executable))
-        return gr_fail(err, "cannot find this program's own folder: %s", strerror(errno));
+    char file[PATH_MAX];
+    if (!realpath(own_file(), file))
+        return gr_fail(err, "cannot find grabar's own folder from '%s': %s", own_file(),
+                       strerror(errno));
     for (int up = 0; up < 2; up++) {
-        char *slash = strrchr(executable, '/');
+        char *slash = strrchr(file, '/');
         if (slash)
             *slash = '\0';
     }
-    if (snprintf(folder, PATH_MAX, "%s/share/grabar", executable) >= PATH_MAX)
-        return gr_fail(err, "the path of this program is too long");
+    if (snprintf(folder, PATH_MAX, "%s/share/grabar", file) >= PATH_MAX)
+        return gr_fail(err, "the path of grabar's own folder is too long");
     return 0;
 }
 
@@ -38,6 +51,16 @@ static void list_models(char *list, size_t room, const char *folder)
         free(entries[i]);
     }
     free(entries);
+}
+
+int gr_built_in_models(char *list, size_t room, gr_error *err)
+{
+    char folder[PATH_MAX];
+    *list = '\0';
+    if (find_share(folder, err) < 0)
+        return -1;
+    list_models(list, room, folder);
+    return 0;
 }
 
 char *gr_model_path(const char *name, gr_error *err)
