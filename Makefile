@@ -1,4 +1,5 @@
-# make [-j] builds libgrabar and the commands; `make tests` the unit tests; `make man` the manual.
+# make [-j] builds libgrabar, the commands and the manual; `make tests` the unit tests.
+# packaging/rules.mk has install, uninstall and deb.
 # BUILD=DIR keeps variants apart, for example: make BUILD=build/asan SANITIZE=address,undefined
 VERSION := 0.3.0
 BUILD ?= build
@@ -18,12 +19,15 @@ PACKAGE_LIBS += $(LAPACK_LIBS)
 
 ALL_CPPFLAGS = -D_GNU_SOURCE -DGR_VERSION='"$(VERSION)"' -Iinclude -Ilib -isystem $(BUILD)/gen \
 	$(PACKAGE_CFLAGS) $(CPPFLAGS)
+# One set of objects serves the commands, which link it statically to start fast, and libgrabar.so.
+PIC := -fPIC -fno-semantic-interposition
 # The cheap cost model lets -O2 vectorise pixel loops whose length is not a constant.
-ALL_CFLAGS = -std=c11 -pthread -fno-math-errno -fno-trapping-math -ftree-vectorize \
+ALL_CFLAGS = -std=c11 -pthread -fno-math-errno -fno-trapping-math -ftree-vectorize $(PIC) \
 	$(WARNINGS) $(SANITIZERS) $(CFLAGS)
 COMPILE = $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 # --as-needed leaves each command with only the libraries that it calls.
-LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) $^ -Wl,--as-needed $(PACKAGE_LIBS) -lm -o $@
+link = $(CC) $(ALL_CFLAGS) $(LDFLAGS) $(1) -Wl,--as-needed $(PACKAGE_LIBS) -lm -o $@
+LINK = $(call link,$^)
 
 # A *_tmpl.c file is compiled once per instruction set: see lib/base/vec.h.
 MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
@@ -49,7 +53,7 @@ MODELS := $(patsubst models/%,$(BUILD)/share/grabar/%,$(wildcard models/*.safete
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(COMMANDS) $(MODELS)
+all: $(COMMANDS) $(MODELS) $(MODULES) man
 tests: $(TESTS)
 drivers: $(DRIVERS)
 man: $(PAGES)
@@ -135,4 +139,5 @@ tidy: $(patsubst %,tidy/%,$(wildcard lib/*/*.c lib/*/*/*.c cmd/*.c cmd/*/*.c tes
 tidy/%.c:
 	clang-tidy --quiet $*.c -- -std=c11 $(ALL_CPPFLAGS) $(WARNINGS)
 
+include packaging/rules.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
