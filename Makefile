@@ -38,7 +38,7 @@ ISA_FLAGS_avx2 := -mavx2 -mfma
 ISA_FLAGS_avx512 := -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma
 
 TEMPLATES := $(wildcard lib/*/*_tmpl.c lib/*/*/*_tmpl.c)
-LIB_SOURCES := $(filter-out $(TEMPLATES),$(wildcard lib/*/*.c lib/*/*/*.c))
+LIB_SOURCES := $(filter-out $(TEMPLATES) lib/mpi/%,$(wildcard lib/*/*.c lib/*/*/*.c))
 ONNX_SCHEMA ?= /usr/include/onnx/onnx.proto
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/gen/onnx.pb-c.o \
 	$(foreach isa,$(ISAS),$(TEMPLATES:%.c=$(BUILD)/obj/%.$(isa).o))
@@ -48,6 +48,9 @@ TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/test_*.c))
 DRIVERS := $(patsubst %.c,$(BUILD)/%,$(wildcard scripts/*.c scripts/benchmarks/*.c tests/parity/*.c))
 PAGES := $(patsubst %.scd,$(BUILD)/%,$(wildcard man/*.scd))
 MODELS := $(patsubst models/%,$(BUILD)/share/grabar/%,$(wildcard models/*.safetensors))
+# Training on several ranks is a module, built where Open MPI is installed; make MPI= leaves it out.
+MPI ?= $(shell $(PKG_CONFIG) --exists ompi-c && echo ompi-c)
+MODULES := $(if $(and $(MPI),$(wildcard lib/mpi)),$(BUILD)/lib/grabar/mpi.so)
 
 .PHONY: all tests drivers man tidy clean
 .SECONDARY:
@@ -96,6 +99,12 @@ $(BUILD)/obj/lib/web/pages.o tidy/lib/web/pages.c: $(BUILD)/gen/pages.inc
 # assimp takes 55 ms to load, so it is opened only when a mesh is read.
 $(BUILD)/obj/lib/render/assimp.o tidy/lib/render/assimp.c: ALL_CPPFLAGS += \
 	-DGR_ASSIMP='"libassimp.so.$(firstword $(subst ., ,$(shell $(PKG_CONFIG) --modversion assimp)))"'
+
+$(BUILD)/obj/lib/mpi/module.o tidy/lib/mpi/module.c: ALL_CPPFLAGS += \
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(MPI)))
+$(BUILD)/lib/grabar/mpi.so: $(BUILD)/obj/lib/mpi/module.o
+	@mkdir -p $(@D)
+	$(CC) -shared $(ALL_CFLAGS) $(LDFLAGS) $^ $(shell $(PKG_CONFIG) --libs $(MPI)) -o $@
 
 $(BUILD)/libgrabar.a: $(LIB_OBJECTS)
 $(BUILD)/libcli.a: $(CLI_OBJECTS)

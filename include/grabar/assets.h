@@ -4,9 +4,12 @@
 
 #include <grabar/base.h>
 
-/* The file of a built-in model (../share/grabar/NAME.safetensors, from libgrabar.so or from a
- * program that has the library built in), or `name` itself when it is the path of a file. The error
- * lists the built-in models. Release the result with free(). */
+/* A path such as "share/grabar", made absolute. It starts one folder above libgrabar.so, or above
+ * the program if that has the library built in. */
+int gr_installed_path(char *out, size_t room, const char *relative, gr_error *err);
+
+/* The file of a built-in model (share/grabar/NAME.safetensors), or `name` itself when it is the
+ * path of a file. The error lists the built-in models. Release the result with free(). */
 char *gr_model_path(const char *name, gr_error *err);
 /* Their names, as in "hand, scene". */
 int gr_built_in_models(char *list, size_t room, gr_error *err);

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#define MODEL_FOLDER "share/grabar"
 #define MODEL_SUFFIX ".safetensors"
 
 /* The file that holds this code: libgrabar.so, or a command. */
@@ -22,7 +23,7 @@ static const char *own_file(void)
     return is_library ? object->l_name : "/proc/self/exe";
 }
 
-static int find_share(char folder[PATH_MAX], gr_error *err)
+int gr_installed_path(char *out, size_t room, const char *relative, gr_error *err)
 {
     char file[PATH_MAX];
     if (!realpath(own_file(), file))
@@ -33,7 +34,7 @@ static int find_share(char folder[PATH_MAX], gr_error *err)
         if (slash)
             *slash = '\0';
     }
-    if (snprintf(folder, PATH_MAX, "%s/share/grabar", file) >= PATH_MAX)
+    if ((size_t)snprintf(out, room, "%s/%s", file, relative) >= room)
         return gr_fail(err, "the path of grabar's own folder is too long");
     return 0;
 }
@@ -57,7 +58,7 @@ int gr_built_in_models(char *list, size_t room, gr_error *err)
 {
     char folder[PATH_MAX];
     *list = '\0';
-    if (find_share(folder, err) < 0)
+    if (gr_installed_path(folder, sizeof folder, MODEL_FOLDER, err) < 0)
         return -1;
     list_models(list, room, folder);
     return 0;
@@ -69,7 +70,7 @@ char *gr_model_path(const char *name, gr_error *err)
     const char *path = name;
     bool is_bare = !strpbrk(name, "/.");
     if (is_bare) {
-        if (find_share(folder, err) < 0)
+        if (gr_installed_path(folder, sizeof folder, MODEL_FOLDER, err) < 0)
             return NULL;
         if (snprintf(built_in, PATH_MAX, "%s/%s" MODEL_SUFFIX, folder, name) < PATH_MAX &&
             access(built_in, F_OK) == 0)
