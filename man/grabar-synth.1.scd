@@ -275,7 +275,7 @@ Compare a model's scores across skin tones:
 
 Render poses that you mimed before a webcam, from all sides:
 
-	mediapipe-joints mime.mp4 -o mime.jsonl++
+	grabar-mediapipe-joints mime.mp4 -o mime.jsonl++
 grabar-synth -n 5000 --joints mime.jsonl -o mimed.tar
 
 # SEE ALSO

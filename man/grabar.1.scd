@@ -218,3 +218,5 @@ Formats: *grabar-sample*(5), *grabar-image*(5), *grabar-model*(5), *grabar-camer
 
 Guides: *grabar-ar*(7), *grabar-outdoor*(7), *grabar-detectors*(7), *grabar-models*(7),
 *grabar-performance*(7), *grabar-architecture*(7)
+
+Installing: *grabar-install*(7). The C API: *libgrabar*(3).

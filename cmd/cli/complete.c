@@ -51,7 +51,7 @@ static void offer_objects(const char *typed)
 
 static void offer_layers(const char *typed)
 {
-    for (int i = 0; gr_layer_name && i < GR_LAYER_COUNT; i++)
+    for (int i = 0; gr_layer_name && gr_layer_name(i); i++)
         offer_item(typed, gr_layer_name(i));
 }
 

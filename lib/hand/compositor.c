@@ -15,6 +15,7 @@ gr_compositor *gr_compositor_new(const char *model, int threads, gr_error *err)
 {
     gr_compositor *c = gr_alloc(1, sizeof *c, err);
     if (c && (c->model = gr_hand_model_load(model, err)) &&
+        gr_check_occlusion_net(c->model, model, err) == 0 &&
         (c->pool = gr_pool_new(threads > 0 ? threads : gr_cpu_count(), err)) &&
         (c->predictor = gr_predictor_new(c->model, GR_PREDICT_DEFAULTS, c->pool, err)))
         return c;

@@ -23,7 +23,7 @@ static const struct {
 
 const char *gr_layer_name(gr_layer_id id)
 {
-    return KNOWN[id].name;
+    return id < GR_COUNT(KNOWN) ? KNOWN[id].name : NULL;
 }
 
 static int known_row(const char *name)

@@ -28,7 +28,7 @@ expect_completions() {
         'grabar-infer --frames 0:9 my' 'grabar-infer --frames 0:9 my photos'
         'grabar-infer image=my' 'grabar-infer image=my photos'
         'grabar-infer -j tu' 'grabar-infer -j tu'
-        'grabar-infer --keep pred,im' 'grabar-infer --keep pred,image'
+        'grabar-infer --keep pred,co' 'grabar-infer --keep pred,composite'
         'grabar-render --at 1,2,3 wal' 'grabar-render --at 1,2,3 walkie-talkie'
     )
     echo "$2" >keys
