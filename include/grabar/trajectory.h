@@ -25,10 +25,10 @@ int gr_trajectory_read(gr_trajectory *out, const char *path, gr_error *err);
 void gr_trajectory_free(gr_trajectory *trajectory);
 
 typedef enum {
-    GR_BY_LINE,
-    GR_BY_LINE_IF_NAMED_SO, /* a frame whose name means another line is an error */
-    GR_BY_NAME,
-    GR_BY_TIME,
+    GR_PAIR_BY_LINE,
+    GR_PAIR_BY_LINE_IF_NAMED_SO, /* a frame whose name means another line is an error */
+    GR_PAIR_BY_NAME,
+    GR_PAIR_BY_TIME,
 } gr_pairing;
 
 /* What is known of the frames that a trajectory is for. */

@@ -44,9 +44,9 @@ static int pair_timed(gr_pairing *out, const gr_trajectory *t, gr_sample *first,
                       const gr_frame_facts *facts, gr_error *err)
 {
     double time = number(first, "time");
-    *out = GR_BY_TIME;
+    *out = GR_PAIR_BY_TIME;
     if (isnan(time) && facts->numbered && isnan(facts->start_time))
-        *out = GR_BY_LINE;
+        *out = GR_PAIR_BY_LINE;
     else if (isnan(time))
         return gr_fail(err,
                        "'%s' has %zu poses with times, and the frames have no times: give --fps, "
@@ -65,12 +65,12 @@ int gr_trajectory_pairing(gr_pairing *out, const gr_trajectory *trajectory, gr_s
 {
     bool is_time, offset = !isnan(facts->start_time);
     double named = number_in_name(first, &is_time), frame = number(first, "frame");
-    *out = GR_BY_LINE;
+    *out = GR_PAIR_BY_LINE;
     if (offset && !trajectory->timed)
         return gr_fail(err, "--pose-start is for poses with times, and '%s' has none",
                        trajectory->path);
     if (!offset && trajectory->timed && is_time && covers(trajectory, named)) {
-        *out = GR_BY_NAME;
+        *out = GR_PAIR_BY_NAME;
         return 0;
     }
     if (!offset && facts->first.count == (int64_t)trajectory->count &&
@@ -78,7 +78,7 @@ int gr_trajectory_pairing(gr_pairing *out, const gr_trajectory *trajectory, gr_s
         return 0;
     if (trajectory->timed)
         return pair_timed(out, trajectory, first, facts, err);
-    *out = facts->numbered ? GR_BY_LINE : GR_BY_LINE_IF_NAMED_SO;
+    *out = facts->numbered ? GR_PAIR_BY_LINE : GR_PAIR_BY_LINE_IF_NAMED_SO;
     return 0;
 }
 
@@ -118,14 +118,14 @@ static int interpolate(gr_waypoint *out, const gr_trajectory *t, double time, gr
 int gr_trajectory_find(gr_waypoint *out, const gr_trajectory *trajectory, gr_sample *sample,
                        gr_pairing pairing, const gr_frame_facts *facts, gr_error *err)
 {
-    if (pairing == GR_BY_NAME)
+    if (pairing == GR_PAIR_BY_NAME)
         return interpolate(out, trajectory, number_in_name(sample, &(bool){0}), err);
-    if (pairing == GR_BY_TIME)
+    if (pairing == GR_PAIR_BY_TIME)
         return interpolate(
             out, trajectory,
             number(sample, "time") + (isnan(facts->start_time) ? 0 : facts->start_time), err);
     double frame = number(sample, "frame");
-    if (pairing == GR_BY_LINE_IF_NAMED_SO && check_name(trajectory, sample, frame, err) < 0)
+    if (pairing == GR_PAIR_BY_LINE_IF_NAMED_SO && check_name(trajectory, sample, frame, err) < 0)
         return -1;
     if (!(frame >= 0 && frame < (double)trajectory->count))
         return gr_fail(err, "'%s' has %zu pose%s, and so none for frame %g", trajectory->path,
