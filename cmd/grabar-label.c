@@ -215,6 +215,7 @@ static int label(gr_cli *cli, labelling *run, gr_error *err)
     run->joints.mesh_count = run->meshes.count;
     if (run->camera.text || run->camera.degrees != 0)
         run->joints.camera = &run->camera.calibration;
+    run->joints.model = run->model;
     job.apply = from_joints;
     run->labeller = gr_joint_labeller_new(&run->joints, err);
     return run->labeller ? gr_run_filter(cli, &run->io, &job, err) : -1;

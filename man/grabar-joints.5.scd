@@ -76,7 +76,7 @@ A file may have 1 GiB. Each record takes 600 bytes of memory.
   angles. Depths count for less than places in the picture. A fit that misses by
   8 mm, or lies mostly outside the *hand* layer, is skipped.
 . A sample without *hand* gets one, cut from the photo by the colours on and round
-  the fitted hand, and by the photo's edges.
+  the fitted hand, by the guess of *--model*, and by the photo's edges.
 . An object is settled in the grip. It must touch two digits and be held from
   opposite sides, and may sink 5.5 mm into the skin. A place where the label would
   be a guess, as on a second hand, is passed over. An open hand holds nothing,
@@ -123,17 +123,18 @@ across the picture and 8 mm in depth, and the side is not given.
 |  noisy
 :  photo
 :  given
-:  200
-:  0.932
-:  0.925
+:  199
+:  0.944
+:  0.948
 |  noisy
 :  photo
 :  placed
-:  177
-:  0.870
-:  0.927
+:  176
+:  0.873
+:  0.952
 
-The synthetic hand is the one that is fitted, so real hands will score lower.
+The synthetic hand is the one that is fitted, and the model was trained on its like, so
+real hands will score lower.
 MediaPipe's own errors are larger than that noise. Its labels round a given object
 are rough, so check them in the editor of *grabar-label*(1).
 

@@ -45,8 +45,8 @@ Each label is recorded in the sample's JSON, under *label*:
 	*--sensor*.
 
 *-m*, *--model* _MODEL_
-	The model that predicts what a sample lacks. It is loaded only if it is needed.
-	The default is *hand*.
+	The model that predicts what a sample lacks, and helps *--joints* to cut out a hand.
+	It is loaded only if it is needed. The default is *hand*.
 
 # FROM HAND LANDMARKS
 

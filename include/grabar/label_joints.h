@@ -8,9 +8,10 @@
 #ifndef GRABAR_LABEL_JOINTS_H
 #define GRABAR_LABEL_JOINTS_H
 
+#include <grabar/label.h>
 #include <grabar/synth.h>
 
-/* Strings and meshes are borrowed for the life of the labeller. */
+/* Strings, meshes and the model are borrowed for the life of the labeller. */
 typedef struct {
     const char *joints; /* --joints PATH: a file or folder of landmarks, or "own" */
     uint64_t seed;      /* --seed: with the key, it chooses the object and its place */
@@ -22,6 +23,7 @@ typedef struct {
      * sample's, and then a field of view of 60 degrees. */
     const gr_calibration *camera;
     bool open_hands; /* --open-hands: an open hand is not skipped, and the object rests on it */
+    gr_label_model *model; /* --model: helps to cut out a hand; may be NULL */
 } gr_joint_label_options;
 
 /* Any sample but a labelled one is left as it was: skip it, and count it by its outcome. */

@@ -151,13 +151,26 @@ static int prepare_view(photo_job *job, const gr_image *photo, gr_error *err)
     return gr_image_new(&job->front, width, height, 1, err);
 }
 
+/* Colour alone cannot tell a hand from wood or cardboard, and the model knows its shape. */
+static int cut_hand(photo_job *job, gr_error *err)
+{
+    gr_label_model *model = job->labeller->options.model;
+    gr_prediction found = {0};
+    gr_image guess = {0};
+    bool failed = (model && (gr_label_predict(model, job->sample, false, &found, err) < 0 ||
+                             shrink_layer(&guess, &found.probability, job, err) < 0)) ||
+                  gr_image_new(&job->hand, job->camera.width, job->camera.height, 1, err) < 0 ||
+                  gr_cut_out_hand(&job->hand, &job->view, job->standin, model ? &guess : NULL,
+                                  outline_doubt(job), err) < 0;
+    gr_image_free(&guess);
+    gr_prediction_free(&found);
+    return failed ? -1 : 0;
+}
+
 static int find_hand(photo_job *job, gr_error *err)
 {
-    if (!job->has_hand) {
-        if (gr_image_new(&job->hand, job->camera.width, job->camera.height, 1, err) < 0)
-            return -1;
-        return gr_cut_out_hand(&job->hand, &job->view, job->standin, outline_doubt(job), err);
-    }
+    if (!job->has_hand)
+        return cut_hand(job, err);
     if (shrink_layer(&job->hand, gr_sample_binary(job->sample, "hand", err), job, err) < 0)
         return -1;
     gr_standin_aim_arm(job->standin, &job->hand);

@@ -1,5 +1,5 @@
 /* Cutting a hand out of its photo. The stand-in says where it roughly is, and so what colours it
- * and its surroundings have; those and the photo's edges settle the outline. */
+ * and its surroundings have; those, a model's guess and the photo's edges settle the outline. */
 #include "joints_edges.h"
 
 #include <stdlib.h>
@@ -9,9 +9,12 @@ enum { LEVELS = 16, HUES = 32, COLORS = LEVELS * HUES * HUES };
 
 /* Millimetres from the stand-in, past which the photo is not looked at. */
 #define SURROUNDINGS 70.0f
+/* The log odds that a model's certainty adds or takes. Colour gives up to 5. */
+#define MODEL_ODDS 4.0f
 
 typedef struct {
     hand_view *view;
+    const gr_image *guess;
     uint16_t *colors; /* each pixel's bin */
     gr_map outside;   /* millimetres from the stand-in's outline; negative inside */
     gr_map limb;      /* 1 if the nearest part of it is the arm, and else 0 */
@@ -106,6 +109,7 @@ static void decide(gr_image *hand, cutter *cut, float doubt)
     for (size_t i = 0; i < area; i++) {
         float odds = ((float)cut->skin.pixels[i] - 128) / 16 +
                      odds_of_place(cut->outside.values[i], cut->limb.values[i] > 0, doubt);
+        odds += cut->guess ? MODEL_ODDS * ((float)cut->guess->pixels[i] / 127.5f - 1) : 0;
         view->values.values[i] = odds;
         view->costs.values[i] = 4 * GR_MAX(sure - fabsf(odds), 0.0f);
     }
@@ -152,14 +156,15 @@ static int cut_out(gr_image *hand, cutter *cut, gr_standin *standin, float doubt
     return 0;
 }
 
-int gr_cut_out_hand(gr_image *hand, hand_view *view, gr_standin *standin, float doubt,
-                    gr_error *err)
+int gr_cut_out_hand(gr_image *hand, hand_view *view, gr_standin *standin, const gr_image *guess,
+                    float doubt, gr_error *err)
 {
     int width = hand->width, height = hand->height, status = -1;
     cutter *cut = gr_alloc(1, sizeof *cut, err);
     if (!cut)
         return -1;
     cut->view = view;
+    cut->guess = guess;
     cut->colors = gr_alloc(gr_image_area(hand), sizeof *cut->colors, err);
     if (cut->colors && gr_map_new(&cut->outside, width, height, err) == 0 &&
         gr_map_new(&cut->limb, width, height, err) == 0 &&

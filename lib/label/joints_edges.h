@@ -25,9 +25,10 @@ void gr_distance_to_change(hand_view *view, float most);
 
 /* `doubt` is how many millimetres the stand-in's outlines may be off. */
 
-/* Cuts the hand and bare arm out of the photo, and leaves the stand-in drawn in the view. */
-int gr_cut_out_hand(gr_image *hand, hand_view *view, gr_standin *standin, float doubt,
-                    gr_error *err);
+/* Cuts the hand and bare arm out of the photo, and leaves the stand-in drawn in the view. `guess`
+ * is a model's probability of hand, as 0..255, or NULL. */
+int gr_cut_out_hand(gr_image *hand, hand_view *view, gr_standin *standin, const gr_image *guess,
+                    float doubt, gr_error *err);
 /* Gives depth to the hand's pixels that the stand-in missed, if they are near it. */
 void gr_extend_depth(hand_view *view, const gr_image *hand);
 /* Sets `front` to 255 where the hand is before the object, with the boundary moved from where depth

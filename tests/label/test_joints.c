@@ -76,8 +76,9 @@ static score run(trial how)
     uint64_t first = how.large ? 5 : 0;
     studio in =
         open_studio((gr_synth_options){.seed = 41, .width = size, .height = size, .depth = true});
+    gr_label_model *model = gr_label_model_new("models/hand.safetensors", &err);
     gr_joint_labeller *labeller =
-        gr_joint_labeller_new(&(gr_joint_label_options){.joints = "own"}, &err);
+        gr_joint_labeller_new(&(gr_joint_label_options){.joints = "own", .model = model}, &err);
     assert_non_null(labeller);
     score total = {0};
     for (int i = 0; i < count; i++) {
@@ -98,6 +99,7 @@ static score run(trial how)
         gr_image_free(&true_hand);
     }
     gr_joint_labeller_free(labeller);
+    gr_label_model_free(model);
     close_studio(&in);
     total.odsc /= total.labelled;
     total.hand_iou /= total.labelled;
@@ -125,7 +127,7 @@ static void the_hand_is_cut_from_the_photo(void **state)
 {
     (void)state;
     score got = run((trial){.across = 0.002f, .along = 0.008f, .cut_hand = true});
-    assert_true(got.labelled >= 0.98 * samples && got.odsc > 0.85 && got.hand_iou > 0.88);
+    assert_true(got.labelled >= 0.98 * samples && got.odsc > 0.85 && got.hand_iou > 0.92);
 }
 
 static void a_placed_object_is_labelled_as_the_true_hand_would_hide_it(void **state)
