@@ -4,6 +4,8 @@
  */
 #include "diffusion.h"
 
+#include "base/tasks.h"
+
 #include <stdlib.h>
 
 enum { PER_OCTAVE = 4, RESPONSES = 3, WORK_PLANES = 5 };
@@ -112,21 +114,19 @@ static int lay_out(evolution *state, gr_error *err)
 }
 
 /* The eighth rounds the packed samples, and keeps black from fading into slow, subnormal floats. */
-static void read_rows(void *context, int task, int thread)
+static void read_row(void *context, int y, int thread)
 {
     const evolution *state = context;
     const gr_image *image = state->work->image;
     int width = image->width, stride = gr_plane_stride(width);
     gr_image grey = {width, 1, 1,
                      (uint8_t *)(state->scratch + (size_t)thread * state->scratch_size)};
-    for (int y = task * GR_BAND_ROWS; y < GR_MIN((task + 1) * GR_BAND_ROWS, image->height); y++) {
-        gr_image_convert(&grey, &(gr_image){width, 1, image->channels, gr_image_at(image, 0, y)});
-        float *restrict row = state->dx + (ptrdiff_t)y * stride;
-        for (int x = 0; x < width; x++)
-            row[x] = (float)grey.pixels[x] + 0.125f;
-        for (int x = width; x < GR_ROUND_UP(width, 16); x++)
-            row[x] = 0;
-    }
+    gr_image_convert(&grey, &(gr_image){width, 1, image->channels, gr_image_at(image, 0, y)});
+    float *restrict row = state->dx + (ptrdiff_t)y * stride;
+    for (int x = 0; x < width; x++)
+        row[x] = (float)grey.pixels[x] + 0.125f;
+    for (int x = width; x < GR_ROUND_UP(width, 16); x++)
+        row[x] = 0;
 }
 
 /* The gradient that 70% of the pixels are under, leaving out those that have none. */
@@ -209,7 +209,7 @@ int gr_detect_kaze(gr_features *out, gr_detection *work, gr_error *err)
         return -1;
     gr_stack *stack = &work->stack;
     const gr_level *first = stack->levels;
-    gr_pool_run(work->pool, GR_DIV_UP(first->height, GR_BAND_ROWS), read_rows, &state);
+    gr_pool_rows(work->pool, first->height, GR_BAND_ROWS, read_row, &state);
     run(&state, GR_BEST(gr_plane_blur),
         (gr_plane_pass){first, state.picture, NULL, state.dx, NULL, GR_FIRST_SIGMA});
     state.contrast = measure_contrast(state.picture, first);

@@ -1,6 +1,8 @@
 /* Peaks of a score, in place and in scale, to a fraction of a pixel and of a level. */
 #include "stages.h"
 
+#include "base/tasks.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -114,7 +116,6 @@ static bool place_in_scale(gr_peak *peak, const gr_stack *stack)
 typedef struct {
     int level, top, bottom;
     gr_peaks found;
-    gr_error error;
 } band;
 
 typedef struct {
@@ -123,7 +124,7 @@ typedef struct {
     band *bands;
 } scanning;
 
-static void scan_band(void *context, int index, int thread)
+static int scan_band(void *context, int index, int thread, gr_error *err)
 {
     (void)thread;
     const scanning *job = context;
@@ -132,10 +133,12 @@ static void scan_band(void *context, int index, int thread)
     int (*row_peaks)(uint16_t *, const gr_level *, int, float) = GR_BEST(gr_row_peaks);
     uint16_t columns[GR_MAX_SIDE / 2 + 2]; /* peaks never touch */
     gr_peaks found = {0};
+    int rc = 0;
     for (int y = b->top; y < b->bottom; y++) {
         int count = row_peaks(columns, level, y, job->scan.floor);
-        if (gr_reserve(&found.items, &found.capacity, found.count + (size_t)GR_MAX(count, 256),
-                       sizeof *found.items, &b->error) < 0)
+        rc = gr_reserve(&found.items, &found.capacity, found.count + (size_t)GR_MAX(count, 256),
+                        sizeof *found.items, err);
+        if (rc < 0)
             break;
         for (int i = 0; i < count; i++) {
             gr_peak *peak = &found.items[found.count];
@@ -148,12 +151,11 @@ static void scan_band(void *context, int index, int thread)
         }
     }
     b->found = found;
+    return rc;
 }
 
 static int append(gr_peaks *peaks, const band *b, gr_error *err)
 {
-    if (b->error.message[0])
-        return gr_fail(err, "%s", b->error.message);
     if (gr_reserve(&peaks->items, &peaks->capacity, peaks->count + b->found.count + 1,
                    sizeof *peaks->items, err) < 0)
         return -1;
@@ -169,13 +171,13 @@ int gr_peaks_scan(gr_peaks *peaks, const gr_stack *stack, gr_scan scan, gr_pool 
     scanning job = {stack, scan, gr_alloc((size_t)most, sizeof *job.bands, err)};
     if (!job.bands)
         return -1;
-    int count = 0, rc = 0;
+    int count = 0;
     for (int i = scan.first; i < scan.first + scan.count; i++) {
         int end = stack->levels[i].height - stack->levels[i].margin;
         for (int top = stack->levels[i].margin; top < end; top += GR_BAND_ROWS)
             job.bands[count++] = (band){.level = i, top, GR_MIN(top + GR_BAND_ROWS, end)};
     }
-    gr_pool_run(pool, count, scan_band, &job);
+    int rc = gr_pool_try(pool, count, scan_band, &job, err);
     for (int i = 0; i < count; i++) {
         rc = rc < 0 ? rc : append(peaks, &job.bands[i], err);
         free(job.bands[i].found.items);

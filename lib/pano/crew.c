@@ -1,17 +1,11 @@
 #include "crew.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
-
 typedef struct {
     const gr_crew *crew;
     const char *stage;
     int count;
-    gr_crew_task *task;
+    gr_fallible_task *task;
     void *context;
-    atomic_int first_failed;
-    pthread_mutex_t lock;
-    gr_error *err;
 } step;
 
 int gr_crew_tell(const gr_crew *crew, const char *stage, int64_t done, int64_t total, gr_error *err)
@@ -22,28 +16,17 @@ int gr_crew_tell(const gr_crew *crew, const char *stage, int64_t done, int64_t t
     return gr_fail(err, "it was cancelled");
 }
 
-static void run_one(void *context, int index, int thread)
+static int run_one(void *context, int index, int thread, gr_error *err)
 {
-    step *s = context;
-    gr_error err;
-    if (index > s->first_failed)
-        return;
+    const step *s = context;
     /* Thread 0 is the caller's. */
-    if ((thread || gr_crew_tell(s->crew, s->stage, index, s->count, &err) == 0) &&
-        s->task(s->context, index, thread, &err) == 0)
-        return;
-    pthread_mutex_lock(&s->lock);
-    if (index < s->first_failed) {
-        s->first_failed = index;
-        *s->err = err;
-    }
-    pthread_mutex_unlock(&s->lock);
+    if (!thread && gr_crew_tell(s->crew, s->stage, index, s->count, err) < 0)
+        return -1;
+    return s->task(s->context, index, thread, err);
 }
 
-int gr_crew_run(const gr_crew *crew, const char *stage, int count, gr_crew_task *task,
+int gr_crew_run(const gr_crew *crew, const char *stage, int count, gr_fallible_task *task,
                 void *context, gr_error *err)
 {
-    step s = {crew, stage, count, task, context, count, PTHREAD_MUTEX_INITIALIZER, err};
-    gr_pool_run(crew->pool, count, run_one, &s);
-    return s.first_failed < count ? -1 : 0;
+    return gr_pool_try(crew->pool, count, run_one, &(step){crew, stage, count, task, context}, err);
 }

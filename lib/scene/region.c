@@ -86,21 +86,3 @@ void gr_region_paste(gr_image *frame, const gr_image *part, gr_rect box)
                    (size_t)count * (size_t)frame->channels);
     }
 }
-
-typedef struct {
-    gr_task *task;
-    void *context;
-    int rows;
-} row_job;
-
-static void run_band(void *context, int band, int thread)
-{
-    const row_job *job = context;
-    for (int y = band * BAND_ROWS; y < GR_MIN((band + 1) * BAND_ROWS, job->rows); y++)
-        job->task(job->context, y, thread);
-}
-
-void gr_run_rows(gr_pool *pool, int rows, gr_task *task, void *context)
-{
-    gr_pool_run(pool, GR_DIV_UP(rows, BAND_ROWS), run_band, &(row_job){task, context, rows});
-}

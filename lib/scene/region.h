@@ -2,6 +2,7 @@
 #ifndef GRABAR_SCENE_REGION_H
 #define GRABAR_SCENE_REGION_H
 
+#include "base/tasks.h"
 #include "flow/plane.h"
 
 #include <grabar/image.h>
@@ -17,8 +18,10 @@ int gr_region_copy(gr_image *out, const gr_image *in, gr_rect box, gr_error *err
 /* Of a box that goes more than once round, only the middle is put back. */
 void gr_region_paste(gr_image *frame, const gr_image *part, gr_rect box);
 
-/* Runs `task` on each row. The BAND_ROWS rows of a band go to one thread. */
-void gr_run_rows(gr_pool *pool, int rows, gr_task *task, void *context);
+static inline void gr_run_rows(gr_pool *pool, int rows, gr_task *task, void *context)
+{
+    gr_pool_rows(pool, rows, BAND_ROWS, task, context);
+}
 
 /* `share` is of 256. Two channels at a time have room in a word. */
 static inline uint32_t mix_pixels(uint32_t a, uint32_t b, uint32_t share)

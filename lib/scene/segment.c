@@ -1,10 +1,10 @@
 /* Segmenting a frame. The samples are averaged at the net's own resolution; the logarithm of their
  * mean is then enlarged to the frame, as the logits were in training. */
+#include "base/tasks.h"
 #include "nn/kernels.h"
 #include "nn/ops/bilinear.h"
 
 #include <grabar/scene.h>
-#include <grabar/space.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -111,17 +111,15 @@ static int prepare(gr_scene_segmenter *s, const gr_image *frame, bool wraps, gr_
     return 0;
 }
 
-static void fill_input(void *context, int band, int thread)
+static void fill_input(void *context, int y, int thread)
 {
     (void)thread;
     const gr_scene_segmenter *s = context;
     ptrdiff_t width = s->small.width, margin = s->margin;
-    for (int y = band * BAND; y < GR_MIN((band + 1) * BAND, s->small.height); y++) {
-        float *row = s->input + 3 * (y * (width + 2 * margin) + margin);
-        gr_rgb_features(row, gr_image_at(&s->small, 0, y), width);
-        memcpy(row - 3 * margin, row + 3 * (width - margin), 3 * margin * sizeof *row);
-        memcpy(row + 3 * width, row, 3 * margin * sizeof *row);
-    }
+    float *row = s->input + 3 * (y * (width + 2 * margin) + margin);
+    gr_rgb_features(row, gr_image_at(&s->small, 0, y), width);
+    memcpy(row - 3 * margin, row + 3 * (width - margin), 3 * margin * sizeof *row);
+    memcpy(row + 3 * width, row, 3 * margin * sizeof *row);
 }
 
 static float *summary_row(const gr_scene_segmenter *s, int y)
@@ -155,25 +153,22 @@ static void conclude_row(const gr_scene_segmenter *s, float *row, float *spare)
     s->kernels.logarithm(row, row, classes * width);
 }
 
-static void add_sample(void *context, int task, int thread)
+static void add_sample(void *context, int y, int thread)
 {
     const gr_scene_segmenter *s = context;
     ptrdiff_t width = s->logits.width, classes = s->logits.channels;
     float *shares = s->scratch + thread * s->scratch_size, *squares = shares + classes * width;
-    for (int y = task * LEAST_ROWS; y < GR_MIN((task + 1) * LEAST_ROWS, s->logits.height); y++) {
-        float *row = summary_row(s, y);
-        for (ptrdiff_t k = 0; k < classes; k++)
-            memcpy(shares + k * width,
-                   gr_run_output(s->run, 0) + (k * s->logits.height + y) * width,
-                   width * sizeof *shares);
-        s->kernels.softmax(shares, shares, width, (int)classes, 1);
-        if (s->planes > classes)
-            s->kernels.summarise(squares + width, squares, shares, width, (int)classes);
-        s->kernels.mix(row, s->sample ? row : shares, s->sample ? 1 : 0, shares,
-                       1 / (float)s->options.samples, s->planes * width);
-        if (s->sample == s->options.samples - 1)
-            conclude_row(s, row, shares);
-    }
+    float *row = summary_row(s, y);
+    for (ptrdiff_t k = 0; k < classes; k++)
+        memcpy(shares + k * width, gr_run_output(s->run, 0) + (k * s->logits.height + y) * width,
+               width * sizeof *shares);
+    s->kernels.softmax(shares, shares, width, (int)classes, 1);
+    if (s->planes > classes)
+        s->kernels.summarise(squares + width, squares, shares, width, (int)classes);
+    s->kernels.mix(row, s->sample ? row : shares, s->sample ? 1 : 0, shares,
+                   1 / (float)s->options.samples, s->planes * width);
+    if (s->sample == s->options.samples - 1)
+        conclude_row(s, row, shares);
 }
 
 static void widen(const gr_scene_segmenter *s, float *to, int y)
@@ -241,14 +236,14 @@ int gr_segment(gr_scene_segmenter *segmenter, const gr_image *frame, bool wraps,
         gr_segmentation_free(out);
         return -1;
     }
-    gr_pool_run(s->pool, GR_DIV_UP(s->small.height, BAND), fill_input, s);
+    gr_pool_rows(s->pool, s->small.height, BAND, fill_input, s);
     gr_rng rng = gr_rng_make(s->options.seed, 0);
     for (s->sample = 0; s->sample < s->options.samples; s->sample++) {
         if (s->sample)
             gr_run_resample(s->run, gr_rng_next(&rng), s->pool);
         else
             gr_run_forward(s->run, s->input, gr_rng_next(&rng), s->pool);
-        gr_pool_run(s->pool, GR_DIV_UP(s->logits.height, LEAST_ROWS), add_sample, s);
+        gr_pool_rows(s->pool, s->logits.height, LEAST_ROWS, add_sample, s);
     }
     s->out = out;
     gr_pool_run(s->pool, GR_DIV_UP(s->height, BAND), decide_band, s);
@@ -261,27 +256,4 @@ void gr_segmentation_free(gr_segmentation *segmentation)
         return;
     gr_image_free(&segmentation->classes);
     gr_image_free(&segmentation->uncertainty);
-}
-
-static int64_t column_difference(const gr_image *frame, int a, int b)
-{
-    int64_t sum = 0;
-    for (int y = 0; y < frame->height; y++)
-        for (int c = 0; c < frame->channels; c++)
-            sum += abs(gr_image_at(frame, a, y)[c] - gr_image_at(frame, b, y)[c]);
-    return sum;
-}
-
-int gr_sample_wraps(gr_sample *sample, const gr_image *frame, gr_error *err)
-{
-    gr_camera camera;
-    int known = gr_sample_camera(sample, frame->width, frame->height, &camera, err);
-    if (known)
-        return known < 0 ? -1 : camera.model == GR_EQUIRECTANGULAR;
-    if (frame->width != 2 * frame->height)
-        return 0;
-    /* No more of a step than a degree makes on either side of it. */
-    int last = frame->width - 1, near = GR_MIN(GR_MAX(frame->width / 360, 2), last);
-    return column_difference(frame, 0, last) <=
-           column_difference(frame, 0, near) + column_difference(frame, last - near, last);
 }

@@ -1,6 +1,8 @@
 /* Counting a dataset's labels, and the class weights that follow from the counts. */
 #include "segment_feed.h"
 
+#include "base/tasks.h"
+
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -10,8 +12,7 @@ typedef struct {
     gr_census *census;
     const gr_dataset *samples;
     pthread_mutex_t lock;
-    size_t table_sample, failed_sample; /* the first with a table; the first that is bad */
-    gr_error *err;
+    size_t table_sample; /* the first with a table */
 } counting;
 
 void gr_count_ids(int64_t counts[GR_CLASS_IDS], const gr_image *classes)
@@ -50,29 +51,25 @@ static void add_counts(gr_census *census, size_t index, const int64_t *counts, s
     }
 }
 
-static void count_sample(void *context, int index, int thread)
+static int count_sample(void *context, int index, int thread, gr_error *err)
 {
     (void)thread;
     counting *c = context;
-    gr_error err;
     gr_classes table;
     int64_t counts[GR_CLASS_IDS];
-    gr_sample *sample = gr_dataset_load(c->samples, index, &err);
-    const gr_image *classes = sample ? gr_sample_grey(sample, "classes", &err) : NULL;
-    int rc = classes ? gr_sample_classes(sample, "classes", &table, &err) : -1;
+    gr_sample *sample = gr_dataset_load(c->samples, index, err);
+    const gr_image *classes = sample ? gr_sample_grey(sample, "classes", err) : NULL;
+    int rc = classes ? gr_sample_classes(sample, "classes", &table, err) : -1;
     if (rc >= 0)
         gr_count_ids(counts, classes);
     pthread_mutex_lock(&c->lock);
     if (rc > 0)
-        rc = add_table(c, index, &table, &err);
-    if (rc == 0) {
+        rc = add_table(c, index, &table, err);
+    if (rc == 0)
         add_counts(c->census, index, counts, gr_image_area(classes));
-    } else if ((size_t)index < c->failed_sample) {
-        c->failed_sample = index;
-        *c->err = err;
-    }
     pthread_mutex_unlock(&c->lock);
     gr_sample_free(sample);
+    return rc;
 }
 
 int gr_census_take(gr_census *out, const gr_dataset *samples, gr_pool *pool, gr_error *err)
@@ -86,13 +83,14 @@ int gr_census_take(gr_census *out, const gr_dataset *samples, gr_pool *pool, gr_
                            "sample '%s' has no %s layer; a scene model needs image and classes",
                            gr_dataset_key(samples, i / 2), layer);
     }
-    counting c = {out, samples, PTHREAD_MUTEX_INITIALIZER, .failed_sample = count, .err = err};
-    gr_pool_run(pool, (int)count, count_sample, &c);
+    counting c = {out, samples, PTHREAD_MUTEX_INITIALIZER, 0};
+    if (gr_pool_try(pool, (int)count, count_sample, &c, err) < 0)
+        return -1;
     int64_t all = 0;
     for (int id = 0; id < GR_CLASS_IDS; id++)
         all += out->pixels[id];
     out->side = sqrt((double)all / (double)GR_MAX(count, 1));
-    return c.failed_sample < count ? -1 : 0;
+    return 0;
 }
 
 int gr_census_check(const gr_census *census, const gr_dataset *samples,

@@ -94,11 +94,4 @@ void gr_view_put_panorama(FILE *out, const gr_view_panorama *panorama);
 int gr_view_put_marks(FILE *out, const gr_viewer *viewer, const gr_view_panorama *panorama,
                       int detector, int level, gr_error *err);
 
-static inline int gr_view_tell(gr_pano_watch watch, const char *stage, int64_t done, int64_t total,
-                               gr_error *err)
-{
-    bool goes_on = !watch.progress || watch.progress(watch.context, stage, done, total);
-    return goes_on ? 0 : gr_fail(err, "cancelled");
-}
-
 #endif

@@ -1,6 +1,8 @@
 /* Panoramas on demand, and the detections on them. */
 #include "viewer.h"
 
+#include "pano/crew.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -72,7 +74,7 @@ static int add_frames(gr_stitcher *stitcher, gr_viewer *viewer, const size_t *fr
                       gr_pano_watch watch, gr_error *err)
 {
     for (int i = 0; i < count; i++) {
-        if (gr_view_tell(watch, "reading", i, count, err) < 0)
+        if (gr_crew_tell(&(gr_crew){.watch = watch}, "reading", i, count, err) < 0)
             return -1;
         gr_sample *sample = gr_footage_load(viewer->options.footage, frames[i], err);
         if (!sample)

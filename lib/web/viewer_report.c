@@ -1,6 +1,7 @@
 /* The page with all that it would ask the server for: the whole timeline, the panoramas that have
  * been made, and the pictures of some frames. */
 #include "pages.h"
+#include "pano/crew.h"
 #include "viewer.h"
 
 #include <stdarg.h>
@@ -79,7 +80,8 @@ static int pack_pictures(FILE *out, gr_viewer *viewer, const bool *chosen, gr_pa
     for (size_t i = 0; i < count; i++) {
         gr_draft d;
         if (chosen[i] &&
-            (gr_view_tell(watch, "packing", done++, total, err) < 0 || gr_draft_open(&d, err) < 0 ||
+            (gr_crew_tell(&(gr_crew){.watch = watch}, "packing", done++, total, err) < 0 ||
+             gr_draft_open(&d, err) < 0 ||
              pack(out, &d, gr_view_put_frame(d.out, viewer, i, true, err), err, "frames/%zu", i)))
             return -1;
     }
