@@ -1,6 +1,7 @@
 /* Which record belongs to each frame: by the picture's name or id, by number, or by time. */
 #include "log.h"
 
+#include "base/median.h"
 #include "sample/names.h"
 
 #include <ctype.h>
@@ -350,11 +351,6 @@ static int by_number_in_name(pairing *p, gr_error *err)
     return rc;
 }
 
-static int by_value(const void *a, const void *b)
-{
-    return GR_ORDER(*(const double *)a, *(const double *)b);
-}
-
 /* The median interval between records, or 0. */
 static int usual_interval(double *out, const gr_box_log *log, gr_error *err)
 {
@@ -365,8 +361,7 @@ static int usual_interval(double *out, const gr_box_log *log, gr_error *err)
     for (const gr_box_record *r = log->records + 1; r < log->records + log->record_count; r++)
         if (r->at.clip == r[-1].at.clip)
             gaps[count++] = r->at.time - r[-1].at.time;
-    qsort(gaps, count, sizeof *gaps, by_value);
-    *out = gaps[count / 2];
+    *out = gr_median_of(gaps, count);
     free(gaps);
     return 0;
 }

@@ -3,6 +3,9 @@
  * only those sums are carried to the unknowns. A frame's map M moves to M (I + sum x_k B_k). */
 #include "adjust.h"
 
+#include "base/median.h"
+#include "system.h"
+
 #include <stdlib.h>
 #include <string.h>
 

@@ -2,6 +2,8 @@
  * a moving thing does not sway, and the logarithms of the gains are fitted to all of them. */
 #include "sketch.h"
 
+#include "system.h"
+
 #include <stdlib.h>
 
 enum {

@@ -5,6 +5,8 @@
  * both better and tame; the rotations are otherwise bent a little, to take up parallax. */
 #include "adjust.h"
 
+#include "base/median.h"
+
 #include <stdlib.h>
 
 #define USUAL_FOCAL 0.87 /* a field of view of 60 degrees */

@@ -1,5 +1,7 @@
 /* The graph cut, the banded solver and the pixel kernels, each against a plain reference. */
+#include "base/median.h"
 #include "pano/cut.h"
+#include "pano/system.h"
 #include "pano/warp.h"
 #include "scenes.h"
 
