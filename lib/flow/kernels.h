@@ -28,6 +28,11 @@ typedef struct {
     int reach;
 } gr_filter;
 
+/* Runs one kernel over the rows of `filter.out`. */
+void gr_filter_run(gr_pool *pool, gr_band_task *kernel, gr_filter filter);
+/* A light blur, by way of a spare plane: the two change places. */
+void gr_filter_soften(gr_pool *pool, gr_plane *plane, gr_plane *spare, int reach);
+
 /* From `frame`. */
 GR_DECLARE_BAND_TASK(gr_filter_grey);
 /* By the taps `amount`, 1 - 2 `amount`, `amount`, which lie `reach` apart, in both directions. */

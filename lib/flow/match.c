@@ -78,15 +78,6 @@ static void pack(const void *context, int first, int end)
     }
 }
 
-static void blur(describing *d, int which, int reach, gr_pool *pool)
-{
-    gr_plane in = d->planes[which], out = d->planes[GR_PATCH_PLANES - 1];
-    gr_filter_run(pool, GR_BEST(gr_filter_blur),
-                  (gr_filter){out, in, .amount = 0.3f, .reach = reach});
-    d->planes[which] = out;
-    d->planes[GR_PATCH_PLANES - 1] = in;
-}
-
 void gr_patches_describe(const gr_patches *out, const gr_plane *grey, float *room, gr_pool *pool)
 {
     describing d = {.out = out, .grey = grey};
@@ -95,8 +86,8 @@ void gr_patches_describe(const gr_patches *out, const gr_plane *grey, float *roo
                                   out->height, out->wraps);
     gr_each_band(pool, out->height, GR_LEAST_BAND, rectify, &d);
     for (int i = 0; i < 5; i++)
-        blur(&d, i, 1, pool);
-    blur(&d, 4, 2, pool);
+        gr_filter_soften(pool, &d.planes[i], &d.planes[GR_PATCH_PLANES - 1], 1);
+    gr_filter_soften(pool, &d.planes[4], &d.planes[GR_PATCH_PLANES - 1], 2);
     gr_each_band(pool, out->height + 2 * REACH, GR_LEAST_BAND, pack, &d);
 }
 

@@ -6,11 +6,6 @@
 enum { STEPS_PER_PASS = 6 };
 _Static_assert(2 * STEPS_PER_PASS <= GR_LEAST_BAND, "seams must not meet");
 
-void gr_filter_run(gr_pool *pool, gr_band_task *kernel, gr_filter filter)
-{
-    gr_each_band(pool, filter.out.height, GR_LEAST_BAND, kernel, &filter);
-}
-
 static void run(gr_pool *pool, gr_band_task *kernel, const gr_tvl1 *state)
 {
     gr_each_band(pool, state->flow[0].height, GR_LEAST_BAND, kernel, state);

@@ -6,9 +6,6 @@
 
 enum { GR_TVL1_PLANES = 11 };
 
-/* Runs one kernel over the rows of `filter.out`. */
-void gr_filter_run(gr_pool *pool, gr_band_task *kernel, gr_filter filter);
-
 /* `start` is two padded planes of any size, in their own pixels, or NULL for no motion. `room`
  * holds GR_TVL1_PLANES planes of the size of level 0. */
 void gr_tvl1_solve(const gr_flow *out, const gr_level *from, const gr_level *to, int levels,

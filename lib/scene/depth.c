@@ -2,7 +2,6 @@
  * look back. Its depth adds the look forward, which is not carried on, as the next frame's look
  * back is the same evidence. */
 #include "egomotion.h"
-#include "flow/tvl1.h"
 #include "likeness.h"
 
 #include <stdlib.h>

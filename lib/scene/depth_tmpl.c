@@ -3,6 +3,7 @@
 #include "depth_kernels.h"
 
 #include "flow/lanes.h"
+#include "geom/vec3.h"
 
 /* What makes up the expected error of a measurement. */
 #define FLOW_NOISE 0.25f     /* pixels */
@@ -22,28 +23,8 @@
 #define MOST_GRAIN 3.0f
 
 typedef struct {
-    vf x, y, z;
-} vf3;
-
-typedef struct {
     vf nearness, variance;
 } estimate;
-
-INLINE vf dot(vf3 a, vf3 b)
-{
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
-INLINE vf3 splat3(gr_vec3 a)
-{
-    return (vf3){vf_splat(a.x), vf_splat(a.y), vf_splat(a.z)};
-}
-
-INLINE vf3 along(vf3 from, vf3 direction, vf amount)
-{
-    return (vf3){from.x + direction.x * amount, from.y + direction.y * amount,
-                 from.z + direction.z * amount};
-}
 
 /* Four lanes' worth of floats to a lane, pulled apart. */
 INLINE void unzip(vf out[4], const void *quads)
@@ -105,14 +86,14 @@ INLINE estimate unless(vi unknown, estimate e)
 INLINE estimate measure(vf3 r, vf3 s, gr_vec3 place, vf pixel, vf round_trip, vf likeness,
                         bool has_poles)
 {
-    vf3 c = splat3(place);
-    vf ahead = dot(c, r), cosine = dot(s, r);
-    vf3 aside = along(c, r, -ahead), moved = along(s, r, -cosine);
-    vf base2 = dot(aside, aside) + 1e-12f, base = vf_sqrt(base2), per_base = 1 / base;
-    vf parallax = -dot(moved, aside) * per_base, span = cosine * base + parallax * ahead;
+    vf3 c = vf3_splat(place);
+    vf ahead = vf3_dot(c, r), cosine = vf3_dot(s, r);
+    vf3 aside = vf3_along(c, r, -ahead), moved = vf3_along(s, r, -cosine);
+    vf base2 = vf3_dot(aside, aside) + 1e-12f, base = vf_sqrt(base2), per_base = 1 / base;
+    vf parallax = -vf3_dot(moved, aside) * per_base, span = cosine * base + parallax * ahead;
     vf per_span = 1 / vf_max(span, vf_splat(1e-6f)), nearness = parallax * per_span;
     /* Motion across the plane of travel is error, or a thing that moves. */
-    vf across2 = vf_max(dot(moved, moved) - parallax * parallax, (vf){0});
+    vf across2 = vf_max(vf3_dot(moved, moved) - parallax * parallax, (vf){0});
     vf angle2 = pixel * pixel * (FLOW_NOISE * FLOW_NOISE + round_trip) + across2;
     vf gain = vf_max(base2 * per_span * per_span, vf_splat(1)) * per_base;
     vf doubt = UNLIKE_SHARE * (1 - likeness) / vf_max(likeness - GR_UNLIKE, vf_splat(1e-6f));
@@ -129,15 +110,15 @@ INLINE estimate measure(vf3 r, vf3 s, gr_vec3 place, vf pixel, vf round_trip, vf
  * moved, and is dropped. */
 INLINE estimate advance(estimate old, vf3 r, vf3 s, gr_vec3 place, vf pixel, vf round_trip)
 {
-    vf3 point = along(s, splat3(place), old.nearness);
-    vf length2 = dot(point, point) + 1e-6f, shrink2 = 1 / length2;
-    vf3 miss = along(point, r, -dot(point, r));
+    vf3 point = vf3_along(s, vf3_splat(place), old.nearness);
+    vf length2 = vf3_dot(point, point) + 1e-6f, shrink2 = 1 / length2;
+    vf3 miss = vf3_along(point, r, -vf3_dot(point, r));
     vf nearness = old.nearness * vf_sqrt(shrink2), step = nearness * gr_length(place);
     vf slack2 = 4 * pixel * pixel + 9 * old.variance * gr_dot(place, place) + 0.1f * step * step;
     vf drift = nearness * step * DRIFT;
     vf variance = old.variance * shrink2 * shrink2 + drift * drift;
     return unless(
-        ~((round_trip >= 0) & (dot(miss, miss) < slack2) & (variance < GR_NO_IDEA / 1e3f)),
+        ~((round_trip >= 0) & (vf3_dot(miss, miss) < slack2) & (variance < GR_NO_IDEA / 1e3f)),
         (estimate){nearness, variance});
 }
 
@@ -178,9 +159,9 @@ static void triangulate_run(const gr_triangulation *t, int first, int y)
         if (t->flow) {
             unzip(seen, ends.sights + i);
             vf3 r = {own[0], own[1], own[2]};
-            vf3 s =
-                along(along(along((vf3){0}, splat3(other.x), seen[0]), splat3(other.y), seen[1]),
-                      splat3(other.z), seen[2]);
+            vf3 s = vf3_along(vf3_along(vf3_along((vf3){0}, vf3_splat(other.x), seen[0]),
+                                        vf3_splat(other.y), seen[1]),
+                              vf3_splat(other.z), seen[2]);
             vf round_trip = vf_load(ends.round_trip + i);
             if (t->belief)
                 e = advance(e, r, s, other.origin, own[3], most > 1 ? round_trip : vf_splat(-1));

@@ -1,7 +1,5 @@
 #include "likeness.h"
 
-#include "flow/tvl1.h"
-
 #include <string.h>
 
 /* The grain that rounding to 8 bits alone leaves, in grey levels. */
@@ -103,23 +101,14 @@ static void divide(const void *context, int first, int end)
     }
 }
 
-static void blur(gr_plane *plane, gr_plane *spare, int reach, gr_pool *pool)
-{
-    gr_plane in = *plane;
-    gr_filter_run(pool, GR_BEST(gr_filter_blur),
-                  (gr_filter){*spare, in, .amount = 0.3f, .reach = reach});
-    *plane = *spare;
-    *spare = in;
-}
-
 static void correlate(comparing job, int windows)
 {
     gr_comparison *c = &job.of;
     gr_each_band(c->pool, c->spare.height, GR_LEAST_BAND, compare, &job);
     for (int reach = 1; reach <= windows; reach++) {
         job.first = reach == 1;
-        blur(&c->product, &c->spare, reach, c->pool);
-        blur(&c->power, &c->spare, reach, c->pool);
+        gr_filter_soften(c->pool, &c->product, &c->spare, reach);
+        gr_filter_soften(c->pool, &c->power, &c->spare, reach);
         gr_each_band(c->pool, c->spare.height, GR_LEAST_BAND, divide, &job);
     }
 }
@@ -220,7 +209,7 @@ static void change_cells(const void *context, int first, int end)
 void gr_measure_change(const gr_comparison *c, gr_plane change, gr_plane spare)
 {
     gr_each_band(c->pool, c->likeness.height, GR_LEAST_BAND, change_cells, &(changing){c, spare});
-    blur(&spare, &change, 1, c->pool);
+    gr_filter_soften(c->pool, &spare, &change, 1);
 }
 
 void gr_clear_unchanged(const gr_map *depth, const gr_plane *change)
