@@ -1,6 +1,8 @@
 /* From a gadget's parts and the state of its controls to one mesh. */
 #include "gadget_body.h"
 
+#include "mesh.h"
+
 #include <string.h>
 
 gr_pose gr_pose_of(gr_vec3 at, gr_vec3 degrees)
@@ -46,21 +48,14 @@ typedef struct {
 
 static int add_mesh(gr_mesh *mesh, const gr_mesh *more, gr_vertex paint, gr_error *err)
 {
-    if (gr_mesh_reserve(mesh, more->vertex_count, more->triangle_count, err) < 0)
+    const gr_pose unmoved = gr_pose_at(gr_v3(0, 0, 0));
+    size_t first = mesh->vertex_count;
+    if (gr_mesh_add(mesh, more, &unmoved, err) < 0)
         return -1;
-    uint32_t first = (uint32_t)mesh->vertex_count;
-    for (size_t i = 0; i < more->triangle_count; i++) {
-        const uint32_t *at = more->triangles[i].corners;
-        mesh->triangles[mesh->triangle_count++] =
-            (gr_triangle){{first + at[0], first + at[1], first + at[2]}};
+    for (gr_vertex *v = mesh->vertices + first; v < mesh->vertices + mesh->vertex_count; v++) {
+        v->color = gr_mul(v->color, paint.color);
+        v->gloss = paint.gloss < 0 ? paint.gloss : v->gloss;
     }
-    for (size_t i = 0; i < more->vertex_count; i++) {
-        gr_vertex *vertex = &mesh->vertices[mesh->vertex_count++];
-        *vertex = more->vertices[i];
-        vertex->color = gr_mul(vertex->color, paint.color);
-        vertex->gloss = paint.gloss < 0 ? paint.gloss : vertex->gloss;
-    }
-    mesh->closed &= more->closed;
     return 0;
 }
 

@@ -1,4 +1,4 @@
-#include <grabar/render.h>
+#include "mesh.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,21 +43,39 @@ void gr_mesh_join_sheet(gr_mesh *mesh, int rows, int columns)
         }
 }
 
+void gr_mesh_take_faces(gr_mesh *mesh, const gr_mesh *piece, const gr_pose *pose)
+{
+    uint32_t first = (uint32_t)mesh->vertex_count;
+    bool mirrored = gr_dot(gr_cross(pose->x, pose->y), pose->z) < 0;
+    gr_triangle *restrict out = mesh->triangles + mesh->triangle_count;
+    for (size_t i = 0, count = piece->triangle_count; i < count; i++) {
+        const uint32_t *at = piece->triangles[i].corners;
+        out[i] = (gr_triangle){{first + at[0], first + at[1 + mirrored], first + at[2 - mirrored]}};
+    }
+    mesh->vertex_count += piece->vertex_count;
+    mesh->triangle_count += piece->triangle_count;
+    mesh->closed &= piece->closed;
+}
+
+int gr_mesh_add(gr_mesh *mesh, const gr_mesh *piece, const gr_pose *pose, gr_error *err)
+{
+    if (gr_mesh_reserve(mesh, piece->vertex_count, piece->triangle_count, err) < 0)
+        return -1;
+    gr_vertex *out = mesh->vertices + mesh->vertex_count;
+    for (size_t i = 0; i < piece->vertex_count; i++) {
+        out[i] = piece->vertices[i];
+        out[i].position = gr_pose_point(pose, piece->vertices[i].position);
+        out[i].normal = gr_pose_direction(pose, piece->vertices[i].normal);
+    }
+    gr_mesh_take_faces(mesh, piece, pose);
+    return 0;
+}
+
 int gr_mesh_place(gr_mesh *out, const gr_mesh *in, const gr_pose *pose, gr_error *err)
 {
     gr_mesh_clear(out);
-    if (gr_mesh_reserve(out, in->vertex_count, in->triangle_count, err) < 0)
-        return -1;
-    for (size_t i = 0; i < in->vertex_count; i++) {
-        out->vertices[i] = in->vertices[i];
-        out->vertices[i].position = gr_pose_point(pose, in->vertices[i].position);
-        out->vertices[i].normal = gr_pose_direction(pose, in->vertices[i].normal);
-    }
-    memcpy(out->triangles, in->triangles, in->triangle_count * sizeof *in->triangles);
-    out->vertex_count = in->vertex_count;
-    out->triangle_count = in->triangle_count;
-    out->closed = in->closed;
-    return 0;
+    out->closed = true;
+    return gr_mesh_add(out, in, pose, err);
 }
 
 void gr_mesh_flip(gr_mesh *mesh)

@@ -4,8 +4,8 @@
  * spread along paths of like colour within a class, and across the class's outline only as far as
  * the segmenter doubts it; so an outline that is a little off moves to the picture's own edge.
  * Averaging log-odds, and not probabilities, lets a majority win outright and leave no ghost. */
+#include "guess_depth.h"
 #include "region.h"
-#include "segment_depth.h"
 
 #include <stdlib.h>
 

@@ -3,6 +3,7 @@
 
 #include "blend.h"
 #include "layers.h"
+#include "render/mesh.h"
 
 #include <grabar/draw.h>
 #include <grabar/grab_scene.h>
@@ -140,7 +141,7 @@ static int paint_frame(gr_synth_worker *worker, tuple *out, const void *context,
     worker->scene.lighting = DESK_LAMP;
     worker->scene.object_pose = job->now.phone_pose;
     if (gr_worker_pose_hands(worker, view, NULL, false, err) < 0 ||
-        gr_wear(&worker->scene.hand, &scene->wrist.band, view, err) < 0 ||
+        gr_mesh_add(&worker->scene.hand, &scene->wrist.band, view, err) < 0 ||
         gr_worker_draw_hands(worker, &scene->look, err) < 0 ||
         film(&out->image, worker, job, err) < 0 || draw_phone(&worker->object_frame, job, err) < 0)
         return -1;

@@ -1,5 +1,6 @@
 /* Posing, dressing and drawing the one or two hands of a scene, as one mesh. */
 #include "blend.h"
+#include "render/mesh.h"
 #include "worker.h"
 
 #include <grabar/hand.h>
@@ -30,7 +31,7 @@ static int add_ring(gr_synth_worker *worker, const shown_hand *hand, gr_error *e
         gr_rng_chance(&worker->rng, 0.6f) ? RING : INDEX + (int)gr_rng_below(&worker->rng, 4);
     const hand_bone *bone = &hand->skeleton.bones[bone_of(digit, 1)];
     if (gr_ring_make(ring, bone, &worker->rng, err) < 0 ||
-        gr_wear(&worker->scene.hand, ring, &hand->view, err) < 0)
+        gr_mesh_add(&worker->scene.hand, ring, &hand->view, err) < 0)
         return -1;
     uint8_t *parts = last_parts(worker, ring->triangle_count, err);
     for (size_t i = 0; parts && i < ring->triangle_count; i++) {
@@ -67,11 +68,11 @@ static int add_clothes(gr_synth_worker *worker, gr_error *err)
     for (const shown_hand *hand = worker->hands; hand < worker->hands + worker->hand_count;
          hand++) {
         if (sleeved && (gr_sleeve_make(worn, &hand->skeleton, &cut, err) < 0 ||
-                        gr_wear(mesh, worn, &hand->view, err) < 0))
+                        gr_mesh_add(mesh, worn, &hand->view, err) < 0))
             return -1;
         bool has_watch = (!sleeved || cut.cuff > 0.055f) && gr_rng_chance(rng, 0.16f);
         if (has_watch && (gr_watch_make(worn, &hand->skeleton, rng, err) < 0 ||
-                          gr_wear(mesh, worn, &hand->view, err) < 0))
+                          gr_mesh_add(mesh, worn, &hand->view, err) < 0))
             return -1;
     }
     return 0;

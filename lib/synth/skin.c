@@ -2,6 +2,7 @@
 #include "skin.h"
 
 #include "blend.h"
+#include "render/mesh.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -164,20 +165,6 @@ static bone_motion motion_of(const hand_bone *rest, const hand_bone *posed, cons
     frame.y = gr_scale(frame.y, posed->length / rest->length);
     frame.z = gr_scale(frame.z, girth);
     return (bone_motion){gr_pose_chain(frame, unbind), turn, posed->base_radius};
-}
-
-void gr_mesh_take_faces(gr_mesh *mesh, const gr_mesh *piece, const gr_pose *view)
-{
-    uint32_t first = (uint32_t)mesh->vertex_count;
-    bool mirrored = gr_dot(gr_cross(view->x, view->y), view->z) < 0;
-    gr_triangle *restrict out = mesh->triangles + mesh->triangle_count;
-    for (size_t i = 0, count = piece->triangle_count; i < count; i++) {
-        const uint32_t *at = piece->triangles[i].corners;
-        out[i] = (gr_triangle){{first + at[0], first + at[1 + mirrored], first + at[2 - mirrored]}};
-    }
-    mesh->vertex_count += piece->vertex_count;
-    mesh->triangle_count += piece->triangle_count;
-    mesh->closed &= piece->closed;
 }
 
 int gr_skin_add(gr_mesh *posed, const hand_skin *skin, const hand_skeleton *hand,

@@ -77,9 +77,6 @@ static inline int first_free_link(int digit)
     return digit == THUMB ? 2 : 1;
 }
 
-/* Ends the adding of a piece whose vertices have been put after the mesh's own, through `view`. */
-void gr_mesh_take_faces(gr_mesh *mesh, const gr_mesh *piece, const gr_pose *view);
-
 /* What a hand wears. Each maker replaces the mesh, which is in the hand's frame. */
 
 typedef struct {
@@ -93,7 +90,5 @@ int gr_sleeve_make(gr_mesh *out, const hand_skeleton *hand, const sleeve_cut *cu
 /* A watch or a bracelet. */
 int gr_watch_make(gr_mesh *out, const hand_skeleton *hand, gr_rng *rng, gr_error *err);
 int gr_ring_make(gr_mesh *out, const hand_bone *phalanx, gr_rng *rng, gr_error *err);
-/* Adds one of them, as gr_skin_add does. */
-int gr_wear(gr_mesh *posed, const gr_mesh *worn, const gr_pose *view, gr_error *err);
 
 #endif

@@ -1,7 +1,7 @@
 /* A user's hand on our own arm. The two overlap at the wrist, where each dives under the other. */
 #include "blend.h"
+#include "render/mesh.h"
 #include "skin.h"
-#include "smooth.h"
 
 #include <stdlib.h>
 

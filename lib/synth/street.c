@@ -2,6 +2,8 @@
  * are averaged over a pixel. */
 #include "street_block.h"
 
+#include "layers.h"
+
 #include <grabar/flow_layer.h>
 #include <grabar/gadget.h>
 #include <grabar/space.h>
@@ -235,17 +237,15 @@ static int make_layers(exposure *e, int frame, gr_sample *sample, gr_error *err)
         for (int left = 0; left < width; left += TILE)
             draw_tile(e, left, top);
     gr_image object;
-    gr_map object_depth;
     if (gr_sample_set(sample, "image", &e->image, err) < 0 ||
         gr_sample_set(sample, "true-composite", &e->composite, err) < 0 ||
         gr_sample_set(sample, "classes", &e->classes, err) < 0 ||
         gr_sample_set(sample, "mask", &e->mask, err) < 0 ||
         gr_sample_set_depth(sample, "depth", &e->depth, err) < 0 ||
         gr_image_copy(&object, &e->object->color, err) < 0 ||
-        gr_sample_set(sample, "object", &object, err) < 0 ||
-        gr_frame_covered_depth(&object_depth, e->object, err) < 0)
+        gr_sample_set(sample, "object", &object, err) < 0)
         return -1;
-    return gr_sample_set_depth(sample, "object-depth", &object_depth, err);
+    return gr_set_frame_depth(sample, "object-depth", e->object, err);
 }
 
 /* As grabar-render --at draws it. */

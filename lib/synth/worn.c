@@ -115,17 +115,3 @@ int gr_ring_make(gr_mesh *out, const hand_bone *phalanx, gr_rng *rng, gr_error *
     gr_solid_box(&ring, pose, gr_v3(radius, half_width, radius), radius, silver_or_gold(rng));
     return gr_solid_mesh(out, &ring, err);
 }
-
-int gr_wear(gr_mesh *posed, const gr_mesh *worn, const gr_pose *view, gr_error *err)
-{
-    if (gr_mesh_reserve(posed, worn->vertex_count, worn->triangle_count, err) < 0)
-        return -1;
-    gr_vertex *out = posed->vertices + posed->vertex_count;
-    for (size_t i = 0; i < worn->vertex_count; i++) {
-        out[i] = worn->vertices[i];
-        out[i].position = gr_pose_point(view, out[i].position);
-        out[i].normal = gr_pose_direction(view, out[i].normal);
-    }
-    gr_mesh_take_faces(posed, worn, view);
-    return 0;
-}

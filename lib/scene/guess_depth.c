@@ -1,4 +1,4 @@
-#include "segment_depth.h"
+#include "guess_depth.h"
 
 #include "region.h"
 

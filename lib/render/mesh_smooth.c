@@ -1,4 +1,4 @@
-#include "smooth.h"
+#include "mesh.h"
 
 #include <stdlib.h>
 #include <string.h>

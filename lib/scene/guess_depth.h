@@ -1,5 +1,5 @@
-#ifndef GRABAR_SCENE_SEGMENT_DEPTH_H
-#define GRABAR_SCENE_SEGMENT_DEPTH_H
+#ifndef GRABAR_SCENE_GUESS_DEPTH_H
+#define GRABAR_SCENE_GUESS_DEPTH_H
 
 #include <grabar/outdoor.h>
 
