@@ -145,15 +145,11 @@ static int set_field(gr_sample *sample, const char *field, const gr_study *study
         return 0;
     if (series->frames[frame].record < 0)
         return gr_sample_set_json(sample, field, cJSON_CreateNull(), err);
-    char *text = NULL;
-    size_t size;
-    FILE *file = open_memstream(&text, &size);
-    if (!file)
-        return gr_fail(err, "out of memory");
-    write_boxes(file, study, series, frame, min_score);
-    int rc = gr_sample_set_json(sample, field, fclose(file) ? NULL : cJSON_Parse(text), err);
-    free(text);
-    return rc;
+    gr_draft draft;
+    if (gr_draft_open(&draft, err) < 0)
+        return -1;
+    write_boxes(draft.out, study, series, frame, min_score);
+    return gr_sample_set_json(sample, field, gr_draft_json(&draft), err);
 }
 
 int gr_sample_set_boxes(gr_sample *sample, const gr_study *study, size_t frame, double min_score,

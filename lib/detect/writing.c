@@ -1,7 +1,5 @@
 #include "writing.h"
 
-#include <stdlib.h>
-
 void gr_write_number(FILE *file, const char *before, double number, int digits)
 {
     fputs(before, file);
@@ -75,13 +73,21 @@ static void write_marks(FILE *file, const gr_trails *trails, const gr_study *stu
     putc(']', file);
 }
 
+cJSON *gr_draft_json(gr_draft *draft)
+{
+    gr_bytes text = {0};
+    gr_draft_close(&text, draft, 0, &(gr_error){0});
+    cJSON *json = cJSON_Parse((const char *)text.data);
+    gr_bytes_free(&text);
+    return json;
+}
+
 cJSON *gr_trails_json(const gr_trails *trails, const gr_study *study)
 {
-    char *text = NULL;
-    size_t size;
-    FILE *file = open_memstream(&text, &size);
-    if (!file)
+    gr_draft draft;
+    if (gr_draft_open(&draft, &(gr_error){0}) < 0)
         return NULL;
+    FILE *file = draft.out;
     fputs("{\"labels\":[", file);
     for (int i = 0; i < study->label_count; i++) {
         gr_write_text(file, i ? ",{\"name\":" : "{\"name\":", study->labels[i].name);
@@ -93,7 +99,5 @@ cJSON *gr_trails_json(const gr_trails *trails, const gr_study *study)
     fputs(",\"trails\":", file);
     gr_write_trails(file, trails, study);
     putc('}', file);
-    cJSON *json = fclose(file) ? NULL : cJSON_Parse(text);
-    free(text);
-    return json;
+    return gr_draft_json(&draft);
 }

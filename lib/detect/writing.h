@@ -2,6 +2,8 @@
 #ifndef GRABAR_DETECT_WRITING_H
 #define GRABAR_DETECT_WRITING_H
 
+#include "base/draft.h"
+
 #include <grabar/text.h>
 #include <grabar/trails.h>
 
@@ -15,5 +17,7 @@ void gr_write_color(FILE *file, const char *before, gr_color color);
 
 /* A list. */
 void gr_write_trails(FILE *file, const gr_trails *trails, const gr_study *study);
+/* Closes a draft of JSON and gives its tree, or NULL if memory ran out. */
+cJSON *gr_draft_json(gr_draft *draft);
 
 #endif

@@ -2,6 +2,8 @@
  */
 #include <grabar/marker.h>
 
+#include "base/draft.h"
+
 #include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
@@ -131,19 +133,19 @@ int gr_marker_print(const char *path, gr_dictionary dictionary, int id, float si
              "ArUco %dx%d_%d, id %d. Printed at 100%%, the black square is %g mm wide.",
              dictionary.side, dictionary.side, dictionary.count, id, millimetres);
     /* In memory, since a PDF's table needs places that a pipe cannot tell. */
-    char *bytes = NULL;
-    size_t length = 0;
-    FILE *out = open_memstream(&bytes, &length);
-    int rc = out ? 0 : gr_fail(err, "out of memory");
-    if (out && (pdf || svg))
-        (pdf ? write_pdf : write_svg)(out, &d);
-    else if (out)
-        rc = write_png(out, &d, dictionary, id, err);
-    if (out && fclose(out) != 0)
-        rc = gr_fail(err, "out of memory");
+    gr_draft draft;
+    gr_bytes bytes = {0};
+    int rc = gr_draft_open(&draft, err);
+    if (rc == 0) {
+        if (pdf || svg)
+            (pdf ? write_pdf : write_svg)(draft.out, &d);
+        else
+            rc = write_png(draft.out, &d, dictionary, id, err);
+        rc = gr_draft_close(&bytes, &draft, rc, err);
+    }
     if (rc == 0)
-        rc = gr_file_write(path, bytes, length, GR_NO_SYNC, err);
-    free(bytes);
+        rc = gr_file_write(path, bytes.data, bytes.size, GR_NO_SYNC, err);
+    gr_bytes_free(&bytes);
     gr_image_free(&d.cells);
     return rc;
 }

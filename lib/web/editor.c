@@ -1,14 +1,9 @@
-/* What the label editor's page asks for; pages/store.js is the other side.
+/* What the label editor's page asks for; pages/label-store.js is the other side.
  *
  *     GET samples              the list, as JSON
  *     GET samples/N            a line of JSON, then the bytes of RGB, RGBA, marks and probability
  *     PUT samples/N/REVISION   the bytes of the marks; gives the new revision */
-#include <grabar/web.h>
-
-#include <stdlib.h>
-#include <string.h>
-
-#define SAMPLES "samples"
+#include "routes.h"
 
 static int send_list(gr_editor *editor, gr_response *response, gr_error *err)
 {
@@ -85,19 +80,16 @@ static int answer(void *context, const gr_request *request, gr_response *respons
 {
     gr_editor *editor = context;
     bool get = !strcmp(request->method, "GET"), put = !strcmp(request->method, "PUT");
-    if (get && !strcmp(request->path, SAMPLES))
+    if (get && !strcmp(request->path, "samples"))
         return send_list(editor, response, err);
-    if (!strncmp(request->path, SAMPLES "/", sizeof SAMPLES)) {
-        char *rest;
-        size_t index = strtoull(request->path + sizeof SAMPLES, &rest, 10);
-        bool exists = rest > request->path + sizeof SAMPLES && index < gr_editor_count(editor);
-        if (exists && get && !*rest)
-            return send_sample(editor, index, response, err);
-        if (exists && put && *rest == '/')
-            return save(editor, index, rest + 1, &request->body, response, err);
-    }
-    response->status = 404;
-    return gr_fail(err, "there is no such page");
+    const char *rest = after(request->path, "samples/");
+    size_t index;
+    bool exists = rest && read_index(&index, rest, gr_editor_count(editor), &rest);
+    if (exists && get && !*rest)
+        return send_sample(editor, index, response, err);
+    if (exists && put && *rest == '/')
+        return save(editor, index, rest + 1, &request->body, response, err);
+    return no_such_page(response, err);
 }
 
 gr_site gr_editor_site(gr_editor *editor)

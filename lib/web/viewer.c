@@ -1,30 +1,13 @@
 /* The viewer's site: which request gets what, and one long job at a time. */
 #include "viewer.h"
 
+#include "routes.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_ADDRESS = 1 << 20 };
-
-int gr_draft_open(gr_draft *draft, gr_error *err)
-{
-    *draft = (gr_draft){0};
-    draft->out = open_memstream(&draft->data, &draft->size);
-    return draft->out ? 0 : gr_fail(err, "out of memory");
-}
-
-int gr_draft_close(gr_bytes *bytes, gr_draft *draft, int rc, gr_error *err)
-{
-    bool failed = ferror(draft->out);
-    if ((fclose(draft->out) != 0 || failed) && rc == 0)
-        rc = gr_fail(err, "out of memory");
-    if (rc == 0)
-        *bytes = (gr_bytes){(uint8_t *)draft->data, draft->size, draft->size + 1};
-    else
-        free(draft->data);
-    return rc;
-}
 
 typedef struct {
     gr_viewer *viewer;
@@ -60,27 +43,6 @@ static int end_job(job *j, int rc, gr_error *err)
     note_progress(j, "", 0, 0);
     pthread_mutex_unlock(&j->viewer->job);
     return rc < 0 && !is_wanted(j) ? gr_fail(err, "cancelled") : rc;
-}
-
-/* Whether the text is a number under `count`, and then `rest`. */
-static bool read_index(size_t *index, const char *text, size_t count, const char **rest)
-{
-    size_t digits = strspn(text, "0123456789");
-    *index = strtoull(text, NULL, 10);
-    if (rest)
-        *rest = text + digits;
-    return digits && *index < count && (rest || !text[digits]);
-}
-
-static const char *after(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) ? NULL : text + strlen(start);
-}
-
-static int no_such_page(gr_response *response, gr_error *err)
-{
-    response->status = 404;
-    return gr_fail(err, "there is no such page");
 }
 
 static bool read_marks_path(const gr_viewer *viewer, const char *path, int *detector, int *level)

@@ -14,6 +14,8 @@
 #ifndef GRABAR_WEB_VIEWER_H
 #define GRABAR_WEB_VIEWER_H
 
+#include "base/draft.h"
+
 #include <grabar/overlay.h>
 #include <grabar/text.h>
 #include <grabar/viewer.h>
@@ -59,17 +61,6 @@ struct gr_viewer {
     size_t picture_bytes;
     uint64_t clock;
 };
-
-/* A resource that is being written to memory. */
-typedef struct {
-    FILE *out;
-    char *data;
-    size_t size;
-} gr_draft;
-
-int gr_draft_open(gr_draft *draft, gr_error *err);
-/* Releases the draft. Unless `rc` is a failure, which it passes on, *bytes gets its contents. */
-int gr_draft_close(gr_bytes *bytes, gr_draft *draft, int rc, gr_error *err);
 
 /* ,"NAME":NUMBER */
 void gr_view_put_number(FILE *out, const char *name, double number);
