@@ -59,27 +59,39 @@ void ISA(gr_smooth_bytes)(uint8_t *restrict out, const uint8_t *in, ptrdiff_t st
     }
 }
 
+enum { HALVED_RUN = 1024 };
+
+/* `count` pixels from column `first` on, out of four rows of this width. */
+INLINE void halve_run(uint8_t *restrict out, const uint8_t *const from[4], size_t width,
+                      size_t first, size_t count)
+{
+    uint16_t row[2 * HALVED_RUN + 2]; /* from the column before 2 * first */
+    size_t start = 2 * first - (first > 0), end = GR_MIN(2 * (first + count) + 1, width);
+    uint16_t *sums = row + (first == 0);
+    for (size_t x = start; x < end; x++)
+        sums[x - start] = (uint16_t)(from[0][x] + from[3][x] + 3 * (from[1][x] + from[2][x]));
+    row[0] = sums[0];
+    row[2 * count + 1] = sums[end - start - 1];
+    for (size_t x = 0; x < count; x++) {
+        uint32_t left, right; /* two sums each */
+        memcpy(&left, row + 2 * x, sizeof left);
+        memcpy(&right, row + 2 * x + 2, sizeof right);
+        out[first + x] = (uint8_t)(((left & 65535) + (right >> 16) +
+                                    3 * ((left >> 16) + (right & 65535)) + 32) >>
+                                   6);
+    }
+}
+
 void ISA(gr_halve_level)(const gr_level *out, const gr_level *in)
 {
-    uint16_t row[GR_MAX_SIDE + 2];
     size_t width = (size_t)in->width, half = (size_t)out->width;
     for (int y = 0; y < out->height; y++) {
         const uint8_t *from[4];
         for (int i = 0; i < 4; i++)
             from[i] = in->pixels + (size_t)GR_CLAMP(2 * y - 1 + i, 0, in->height - 1) * width;
-        for (size_t x = 0; x < width; x++)
-            row[x + 1] = (uint16_t)(from[0][x] + from[3][x] + 3 * (from[1][x] + from[2][x]));
-        row[0] = row[1];
-        row[width + 1] = row[width];
-        uint8_t *restrict to = out->pixels + (size_t)y * half;
-        for (size_t x = 0; x < half; x++) {
-            uint32_t left, right; /* two sums each */
-            memcpy(&left, row + 2 * x, sizeof left);
-            memcpy(&right, row + 2 * x + 2, sizeof right);
-            to[x] = (uint8_t)(((left & 65535) + (right >> 16) +
-                               3 * ((left >> 16) + (right & 65535)) + 32) >>
-                              6);
-        }
+        for (size_t x = 0; x < half; x += HALVED_RUN)
+            halve_run(out->pixels + (size_t)y * half, from, width, x,
+                      GR_MIN(half - x, (size_t)HALVED_RUN));
     }
 }
 
