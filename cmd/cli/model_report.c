@@ -3,6 +3,7 @@
 
 #include "cli.h"
 
+#include <grabar/json.h>
 #include <grabar/trial.h>
 
 #include <math.h>
@@ -49,14 +50,9 @@ static void describe_net(cJSON *json, const gr_trial *trial)
     add_costs(json, (double)net->weight_count, all_work, all_seconds);
 }
 
-static double number(const cJSON *json, const char *key)
-{
-    return cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(json, key));
-}
-
 static const char *text(const cJSON *json, const char *key)
 {
-    const char *value = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(json, key));
+    const char *value = gr_text_in(json, key);
     return value ? value : "";
 }
 
@@ -79,9 +75,9 @@ static int describe_nets(cJSON *json, const gr_any_model *model, int only, int w
         cJSON *net = cJSON_AddObjectToObject(nets, model->nets[i].name);
         describe_net(net, &trial);
         gr_trial_free(&trial);
-        parameters += number(net, "parameters");
-        work += number(net, "multiply_adds");
-        seconds += number(net, "seconds");
+        parameters += gr_number_in(net, "parameters");
+        work += gr_number_in(net, "multiply_adds");
+        seconds += gr_number_in(net, "seconds");
     }
     add_costs(json, parameters, work, seconds);
     return 0;
@@ -111,9 +107,9 @@ static void number_cell(gr_table *table, double value, int decimals)
 
 static void cost_cells(gr_table *table, const cJSON *json)
 {
-    number_cell(table, number(json, "parameters"), 0);
-    number_cell(table, number(json, "multiply_adds") / 1e6, 2);
-    number_cell(table, number(json, "seconds") * 1e3, 3);
+    number_cell(table, gr_number_in(json, "parameters"), 0);
+    number_cell(table, gr_number_in(json, "multiply_adds") / 1e6, 2);
+    number_cell(table, gr_number_in(json, "seconds") * 1e3, 3);
 }
 
 static void row_cells(gr_table *table, const char *const *cells)
@@ -132,8 +128,8 @@ static int print_layers(const cJSON *net, gr_error *err)
     {
         row_cells(&table, GR_CHOICES(text(layer, "name"), text(layer, "operator"),
                                      text(layer, "algorithm")));
-        gr_table_cell(&table, "%.0fx%.0fx%.0f", number(layer, "width"), number(layer, "height"),
-                      number(layer, "channels"));
+        gr_table_cell(&table, "%.0fx%.0fx%.0f", gr_number_in(layer, "width"),
+                      gr_number_in(layer, "height"), gr_number_in(layer, "channels"));
         cost_cells(&table, layer);
     }
     row_cells(&table, GR_CHOICES("total", "", "", ""));
@@ -161,15 +157,15 @@ static int print_report(const cJSON *json, gr_error *err)
     }
     gr_table table = {.align = "ll"};
     row_cells(&table, GR_CHOICES("architecture", text(json, "architecture"), "trained at"));
-    gr_table_cell(&table, "%.0fx%.0f", number(json, "size"), number(json, "size"));
+    gr_table_cell(&table, "%.0fx%.0f", gr_number_in(json, "size"), gr_number_in(json, "size"));
     gr_table_cell(&table, "parameters");
-    gr_table_cell(&table, "%.0f", number(json, "parameters"));
+    gr_table_cell(&table, "%.0f", gr_number_in(json, "parameters"));
     gr_table_cell(&table, "arithmetic");
-    gr_table_cell(&table, "%.3g GFLOP at %.0fx%.0f", 2e-9 * number(json, "multiply_adds"),
-                  number(json, "width"), number(json, "height"));
+    gr_table_cell(&table, "%.3g GFLOP at %.0fx%.0f", 2e-9 * gr_number_in(json, "multiply_adds"),
+                  gr_number_in(json, "width"), gr_number_in(json, "height"));
     gr_table_cell(&table, "time");
-    gr_table_cell(&table, "%.2f ms with -j %.0f on %s", 1e3 * number(json, "seconds"),
-                  number(json, "threads"), text(json, "isa"));
+    gr_table_cell(&table, "%.2f ms with -j %.0f on %s", 1e3 * gr_number_in(json, "seconds"),
+                  gr_number_in(json, "threads"), text(json, "isa"));
     int id = 0;
     cJSON_ArrayForEach(item, cJSON_GetObjectItemCaseSensitive(json, "classes"))
     {

@@ -5,6 +5,9 @@
 #include <grabar/sample.h>
 
 bool gr_in_clip(gr_sample *sample);
+/* Gives `out` with the name of the sample's clip, or NULL if it is in none. A `clip` that is no
+ * string, such as a number, is spelled as in JSON. */
+const char *gr_sample_clip(char out[GR_MAX_KEY], gr_sample *sample);
 
 /* The last sample's place; start from {0}. */
 typedef struct {

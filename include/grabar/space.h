@@ -3,6 +3,7 @@
 #define GRABAR_SPACE_H
 
 #include <grabar/calibration.h>
+#include <grabar/json.h>
 #include <grabar/sample.h>
 
 /* Both give 1, or 0 if the field is missing or null, or -1. */
@@ -15,10 +16,5 @@ int gr_sample_pose(gr_sample *sample, const char *field, gr_pose *out, gr_error 
 /* Set or replace a field. A NULL pose removes it. */
 int gr_sample_set_camera(gr_sample *sample, const gr_camera *camera, gr_error *err);
 int gr_sample_set_pose(gr_sample *sample, const char *field, const gr_pose *pose, gr_error *err);
-
-/* A JSON array of floats, each as short as it can be written, or NULL if memory ran out. */
-cJSON *gr_json_floats(const float *values, int count);
-/* Takes both, and gives the array; or frees both and gives NULL, if either is NULL. */
-cJSON *gr_json_append(cJSON *array, cJSON *item);
 
 #endif

@@ -1,6 +1,7 @@
 #include <grabar/text.h>
 
 #include <math.h>
+#include <stdarg.h>
 #include <string.h>
 
 /* 0 unless a whole character, in its shortest form, starts here. */
@@ -26,6 +27,23 @@ bool gr_is_utf8(const char *text)
         if (!(length = character_length(text)))
             return false;
     return true;
+}
+
+int gr_copy_text(char **out, const char *text, gr_error *err)
+{
+    *out = text ? strdup(text) : NULL;
+    return text && !*out ? gr_fail(err, "out of memory") : 0;
+}
+
+void gr_list_add(char *list, size_t size, const char *separator, const char *format, ...)
+{
+    size_t used = strlen(list);
+    snprintf(list + used, size - used, "%s", used ? separator : "");
+    used += strlen(list + used);
+    va_list args;
+    va_start(args, format);
+    vsnprintf(list + used, size - used, format, args);
+    va_end(args);
 }
 
 void gr_put_json_text(FILE *file, const char *text)

@@ -5,13 +5,12 @@
 #include "sample/names.h"
 #include "sample/source.h"
 
+#include <grabar/clip.h>
+#include <grabar/json.h>
+#include <grabar/text.h>
+
 #include <stdlib.h>
 #include <string.h>
-
-static bool copy(char **to, const char *text, gr_error *err)
-{
-    return !text || (*to = gr_format(err, "%s", text));
-}
 
 int gr_reel_push(gr_reel *reel, const char *clip, const gr_reel_frame *frame, gr_error *err)
 {
@@ -21,7 +20,7 @@ int gr_reel_push(gr_reel *reel, const char *clip, const gr_reel_frame *frame, gr
         gr_reel_clip added = {.first = reel->count};
         if (gr_reserve(&reel->clips, &reel->clip_capacity, reel->clip_count + 1, sizeof added,
                        err) < 0 ||
-            !copy(&added.name, clip, err))
+            gr_copy_text(&added.name, clip, err) < 0)
             return -1;
         reel->clips[reel->clip_count++] = added;
     }
@@ -32,10 +31,10 @@ int gr_reel_push(gr_reel *reel, const char *clip, const gr_reel_frame *frame, gr
     f->key = f->stem = f->id = f->own[0] = f->own[1] = NULL;
     f->clip = (int)reel->clip_count - 1;
     reel->clips[f->clip].count++;
-    return copy(&f->key, frame->key, err) && copy(&f->stem, frame->stem, err) &&
-                   copy(&f->id, frame->id, err)
-               ? 0
-               : -1;
+    bool failed = gr_copy_text(&f->key, frame->key, err) < 0 ||
+                  gr_copy_text(&f->stem, frame->stem, err) < 0 ||
+                  gr_copy_text(&f->id, frame->id, err) < 0;
+    return failed ? -1 : 0;
 }
 
 int gr_reel_add_frame(gr_reel *reel, const char *clip, int64_t number, int64_t place, double time,
@@ -52,19 +51,14 @@ int gr_reel_add_frame(gr_reel *reel, const char *clip, int64_t number, int64_t p
     return gr_reel_push(reel, clip, &frame, err);
 }
 
-static double number_in(const cJSON *json, const char *field)
-{
-    return cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(json, field));
-}
-
 /* The reader numbers loose frames by their order unless it is told, which is only a default. */
 static int number_frame(gr_reel_frame *frame, const cJSON *json, bool in_clip,
                         const gr_input *input, gr_error *err)
 {
-    double number = number_in(json, "frame");
+    double number = gr_number_in(json, "frame");
     bool numbered = number >= 0 && number <= INT32_MAX;
     frame->number = numbered ? (int64_t)number : frame->place;
-    frame->time = number_in(json, "time");
+    frame->time = gr_number_in(json, "time");
     if (in_clip ? !frame->stem : numbered && input->fps <= 0 && !input->frame_from)
         return 0;
     frame->numbering = !input->frame_from                  ? GR_UNDECIDED
@@ -86,7 +80,8 @@ int gr_reel_add(gr_reel *reel, gr_sample *sample, const gr_input *input, int64_t
                 gr_error *err)
 {
     const cJSON *json = gr_sample_json(sample, err);
-    const char *clip = gr_sample_text(sample, "clip");
+    char name[GR_MAX_KEY];
+    const char *clip = gr_sample_clip(name, sample);
     gr_reel_frame frame = {
         .key = sample->key, .stem = (char *)gr_sample_text(sample, "stem"), .place = place};
     if (!json || number_frame(&frame, json, clip, input, err) < 0 ||

@@ -1,6 +1,8 @@
 #include "edit_files.h"
 #include "tuple.h"
 
+#include <grabar/json.h>
+
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -138,13 +140,13 @@ static const cJSON *record_by_editor(gr_sample *sample)
     gr_error ignored;
     const cJSON *record =
         cJSON_GetObjectItemCaseSensitive(gr_sample_json(sample, &ignored), "label");
-    const char *source = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(record, "source"));
+    const char *source = gr_text_in(record, "source");
     return source && !strcmp(source, "editor") ? record : NULL;
 }
 
 static bool drew_hand(const cJSON *record)
 {
-    const char *hand = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(record, "hand"));
+    const char *hand = gr_text_in(record, "hand");
     return hand && !strcmp(hand, "drawn");
 }
 

@@ -4,6 +4,8 @@
 #include "sample/layer.h"
 #include "sample/names.h"
 
+#include <grabar/json.h>
+
 #include <b64/cdecode.h>
 #include <math.h>
 #include <stdlib.h>
@@ -11,11 +13,6 @@
 
 /* LabelMe's own sizes for shapes without an area. */
 enum { LINE_WIDTH = 10, POINT_RADIUS = 5 };
-
-static const char *text_of(const cJSON *object, const char *key)
-{
-    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
-}
 
 /* The trees of some of a file's members. The photo in `imageData` is passed over unless named. */
 static int parse_members(cJSON **trees, gr_json json, const char *const *keys, gr_error *err)
@@ -54,7 +51,7 @@ static int from_base64(gr_bytes *out, const char *text, gr_error *err)
 /* A PNG of 0 and 1, whose top left corner is the first point. */
 static int fill_mask(const gr_pen *pen, const cJSON *shape, const double *xy, gr_error *err)
 {
-    const char *text = text_of(shape, "mask");
+    const char *text = gr_text_in(shape, "mask");
     gr_bytes file = {0};
     gr_image mask = {0};
     int rc = text ? from_base64(&file, text, err) : gr_fail(err, "it has no 'mask'");
@@ -129,7 +126,7 @@ static int fill(const gr_pen *pen, const cJSON *shape, shape_kind kind, const do
 
 static int draw_shape(gr_drawing *drawing, const cJSON *shape, gr_numbers *xy, gr_error *err)
 {
-    const char *name = text_of(shape, "label"), *type = text_of(shape, "shape_type");
+    const char *name = gr_text_in(shape, "label"), *type = gr_text_in(shape, "shape_type");
     int label = name ? gr_labels_find(&drawing->set->legend.found, name) : -1;
     gr_pen pen;
     int rc = label < 0 ? gr_fail(err, "the file changed while it was being read")
@@ -167,7 +164,7 @@ static const gr_annotation_format LABELME = {"labelme", draw};
 static int add_labels(gr_labels *labels, const cJSON *shapes, gr_error *err)
 {
     for (const cJSON *shape = shapes->child; shape; shape = shape->next) {
-        const char *name = text_of(shape, "label");
+        const char *name = gr_text_in(shape, "label");
         int label = name ? gr_labels_add(labels, name, err) : gr_fail(err, "a shape has no label");
         if (label < 0)
             return -1;

@@ -2,6 +2,7 @@
 #include "dtype.h"
 
 #include <grabar/file.h>
+#include <grabar/json.h>
 
 #include <cjson/cJSON.h>
 #include <math.h>
@@ -79,7 +80,7 @@ static int parse_sizes(const cJSON *array, size_t *sizes, int limit)
 static int parse_entry(entry *out, const cJSON *item, gr_error *err)
 {
     const char *name = out->spec.name = item->string;
-    const char *dtype = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(item, "dtype"));
+    const char *dtype = gr_text_in(item, "dtype");
     size_t range[2];
     out->spec.rank = parse_sizes(cJSON_GetObjectItemCaseSensitive(item, "shape"), out->spec.dims,
                                  GR_TENSOR_MAX_RANK);
@@ -187,7 +188,7 @@ void gr_safetensors_close(gr_safetensors *file)
 
 const char *gr_safetensors_metadata(const gr_safetensors *file, const char *key)
 {
-    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(file->metadata, key));
+    return gr_text_in(file->metadata, key);
 }
 
 size_t gr_safetensors_count(const gr_safetensors *file)

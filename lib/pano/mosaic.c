@@ -3,6 +3,9 @@
 
 #include "surface.h"
 
+#include <grabar/json.h>
+#include <grabar/text.h>
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -160,16 +163,10 @@ static const cJSON *member(const cJSON *object, const char *name)
 static int read_number(double *out, const cJSON *object, const char *name, double low, double high,
                        gr_error *err)
 {
-    *out = cJSON_GetNumberValue(member(object, name));
+    *out = gr_number_in(object, name);
     if (*out >= low && *out <= high)
         return 0;
     return gr_fail(err, "'%s' must be a number from %g to %g", name, low, high);
-}
-
-static int read_text(char **out, const cJSON *object, const char *name, gr_error *err)
-{
-    const char *text = cJSON_GetStringValue(member(object, name));
-    return !text || (*out = gr_format(err, "%s", text)) ? 0 : -1;
 }
 
 static int read_homography(gr_mat3 *out, const cJSON *list, gr_error *err)
@@ -185,7 +182,7 @@ static int read_homography(gr_mat3 *out, const cJSON *list, gr_error *err)
 /* `used` rules, so that a frame can be left out, or put in, by editing that alone. */
 static gr_frame_fate read_fate(const cJSON *json)
 {
-    const char *status = cJSON_GetStringValue(member(json, "status"));
+    const char *status = gr_text_in(json, "status");
     if (cJSON_IsTrue(member(json, "used")))
         return GR_FRAME_USED;
     for (int fate = GR_FRAME_SKIPPED; status && fate < GR_FRAME_FATES; fate++)
@@ -199,9 +196,10 @@ static int read_frame(gr_pano_frame *out, const cJSON *json, gr_error *err)
     const cJSON *homography = member(json, "homography");
     out->fate = read_fate(json);
     out->placed = out->fate == GR_FRAME_USED || (homography && !cJSON_IsNull(homography));
-    out->time = cJSON_GetNumberValue(member(json, "time"));
+    out->time = gr_number_in(json, "time");
     double number, width, height;
-    if (read_text(&out->key, json, "key", err) < 0 || read_text(&out->stem, json, "stem", err) < 0)
+    if (gr_copy_text(&out->key, gr_text_in(json, "key"), err) < 0 ||
+        gr_copy_text(&out->stem, gr_text_in(json, "stem"), err) < 0)
         return -1;
     if (!out->key || !cJSON_IsBool(member(json, "used")))
         return gr_fail(err, "it needs a 'key', and 'used' as true or false");
@@ -255,8 +253,8 @@ static int read_camera(gr_camera *out, const cJSON *json, gr_error *err)
 
 static int read_report(gr_mosaic *out, const cJSON *head, gr_json frames, gr_error *err)
 {
-    const char *format = cJSON_GetStringValue(member(head, "format"));
-    const char *motion = cJSON_GetStringValue(member(head, "motion"));
+    const char *format = gr_text_in(head, "format");
+    const char *motion = gr_text_in(head, "motion");
     double version, base;
     if (!format || strcmp(format, FORMAT) != 0)
         return gr_fail(err, "it is not a report of grabar-pano");
@@ -273,7 +271,7 @@ static int read_report(gr_mosaic *out, const cJSON *head, gr_json frames, gr_err
     for (size_t i = 0; motion && i < GR_COUNT(motions); i++)
         if (!strcmp(motion, motions[i])) {
             out->motion = (gr_pano_motion)i;
-            return read_text(&out->clip, head, "clip", err);
+            return gr_copy_text(&out->clip, gr_text_in(head, "clip"), err);
         }
     return gr_fail(err, "'motion' must be '%s' or '%s'", motions[0], motions[1]);
 }

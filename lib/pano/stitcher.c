@@ -1,6 +1,10 @@
 /* From samples to a mosaic: decoding in batches, and the order of the steps. */
 #include "keys.h"
 
+#include <grabar/clip.h>
+#include <grabar/json.h>
+#include <grabar/text.h>
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -172,33 +176,28 @@ static int work_off(gr_stitcher *s, gr_error *err)
     return 0;
 }
 
-static int copy_text(char **out, const cJSON *json, const char *field, gr_error *err)
-{
-    const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(json, field));
-    return !text || (*out = gr_format(err, "%s", text)) ? 0 : -1;
-}
-
 static int list_frame(gr_stitcher *s, gr_sample *sample, gr_error *err)
 {
     gr_mosaic *mosaic = &s->mosaic;
     size_t needed = (size_t)mosaic->count + 1;
     if (needed > GR_PANO_MAX_FRAMES)
         return gr_fail(err, "it has over %d frames; use --window", GR_PANO_MAX_FRAMES);
+    char clip[GR_MAX_KEY];
     const cJSON *json = gr_sample_json(sample, err);
     if (!json ||
         gr_reserve(&mosaic->frames, &s->frame_capacity, needed, sizeof *mosaic->frames, err) ||
         gr_reserve(&s->tethers, &s->tether_capacity, needed, sizeof *s->tethers, err) ||
-        (!mosaic->count && copy_text(&mosaic->clip, json, "clip", err)))
+        (!mosaic->count && gr_copy_text(&mosaic->clip, gr_sample_clip(clip, sample), err)))
         return -1;
-    double number = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(json, "frame"));
+    double number = gr_number_in(json, "frame");
     gr_pano_frame *frame = &mosaic->frames[mosaic->count];
     *frame = (gr_pano_frame){
         .key = gr_format(err, "%s", gr_sample_key(sample)),
         .number = fabs(number) < 1e15 ? (int64_t)number : mosaic->count,
-        .time = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(json, "time")),
+        .time = gr_number_in(json, "time"),
     };
     mosaic->count++;
-    return frame->key ? copy_text(&frame->stem, json, "stem", err) : -1;
+    return frame->key ? gr_copy_text(&frame->stem, gr_text_in(json, "stem"), err) : -1;
 }
 
 int gr_stitcher_add(gr_stitcher *s, gr_sample *sample, gr_error *err)

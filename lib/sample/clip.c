@@ -1,11 +1,11 @@
 #include "clip.h"
 
 #include <grabar/clip.h>
+#include <grabar/json.h>
 
 #include "layer.h"
 #include "names.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <limits.h>
@@ -25,17 +25,10 @@ int gr_enter_clip(gr_sample *sample, const char *clip, int64_t frame, gr_error *
     return gr_sample_set_number(sample, "frame", (double)frame, err);
 }
 
-/* The last run of digits. */
 static int frame_in_name(int64_t *frame, const char *key, gr_error *err)
 {
-    const char *name = gr_base_name(key), *end = name + strlen(name);
-    while (end > name && !isdigit((unsigned char)end[-1]))
-        end--;
-    const char *start = end;
-    while (start > name && isdigit((unsigned char)start[-1]))
-        start--;
-    *frame = strtoll(start, NULL, 10);
-    if (start == end || *frame > INT32_MAX)
+    *frame = gr_last_number(gr_base_name(key));
+    if (*frame < 0 || *frame > INT32_MAX)
         return gr_fail(err, "'%s' has no frame number in its name; use --frame-from order", key);
     return 0;
 }
@@ -50,7 +43,7 @@ int gr_keep_order(gr_sample *sample, int64_t order, gr_error *err)
 
 static int64_t frame_field(const gr_sample *sample, const char *name, int64_t otherwise)
 {
-    double value = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(sample->json, name));
+    double value = gr_number_in(sample->json, name);
     return value >= 0 && value <= INT32_MAX && value == (int32_t)value ? (int64_t)value : otherwise;
 }
 
@@ -61,7 +54,7 @@ int gr_place_loose_frame(gr_sample *sample, const gr_input *input, const char *c
         return 0;
     if (!gr_sample_json(sample, err))
         return -1;
-    if (gr_sample_text(sample, "clip"))
+    if (gr_in_clip(sample))
         return 0;
     order = frame_field(sample, "frame_order", order);
     int64_t frame = input->frame_from ? order : frame_field(sample, "frame", order);
@@ -102,14 +95,20 @@ bool gr_in_clip(gr_sample *sample)
     return clip && !cJSON_IsNull(clip);
 }
 
+const char *gr_sample_clip(char out[GR_MAX_KEY], gr_sample *sample)
+{
+    char *clip = gr_in_clip(sample) ? gr_sample_field(sample, "clip", &(gr_error){0}) : NULL;
+    const char *name = clip ? out : NULL;
+    snprintf(out, GR_MAX_KEY, "%s", clip ? clip : "");
+    free(clip);
+    return name;
+}
+
 /* Two clips of one name are told apart by their frames or times, which go back. */
 bool gr_clip_follows(gr_clip_cursor *cursor, gr_sample *sample)
 {
-    gr_error ignored;
     gr_clip_cursor last = *cursor;
-    char *clip = gr_in_clip(sample) ? gr_sample_field(sample, "clip", &ignored) : NULL;
-    snprintf(cursor->clip, sizeof cursor->clip, "%s", clip ? clip : "");
-    free(clip);
+    gr_sample_clip(cursor->clip, sample);
     cursor->frame = cJSON_GetNumberValue(field_of(sample, "frame"));
     cursor->time = cJSON_GetNumberValue(field_of(sample, "time"));
     return *last.clip && !strcmp(cursor->clip, last.clip) && !(cursor->frame <= last.frame) &&

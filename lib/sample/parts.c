@@ -182,7 +182,8 @@ static int start_part(gr_parts *p, gr_part *out, gr_error *err)
     p->windows = p->ahead_follows ? p->windows + 1 : 0;
     p->taken = 0;
     p->in_part = true;
-    if (!p->ahead_follows && !p->video && claim_name(p, gr_sample_text(p->ahead, "clip"), err))
+    char clip[GR_MAX_KEY];
+    if (!p->ahead_follows && !p->video && claim_name(p, gr_sample_clip(clip, p->ahead), err))
         return -1;
     int64_t left = GR_CLAMP(p->count - p->read, 0, INT32_MAX);
     out->expected = (int)(p->window && (!left || left > p->window) ? p->window : left);

@@ -3,40 +3,6 @@
 #include <float.h>
 #include <stdlib.h>
 
-/* The double with the fewest digits that is still this float. */
-static double shortest(float value)
-{
-    if (value == 0 || !isfinite(value))
-        return value + 0.0;
-    int whole_digits = 1 + (int)floor(log10(fabs((double)value)));
-    for (int digits = FLT_DIG; digits <= FLT_DECIMAL_DIG; digits++) {
-        /* Powers of ten are exact, where their inverses are not. */
-        double power = pow(10, abs(digits - whole_digits));
-        double rounded =
-            digits > whole_digits ? rint(value * power) / power : rint(value / power) * power;
-        if ((float)rounded == value)
-            return rounded;
-    }
-    return value;
-}
-
-cJSON *gr_json_append(cJSON *array, cJSON *item)
-{
-    if (cJSON_AddItemToArray(array, item))
-        return array;
-    cJSON_Delete(array);
-    cJSON_Delete(item);
-    return NULL;
-}
-
-cJSON *gr_json_floats(const float *values, int count)
-{
-    cJSON *array = cJSON_CreateArray();
-    for (int i = 0; i < count; i++)
-        array = gr_json_append(array, cJSON_CreateNumber(shortest(values[i])));
-    return array;
-}
-
 /* Gives 1 and the field, or 0 if it is missing or null, or -1. */
 static int get_field(const cJSON **item, gr_sample *sample, const char *field, gr_error *err)
 {

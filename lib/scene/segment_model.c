@@ -1,6 +1,7 @@
 /* Scene models, and their files: see grabar-model(5). */
 #include <grabar/model_file.h>
 #include <grabar/scene.h>
+#include <grabar/text.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -77,8 +78,7 @@ int gr_scene_model_inherit(gr_scene_model *model, const gr_scene_model *donor, g
     for (int i = 0; i < model->net.param_count; i++)
         inherit_param(model, donor, i, by_class[i]);
     free(model->recipe);
-    model->recipe = donor->recipe ? gr_format(err, "%s", donor->recipe) : NULL;
-    return donor->recipe && !model->recipe ? -1 : 0;
+    return gr_copy_text(&model->recipe, donor->recipe, err);
 }
 
 void gr_scene_model_free(gr_scene_model *model)
