@@ -193,6 +193,8 @@ int gr_reel_read(gr_reel *reel, const gr_input *input, gr_dataset_progress *prog
 
 void gr_reel_free(gr_reel *reel)
 {
+    if (!reel)
+        return;
     for (gr_reel_frame *f = reel->frames; f < reel->frames + reel->count; f++) {
         free(f->key);
         free(f->stem);

@@ -347,6 +347,8 @@ int gr_study_new(gr_study *study, const gr_box_files *files, const gr_reel *reel
 
 void gr_study_free(gr_study *study)
 {
+    if (!study)
+        return;
     for (int i = 0; i < GR_LOG_COUNT; i++) {
         gr_box_series *series = i ? &study->detectors[i - 1] : &study->truth;
         free(series->frames);

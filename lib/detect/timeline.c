@@ -242,6 +242,8 @@ int gr_timeline_new(gr_timeline *out, const gr_study *study, int detector,
 
 void gr_timeline_free(gr_timeline *timeline)
 {
+    if (!timeline)
+        return;
     free(timeline->frames);
     free(timeline->events);
     free(timeline->stretches);

@@ -198,6 +198,8 @@ int gr_trails_new(gr_trails *out, const gr_study *study, const gr_box_series *se
 
 void gr_trails_free(gr_trails *trails)
 {
+    if (!trails)
+        return;
     free(trails->marks);
     free(trails->trails);
     *trails = (gr_trails){0};

@@ -64,6 +64,8 @@ void gr_predictor_free(gr_predictor *predictor)
 
 void gr_prediction_free(gr_prediction *prediction)
 {
+    if (!prediction)
+        return;
     gr_image_free(&prediction->hand);
     gr_image_free(&prediction->occlusion);
     gr_image_free(&prediction->probability);
@@ -173,6 +175,8 @@ int gr_predict_odds(gr_predictor *predictor, const gr_image *frame, const gr_ima
 
 void gr_odds_free(gr_odds *odds)
 {
+    if (!odds)
+        return;
     gr_image_free(&odds->hand);
     gr_image_free(&odds->front);
     gr_image_free(&odds->alpha);

@@ -19,6 +19,8 @@ static double share_blinking(const gr_image *before, const gr_image *middle, con
 
 void gr_survey_free(gr_survey *survey)
 {
+    if (!survey)
+        return;
     gr_image_free(&survey->recent[0]);
     gr_image_free(&survey->recent[1]);
 }

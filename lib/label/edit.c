@@ -51,6 +51,8 @@ static int load(gr_edit_sheet *sheet, const gr_editor *editor, const entry *e, g
 
 void gr_edit_sheet_free(gr_edit_sheet *sheet)
 {
+    if (!sheet)
+        return;
     gr_image_free(&sheet->marks);
     gr_image_free(&sheet->probability);
     gr_sample_free(sheet->sample);

@@ -104,6 +104,8 @@ int gr_seating_new(gr_seating *out, const gr_mosaic *mosaic, const gr_canvas *ca
 
 void gr_seating_free(gr_seating *seating)
 {
+    if (!seating)
+        return;
     free(seating->frames);
     seating->frames = NULL;
 }

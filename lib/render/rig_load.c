@@ -184,6 +184,8 @@ int gr_rig_load(gr_rig *out, const char *path, const char *const *names, int cou
 
 void gr_rig_free(gr_rig *rig)
 {
+    if (!rig)
+        return;
     gr_prop_free(&rig->prop);
     free(rig->weights);
     *rig = (gr_rig){0};

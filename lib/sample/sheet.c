@@ -109,5 +109,7 @@ gr_image gr_sample_sheet_picture(const gr_sample_sheet *sheet)
 
 void gr_sample_sheet_free(gr_sample_sheet *sheet)
 {
+    if (!sheet)
+        return;
     gr_sheet_free(&sheet->sheet);
 }
