@@ -139,7 +139,7 @@ static int clear_sky(const gr_map *depth, gr_sample *sample, gr_error *err)
     const gr_image *ids = sky < 0 ? NULL : gr_sample_grey(sample, "pred-classes", err);
     for (size_t i = 0, area = ids ? gr_image_area(ids) : 0; i < area; i++)
         depth->values[i] = ids->pixels[i] == sky ? 0 : depth->values[i];
-    return found < 0 ? -1 : 0;
+    return found < 0 || (sky >= 0 && !ids) ? -1 : 0;
 }
 
 static int step(void *context, gr_sample *earlier, gr_sample *later, gr_error *err)

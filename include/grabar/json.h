@@ -16,6 +16,8 @@ static inline const char *gr_text_in(const cJSON *object, const char *key)
     return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
 }
 
+/* The double with the fewest digits that is still this float. */
+double gr_shortest(float value);
 /* A JSON array of floats, each as short as it can be written, or NULL if memory ran out. */
 cJSON *gr_json_floats(const float *values, int count);
 /* Takes both, and gives the array; or frees both and gives NULL, if either is NULL. */

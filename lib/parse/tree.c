@@ -4,8 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The double with the fewest digits that is still this float. */
-static double shortest(float value)
+double gr_shortest(float value)
 {
     if (value == 0 || !isfinite(value))
         return value + 0.0;
@@ -34,6 +33,6 @@ cJSON *gr_json_floats(const float *values, int count)
 {
     cJSON *array = cJSON_CreateArray();
     for (int i = 0; i < count; i++)
-        array = gr_json_append(array, cJSON_CreateNumber(shortest(values[i])));
+        array = gr_json_append(array, cJSON_CreateNumber(gr_shortest(values[i])));
     return array;
 }

@@ -63,10 +63,10 @@ static bool describe_lens(cJSON *fields, const gr_camera *camera)
     terms = terms <= 5   ? terms
             : terms <= 8 ? 8
                          : GR_DISTORTION_TERMS; /* counts that OpenCV takes */
-    if (!cJSON_AddNumberToObject(fields, "fx", shortest(camera->fx)) ||
-        !cJSON_AddNumberToObject(fields, "fy", shortest(camera->fy)) ||
-        !cJSON_AddNumberToObject(fields, "cx", shortest(camera->cx)) ||
-        !cJSON_AddNumberToObject(fields, "cy", shortest(camera->cy)))
+    if (!cJSON_AddNumberToObject(fields, "fx", gr_shortest(camera->fx)) ||
+        !cJSON_AddNumberToObject(fields, "fy", gr_shortest(camera->fy)) ||
+        !cJSON_AddNumberToObject(fields, "cx", gr_shortest(camera->cx)) ||
+        !cJSON_AddNumberToObject(fields, "cy", gr_shortest(camera->cy)))
         return false;
     return gr_camera_is_ideal(camera) ||
            cJSON_AddItemToObjectCS(fields, "distortion", gr_json_floats(camera->distortion, terms));

@@ -6,6 +6,7 @@
 
 #include <grabar/scene.h>
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 

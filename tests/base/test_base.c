@@ -1,5 +1,9 @@
 #include <grabar/base.h>
 
+#include "base/tasks.h"
+
+#include <grabar/text.h>
+
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -91,6 +95,40 @@ static void test_the_environment_caps_the_instruction_set(void **state)
     assert_true(gr_isa_best() <= GR_AVX2 && gr_isa_supported(gr_isa_best()));
 }
 
+static int fail_every_seventh(void *context, int index, int thread, gr_error *err)
+{
+    (void)thread;
+    ((bool *)context)[index] = true;
+    return index >= 20 && index % 7 == 0 ? gr_fail(err, "task %d", index) : 0;
+}
+
+static void test_the_first_failure_is_given_whatever_the_threads(void **state)
+{
+    (void)state;
+    gr_error err;
+    gr_pool *pool = gr_pool_new(4, &err);
+    for (int round = 0; round < 20; round++) {
+        bool ran[100] = {0};
+        assert_int_equal(gr_pool_try(pool, 21, fail_every_seventh, ran, &err), 0);
+        assert_null(memchr(ran, false, 21));
+        assert_int_equal(gr_pool_try(pool, 100, fail_every_seventh, ran, &err), -1);
+        assert_string_equal(err.message, "task 21");
+    }
+    gr_pool_free(pool);
+}
+
+static void test_a_list_is_cut_where_its_room_ends(void **state)
+{
+    (void)state;
+    for (size_t size = 1; size <= 12; size++) {
+        char list[16] = "", whole[] = "10, 11, 12";
+        for (int item = 10; item <= 12; item++)
+            gr_list_add(list, size, ", ", "%d", item);
+        whole[GR_MIN(size, sizeof whole) - 1] = 0;
+        assert_string_equal(list, whole);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -99,6 +137,8 @@ int main(void)
         cmocka_unit_test(test_a_long_context_leaves_the_cause),
         cmocka_unit_test(test_overflowing_sizes_fail),
         cmocka_unit_test(test_the_pool_runs_each_task_once),
+        cmocka_unit_test(test_the_first_failure_is_given_whatever_the_threads),
+        cmocka_unit_test(test_a_list_is_cut_where_its_room_ends),
         cmocka_unit_test(test_the_environment_caps_the_instruction_set),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -85,6 +85,9 @@ agrees() {
     agrees given/*/000001.depth.pfm round/*/000001.depth.pfm 60
     grabar-depth named -o roadless
     run ! agrees roadless/*/000001.depth.pfm round/*/000001.depth.pfm 40
+    truncate -s 60 named/*/000000.pred-classes.png
+    run -1 grabar-depth named --keep depth -o unread
+    [[ $output == *000000.pred-classes.png* ]]
 }
 
 @test "positions or a speed are enough" {

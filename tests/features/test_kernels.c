@@ -81,6 +81,29 @@ static void check_peaks(const gr_level *level, float floor)
     }
 }
 
+static void check_halving(const gr_level *level, const gr_level *half)
+{
+    for (int y = 0; y < half->height; y++)
+        for (int x = 0; x < half->width; x++)
+            assert_int_equal(pixel(half, x, y),
+                             filtered(level, 2 * x - 1, 2 * y - 1, (int[]){1, 3, 3, 1}, 4));
+}
+
+/* Rows are halved in runs of 2048 pixels. */
+static void wide_halving_trial(gr_rng *rng)
+{
+    for (int width = 2047; width <= 4099; width += width == 2051 ? 2044 : 1) {
+        gr_image picture = noise(rng, width, 2, 1), halved = noise(rng, width / 2, 1, 1);
+        gr_level level = {.width = width, .height = 2, .stride = width, .pixels = picture.pixels};
+        gr_level half = {
+            .width = width / 2, .height = 1, .stride = width / 2, .pixels = halved.pixels};
+        GR_BEST(gr_halve_level)(&half, &level);
+        check_halving(&level, &half);
+        gr_image_free(&picture);
+        gr_image_free(&halved);
+    }
+}
+
 static void pyramid_trial(gr_rng *rng)
 {
     gr_stack stack = rough_pyramid(rng);
@@ -92,10 +115,7 @@ static void pyramid_trial(gr_rng *rng)
             assert_int_equal(level->smooth[y * level->stride + x],
                              filtered(level, x - 3, y - 3, (int[]){1, 2, 3, 4, 3, 2, 1}, 7));
         }
-    for (int y = 0; y < half->height; y++)
-        for (int x = 0; x < half->width; x++)
-            assert_int_equal(pixel(half, x, y),
-                             filtered(level, 2 * x - 1, 2 * y - 1, (int[]){1, 3, 3, 1}, 4));
+    check_halving(level, half);
     check_peaks(level, 5);
     free(stack.memory);
 }
@@ -104,6 +124,7 @@ static void pyramids(void **state)
 {
     (void)state;
     on_every_isa(2, pyramid_trial);
+    on_every_isa(1, wide_halving_trial);
 }
 
 static gr_batch random_batch(const gr_level *level, float margin, gr_rng *rng)

@@ -31,6 +31,9 @@ static void a_clip_ends_with_its_name_or_when_it_goes_back(void **state)
             assert_int_equal(
                 gr_sample_set_json(sample, field->string, cJSON_Duplicate(field, true), &err), 0);
         assert_int_equal(gr_in_clip(sample), frames[i].in_clip);
+        char name[GR_MAX_KEY];
+        assert_ptr_equal(gr_sample_clip(name, sample), frames[i].in_clip ? name : NULL);
+        assert_true(strstr(frames[i].json, name) && strlen(name) == frames[i].in_clip);
         assert_int_equal(gr_clip_follows(&cursor, sample), frames[i].follows);
         cJSON_Delete(json);
         gr_sample_free(sample);
