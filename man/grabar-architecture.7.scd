@@ -10,49 +10,75 @@ grabar-architecture - how the source is laid out, and how a net is run
 	One file for each command. *cmd/cli/* has what they share: the option table,
 	progress, tables, and the parallel loop over samples.
 
-*include/grabar/*
-	The API of libgrabar, with its contracts. The library returns errors, prints
-	nothing and has no mutable globals.
+*include/*
+	_include/grabar/_ is the API of libgrabar, with its contracts; see *libgrabar*(3).
+	The library returns errors, prints nothing and has no mutable globals.
 
 *lib/*
-	One folder for each subject. A folder uses only the rows above its own:
+	One folder for each subject. Empty lines part the rows here, and a folder uses
+	only those of the rows above its own:
 
 ```
-base  assets         errors, memory, files, threads, vectors | built-in files
-parse                JSON and XML too large for one tree; COCO's and CVAT's frames
-image  geom          codecs, filters, drawing | vectors, poses, cameras
-sample  nn  render   datasets, streams | nets, kernels, ONNX | meshes, raster
-features             keypoints, matching, the homography of two pictures
-train  marker        optimisers, the loop, checkpoints | ArUco, pose tracking
-flow                 optical flow: patch matching and TV-L1
-detect               detection files, timelines, COCO's figures, trails
-joints               hand landmarks: files, and the pose of a palm
-hand                 GrabAR: nets, losses, inference, scores, compositing
-scene                outdoors: segmentation, poses, depth, blending, views
-pano                 key frames, joint alignment, projections, seams, blends
-synth                the procedural hand, objects and grasps; the street
-label                labels from landmarks, depth, annotations and the editor
-ar                   following a pose through clips, and the grab loop
-web                  the local server and its pages: the editor, the viewer
+base       errors, memory, files, text, threads, vector instructions
+
+assets     finding the built-in models, objects and font
+parse      users' text, JSON, XML and YAML; COCO's and CVAT's frames
+
+image      codecs, filters, drawing, plots
+geom       vectors, poses, cameras and their calibration files
+
+sample     datasets, streams, clips and video
+nn         nets, operators, kernels, model files, ONNX
+render     meshes, working objects, the rasteriser
+features   keypoints, matching, the homography of two pictures
+
+train      optimisers, the loop, checkpoints
+flow       optical flow: patch matching and TV-L1
+marker     ArUco markers, and following a pose
+detect     detection files, timelines, COCO's figures, trails
+joints     hand landmarks: files, and the pose of a palm
+
+hand       GrabAR: nets, losses, inference, scores, compositing
+scene      outdoors: segmentation, poses, depth, blending, views
+pano       key frames, joint alignment, projections, seams, blends
+
+synth      the procedural hand, objects and grasps; the street
+ar         following a pose through clips, and the grab loop
+
+label      labels from landmarks, depth, annotations and the editor
+
+web        the local server and its pages: the editor, the viewer
 ```
+
+*man/*
+	This manual, in scdoc.
 
 *models/*
 	The built-in models. *make* copies them to _build/share/grabar_, where
-	commands look for them relative to their own place.
+	they are found from the place of the command, or of the shared library.
 
 *objects/*
 	The descriptions of the built-in objects, which are compiled into the library.
 
+*packaging/*
+	*make install*, the Debian package, and completion for bash and zsh.
+
 *scripts/*
-	*demo*, *test*, *deps* and *bench*; *train-hand* and *train-scene*, which make the
-	built-in models; and *score-hand*, *ablate-hand* and *score-blends*, which measure
-	them. _learn-orb-tests.c_ makes the table of ORB's comparisons.
+	_scripts/deps_ installs what the build needs, and _scripts/test_ runs the tests.
+	_scripts/train-hand_ and _scripts/train-scene_ make the built-in models, which
+	_scripts/score-hand_, _scripts/ablate-hand_ and _scripts/score-blends_ measure.
+	_scripts/bench_ runs the benchmarks in _scripts/benchmarks/_.
+	_scripts/learn-orb-tests.c_ makes the table of ORB's comparisons.
 
 *tests/*
-	Unit tests that mirror *lib/*, command tests in *cmd/*, comparisons with
-	PyTorch and other peers in *parity/*, and the pages in headless Chromium in
-	*browser/*. They make their own data. *.ci/run*
-	adds the linters, the sanitizers and other instruction sets.
+	Unit tests that mirror *lib/*, and in _tests/cli/_ those of *cmd/cli/*. Commands
+	are tested in _tests/cmd/_, against PyTorch and other peers in _tests/parity/_,
+	and in headless Chromium in _tests/browser/_. The tests make their own data.
+
+*.ci/*
+	_.ci/run_ runs them all, and adds the linters, the sanitizers and other
+	instruction sets. With _scripts/check-architecture_ it holds this page to the
+	tree, and the library's includes and symbols to the rows above.
 
 # NETS
 
