@@ -2,6 +2,7 @@
 #include "log.h"
 
 #include "geom/document.h"
+#include "parse/text.h"
 
 #include <grabar/text.h>
 
@@ -36,14 +37,10 @@ static int name_nth(gr_box_log *log, double place, const char *name, gr_error *e
 
 static int read_lines(gr_box_log *log, char *text, gr_error *err)
 {
-    for (char *rest, *line = strtok_r(text, "\r\n", &rest); line;
-         line = strtok_r(NULL, "\r\n", &rest)) {
-        line += strspn(line, " \t");
-        for (char *end = line + strlen(line); end > line && strchr(" \t", end[-1]);)
-            *--end = '\0';
-        if (*line && name_nth(log, log->classes.count, line, err) < 0)
+    gr_text_unnumber(text);
+    for (const char *name; (name = gr_text_next_name(&text));)
+        if (name_nth(log, log->classes.count, name, err) < 0)
             return -1;
-    }
     return 0;
 }
 
@@ -85,12 +82,11 @@ int gr_log_read_names(gr_box_log *log, const char *path, gr_error *err)
     gr_bytes file;
     if (gr_file_read(&file, path, MAX_NAMES_BYTES, err) < 0)
         return -1;
-    char *text = (char *)file.data + (strncmp((char *)file.data, "\xef\xbb\xbf", 3) ? 0 : 3);
     bool yaml = gr_has_extension(path, "yaml") || gr_has_extension(path, "yml");
-    int rc = memchr(file.data, 0, file.size)  ? gr_fail(err, "it is not text in UTF-8")
+    int rc = gr_text_decode(&file, err) < 0   ? -1
              : gr_has_extension(path, "json") ? read_json(log, &file, err)
-             : yaml                           ? read_tree(log, gr_yaml_parse(text, err), err)
-                                              : read_lines(log, text, err);
+             : yaml ? read_tree(log, gr_yaml_parse((char *)file.data, err), err)
+                    : read_lines(log, (char *)file.data, err);
     if (rc == 0 && !log->classes.count)
         rc = gr_fail(err, "it is empty");
     gr_bytes_free(&file);

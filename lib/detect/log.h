@@ -106,8 +106,10 @@ int gr_log_read_xml(gr_box_log *log, const void *data, size_t size, gr_error *er
 int gr_log_read_text(gr_box_log *log, const char *text, size_t size, gr_error *err);
 /* One object or list, whose boxes are at `at` unless they say otherwise. */
 int gr_log_read_value(gr_box_log *log, gr_json value, gr_address at, gr_error *err);
-/* Whether these keys, as a table's heading gives them, are enough to place a box. */
-bool gr_keys_place_box(char *const *keys, int count);
+/* The key that a column's name stands for, such as "xmin" for "X min (px)"; or NULL. */
+const char *gr_key_of_column(const char *name);
+/* Whether these keys, some of them NULL, are enough to place a box. */
+bool gr_keys_place_box(const char *const *keys, int count);
 /* Whether it names a picture or a clip, even with a value such as 12e3. */
 bool gr_key_takes_name(const char *key);
 int gr_log_settle_rows(gr_box_log *log, gr_error *err);

@@ -1,6 +1,7 @@
 /* Finding the files of a source, and telling their formats apart. */
 #include "log.h"
 
+#include "parse/text.h"
 #include "sample/index.h"
 #include "sample/names.h"
 
@@ -13,20 +14,34 @@
 /* What labelling tools keep beside their files. */
 static const char *const NAME_FILES[] = {"classes.txt", "labels.txt", "obj.names"};
 
+static int read_bytes(gr_box_log *log, const char *text, size_t size, gr_error *err);
+
+static int read_utf16(gr_box_log *log, const char *wide, size_t size, gr_error *err)
+{
+    gr_bytes text = {0};
+    int rc = gr_bytes_append(&text, wide, size, err) < 0 || gr_text_decode(&text, err) < 0
+                 ? -1
+                 : read_bytes(log, (const char *)text.data, text.size, err);
+    gr_bytes_free(&text);
+    return rc;
+}
+
 static int read_bytes(gr_box_log *log, const char *text, size_t size, gr_error *err)
 {
     if (size >= 2 && !memcmp(text, "PK", 2) && memchr(text, 0, size))
         return gr_fail(err, "it is an archive or a workbook; unpack it, or save it as CSV");
-    bool wide = size >= 4 && (!memcmp(text, "\xff\xfe", 2) || !memcmp(text, "\xfe\xff", 2));
+    bool wide = gr_text_is_utf16(text, size);
     size_t mark = size >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0, at = mark;
     while (at < size && isspace((unsigned char)text[at]))
         at++;
     if (at == size)
         return 0;
-    if (text[at] == '<' || (wide && memchr(text + 2, '<', 2)))
+    if (text[at] == '<' || (wide && size >= 4 && memchr(text + 2, '<', 2)))
         return gr_log_read_xml(log, text + at, size - at, err);
-    if (wide || memchr(text, 0, GR_MIN(size, 4096)))
-        return gr_fail(err, wide ? "it is in UTF-16; save it as UTF-8" : "it is not text");
+    if (wide)
+        return read_utf16(log, text, size, err);
+    if (memchr(text, 0, GR_MIN(size, 4096)))
+        return gr_fail(err, "it is not text");
     if (text[at] != '[' && text[at] != '{')
         return gr_log_read_text(log, text + mark, size - mark, err);
     gr_json document;

@@ -3,6 +3,7 @@
 #include "log.h"
 
 #include "parse/coco.h"
+#include "parse/table.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,7 @@ typedef enum {
     IMAGE_ID, NAME, CLIP, FRAME, TIME, TIMESTAMP, IMAGE_WIDTH, IMAGE_HEIGHT,
     LIST, TRUE_LIST, SHAPES, IMAGES, CATEGORIES,
     LABEL, PROMPT, CLASS, CATEGORY_ID, SCORE, TRACK, AREA, CROWD, IGNORED,
-    BBOX, BOX, XYXY, XYXYN, XYWH, XYWHN, POINTS, SHAPE_TYPE,
+    BBOX, BOX, XYXY, XYXYN, XYWH, XYWHN, POINTS, SHAPE_TYPE, MASK,
     X, Y, LEFT, TOP, CENTRE_X, CENTRE_Y, RIGHT, BOTTOM, WIDTH, HEIGHT,
     UNKNOWN_LIST, FIELDS
 } field;
@@ -31,6 +32,7 @@ static const struct {
     KEY("image_id", IMAGE_ID), KEY("category_id", CATEGORY_ID), KEY("bbox", BBOX),
     KEY("score", SCORE), KEY("label", LABEL), KEY("confidence", SCORE), KEY("xyxy", XYXY),
     KEY("xyxyn", XYXYN), KEY("class_id", CLASS), KEY("area", AREA), KEY("iscrowd", CROWD),
+    KEY("segmentation", MASK),
     KEY("frame", FRAME), KEY("frame_id", FRAME), KEY("frame_index", FRAME),
     KEY("frame_idx", FRAME), KEY("frame_number", FRAME), KEY("time", TIME),
     KEY("timestamp", TIMESTAMP), KEY("clip", CLIP), KEY("key", NAME), KEY("image", NAME),
@@ -138,11 +140,23 @@ static int spread_of(const members *m)
     return -1;
 }
 
-bool gr_keys_place_box(char *const *keys, int count)
+const char *gr_key_of_column(const char *name)
+{
+    char plain[GR_PLAIN_NAME], known[GR_PLAIN_NAME];
+    int place = find_key(name, strlen(name));
+    gr_plain_name(plain, name);
+    for (int i = 0; place < 0 && i < (int)GR_COUNT(KEYS); i++) {
+        gr_plain_name(known, KEYS[i].text);
+        place = strcmp(plain, known) ? -1 : i;
+    }
+    return place < 0 ? NULL : KEYS[place].text;
+}
+
+bool gr_keys_place_box(const char *const *keys, int count)
 {
     members m = {0};
     for (int i = 0; i < count; i++)
-        m.has |= (uint64_t)1 << meaning_of(keys[i]);
+        m.has |= keys[i] ? (uint64_t)1 << meaning_of(keys[i]) : 0;
     return spread_of(&m) >= 0;
 }
 
@@ -344,6 +358,30 @@ static int add_points(gr_box_log *log, gr_raw_box box, const members *m, gr_erro
     return add_box(log, box, corners, GR_XYXY, err);
 }
 
+static bool has_mask(const members *m)
+{
+    return has(m, MASK) && (gr_json_is_array(m->of[MASK]) || gr_json_is_object(m->of[MASK]));
+}
+
+static bool is_empty_list(gr_json value)
+{
+    return gr_json_is_array(value) && value.start[1 + strspn(value.start + 1, " \t\r\n")] == ']';
+}
+
+/* COCO's results may have a mask and no box. */
+static int add_mask(gr_box_log *log, gr_raw_box box, gr_json mask, gr_error *err)
+{
+    double corners[4], area;
+    cJSON *tree = gr_json_parse(mask, err);
+    int rc = tree ? gr_coco_mask_extent(corners, &area, tree, err) : -1;
+    cJSON_Delete(tree);
+    if (rc < 0)
+        return -1;
+    box.units = GR_IN_PIXELS;
+    box.box.area = isnan(box.box.area) ? area : box.box.area;
+    return add_box(log, box, corners, GR_XYXY, err);
+}
+
 static int read_box(gr_box_log *log, const members *m, int record, int label, gr_error *err)
 {
     gr_raw_box box = gr_raw_box_on(record, label, GR_ANY_UNITS);
@@ -358,7 +396,7 @@ static int read_box(gr_box_log *log, const members *m, int record, int label, gr
     box.box.ignored = box.box.crowd || is_set(m, IGNORED);
     for (size_t i = 0; i < GR_COUNT(WHOLE); i++) {
         field f = WHOLE[i].whole;
-        if (!has(m, f))
+        if (!has(m, f) || (f == BBOX && has_mask(m) && is_empty_list(m->of[f])))
             continue;
         gr_box_layout usual = f == BBOX && has(m, CATEGORY_ID) ? GR_XYWH
                               : f == BOX && has(m, PROMPT)     ? GR_XYXY
@@ -372,6 +410,8 @@ static int read_box(gr_box_log *log, const members *m, int record, int label, gr
         box.units = WHOLE[i].units;
         return add_whole(log, &box, m->of[f], layout, f != BBOX, err);
     }
+    if (has_mask(m) && !has(m, POINTS) && spread_of(m) < 0)
+        return add_mask(log, box, m->of[MASK], err);
     return has(m, POINTS) ? add_points(log, box, m, err) : add_spread(log, &box, m, err);
 }
 
@@ -388,7 +428,8 @@ static bool is_box(const members *m)
         if (has(m, f))
             return true;
     bool holds = has(m, LIST) || has(m, TRUE_LIST) || has(m, SHAPES);
-    return !holds && (spread_of(m) >= 0 || has(m, CATEGORY_ID) || has(m, LABEL) || has(m, SCORE));
+    return !holds && (spread_of(m) >= 0 || has(m, CATEGORY_ID) || has(m, LABEL) || has(m, SCORE) ||
+                      has_mask(m));
 }
 
 /* Whether its items are of frames of their own. Reading it will say what is wrong with it. */

@@ -1,138 +1,64 @@
 /* Rows of text: YOLO's and its kin, MOT's, and tables whose heading names their columns. */
 #include "log.h"
 
+#include "parse/table.h"
+
 #include <grabar/text.h>
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define BLANKS " \t"
-
-enum { MAX_CELLS = 64, MAX_LINE = 1 << 16, MOT_FEWEST = 7, MOT_MOST = 10 };
-
-typedef struct {
-    char *cells[MAX_CELLS];
-    int count;
-    char text[MAX_LINE];
-} row;
+enum { MOT_FEWEST = 7, MOT_MOST = 10 };
 
 typedef struct {
     gr_box_log *log;
-    row row, heading;
-    char separator; /* the heading's */
-    bool started;   /* a box was read */
-    int skipped;    /* the cells of the last line that was taken for a title */
+    const char **keys; /* the JSON key of each column of the heading, or NULL */
+    double seconds;    /* the unit of its times */
+    bool started;      /* a box was read */
+    int skipped;       /* the cells of the last line that was taken for a title */
     size_t first_mot_box;
-    bool is_mot;
+    int mot_columns;
     int lowest_class, highest_class; /* of MOT's boxes that count */
 } reading;
 
-/* A blank beside a comma only pads it; any other leaves the commas to be decimal ones. */
-static char separator_of(const char *line)
-{
-    if (strchr(line, ';') || strchr(line, '\t'))
-        return strchr(line, ';') ? ';' : '\t';
-    bool words = false;
-    for (const char *at = line; *at; at++)
-        words |= isalpha((unsigned char)*at) && *at != 'e';
-    for (const char *at = line; (at = strchr(at, ' ')); at += strspn(at, " "))
-        if (at[-1] != ',' && at[strspn(at, " ")] != ',' && !(words && strchr(line, ',')))
-            return ' ';
-    return ',';
-}
-
-/* In place, as RFC 4180 quotes them. Empty cells at the end are dropped. */
-static int split(row *r, char separator, gr_error *err)
-{
-    int count = r->count = 0;
-    for (char *at = r->text; at;) {
-        at += strspn(at, separator == '\t' ? " " : BLANKS);
-        char *cell = at, *end = at;
-        bool quoted = false;
-        for (bool opens = *at == '"'; *at && (quoted || *at != separator); at++)
-            if (!opens || *at != '"' || (quoted && at[1] == '"' && *++at))
-                *end++ = *at;
-            else
-                quoted = !quoted;
-        if (quoted)
-            return gr_fail(err, "a quoted cell does not end on its line");
-        at = *at ? at + 1 : NULL;
-        while (end > cell && strchr(BLANKS, end[-1]))
-            end--;
-        *end = '\0';
-        if (count == MAX_CELLS)
-            return gr_fail(err, "it has more than %d columns; polygons are not read", MAX_CELLS);
-        r->cells[count++] = cell;
-        r->count = *cell ? count : r->count;
-    }
-    return 0;
-}
-
-static bool read_number(double *out, const char *cell)
-{
-    char text[64], *end;
-    if (strlen(cell) >= sizeof text)
-        return false;
-    char *comma = strchr(memcpy(text, cell, strlen(cell) + 1), ',');
-    if (comma)
-        *comma = '.';
-    *out = strtod(text, &end);
-    return end > text && !*end && isfinite(*out);
-}
-
-/* Beside a decimal point, a comma would be one of thousands. */
-static int check_commas(const row *r, gr_error *err)
-{
-    const char *point = NULL, *comma = NULL;
-    double number;
-    for (int i = 0; i < r->count; i++) {
-        const char *cell = r->cells[i];
-        if (strchr(cell, ',') && read_number(&number, cell))
-            comma = cell;
-    }
-    for (int i = 0; comma && i < r->count; i++)
-        if (strchr(r->cells[i], '.') && read_number(&number, r->cells[i]))
-            point = r->cells[i];
-    return point ? gr_fail(err,
-                           "it has both '%s' and '%s'; write numbers with no thousands separator",
-                           point, comma)
-                 : 0;
-}
-
 /* The row as a JSON object, so that keys and columns mean the same. */
-static int read_under_heading(reading *r, gr_error *err)
+static int read_under_heading(reading *r, const gr_table *table, gr_error *err)
 {
     char *text = NULL;
     size_t size = 0;
+    if (gr_table_check_width(table, err) < 0)
+        return -1;
+    /* Either would pass for a picture of that name. */
+    if (table->row.width == 1)
+        return gr_fail(err, "it has one cell under a heading of %d", table->heading.count);
+    if (gr_is_named(table->row.cells[0].text, "?(grand)total?(s)"))
+        return gr_fail(err, "it is a row of totals; remove it");
     FILE *json = open_memstream(&text, &size);
     if (!json)
         return gr_fail(err, "out of memory");
     bool sound = true;
     fputs("{\"\":0", json);
-    for (int i = 0; i < GR_MIN(r->row.count, r->heading.count); i++) {
-        const char *cell = r->row.cells[i];
-        double number;
-        if (!*cell)
+    for (int i = 0; i < table->row.count; i++) {
+        gr_cell cell = table->row.cells[i];
+        if (!*cell.text || !r->keys[i])
             continue;
-        sound &= gr_is_utf8(cell);
-        putc(',', json);
-        gr_put_json_text(json, r->heading.cells[i]);
-        putc(':', json);
+        sound &= gr_is_utf8(cell.text);
+        fprintf(json, ",\"%s\":", r->keys[i]);
+        if (!strncmp(r->keys[i], "time", 4) && r->log->options->time_unit == 0)
+            cell.number *= r->seconds;
         /* Leading zeros are part of a name. */
-        if (read_number(&number, cell) && !gr_key_takes_name(r->heading.cells[i]) &&
-            !(*cell == '0' && isdigit((unsigned char)cell[1])))
-            gr_put_json_number(json, number, 17);
+        if (!isnan(cell.number) && !gr_key_takes_name(r->keys[i]) &&
+            !(*cell.text == '0' && isdigit((unsigned char)cell.text[1])))
+            gr_put_json_number(json, cell.number, 17);
         else
-            gr_put_json_text(json, cell);
+            gr_put_json_text(json, cell.text);
     }
     fputs("}", json);
-    int rc =
-        fclose(json) ? gr_fail(err, "out of memory")
-        : !sound     ? gr_fail(err, "it is not in UTF-8; save the file as UTF-8")
-        : r->row.count > r->heading.count
-            ? gr_fail(err, "it has %d cells under a heading of %d", r->row.count, r->heading.count)
-            : gr_log_read_value(r->log, (gr_json){text, text, text + size}, GR_NOWHERE, err);
+    int rc = fclose(json) ? gr_fail(err, "out of memory")
+             : !sound
+                 ? gr_fail(err, "it is not in UTF-8; save the file as UTF-8")
+                 : gr_log_read_value(r->log, (gr_json){text, text, text + size}, GR_NOWHERE, err);
     free(text);
     r->log->format = "csv";
     return rc;
@@ -171,7 +97,8 @@ static int read_mot(reading *r, const double *n, int count, gr_error *err)
         r->lowest_class = GR_MIN(r->lowest_class, class);
         r->highest_class = GR_MAX(r->highest_class, class);
     }
-    r->is_mot = log->dense = true;
+    r->mot_columns = count;
+    log->dense = true;
     log->first_frame = 1;
     log->format = "mot";
     gr_box_layout layout = log->source.layout ? log->source.layout : GR_XYWH;
@@ -196,14 +123,14 @@ static int name_mot_classes(reading *r, gr_error *err)
 }
 
 /* A class and four or five numbers, which wait in the box until all the files have been read. */
-static int read_class_row(reading *r, const double *n, int count, bool numbered, gr_error *err)
+static int read_class_row(reading *r, const char *name, const double *n, int count, gr_error *err)
 {
+    bool numbered = !isnan(n[0]);
     gr_box_log *log = r->log;
     if (numbered && !is_whole(n[0], 0))
         return gr_fail(err, "the class %g is not a whole number from 0", n[0]);
     if (log->row_numbers && log->row_numbers != count - 1)
         return gr_fail(err, "it has %d columns, and earlier rows %d", count, log->row_numbers + 1);
-    const char *name = r->row.cells[0];
     int label = numbered ? numbered_label(log, n[0], err)
                          : gr_log_label(log, GR_NAMED_CLASS, name, strlen(name), err);
     gr_raw_box box =
@@ -219,97 +146,110 @@ static int read_class_row(reading *r, const double *n, int count, bool numbered,
     return gr_log_add(log, &box, err);
 }
 
-static bool is_heading(const reading *r)
+static int read_numbers(reading *r, const gr_row *row, gr_error *err)
 {
-    for (int i = 0; r->heading.count && i < r->row.count; i++)
-        if (i == r->heading.count || strcmp(r->row.cells[i], r->heading.cells[i]) != 0)
-            return false;
-    return r->heading.count || gr_keys_place_box(r->row.cells, r->row.count);
-}
-
-static void keep_heading(reading *r, char separator)
-{
-    r->heading = r->row;
-    r->separator = separator;
-    for (int i = 0; i < r->row.count; i++) {
-        r->heading.cells[i] = r->heading.text + (r->row.cells[i] - r->row.text);
-        if (!strcmp(r->row.cells[i], "bb_left"))
-            r->log->first_frame = 1; /* MOT's own heading */
-    }
-}
-
-static int read_line(reading *r, const char *line, size_t length, gr_error *err)
-{
-    if (length >= MAX_LINE)
-        return gr_fail(err, "it is longer than %d bytes", MAX_LINE - 1);
-    for (; length && *line == ' '; length--)
-        line++;
-    while (length && strchr(BLANKS, line[length - 1]))
-        length--;
-    *(char *)mempcpy(r->row.text, line, length) = '\0';
-    char separator = (char)(r->separator ? r->separator : separator_of(r->row.text));
-    if (*r->row.text == '#' && !r->heading.count)
-        return 0;
-    if (!r->started && !r->heading.count &&
-        (*r->row.text == '{' || !strcmp(r->row.text, "[") || !strncmp(r->row.text, "[{", 2)))
-        return gr_fail(err, "JSON starts here, after other text; remove that");
-    if (split(&r->row, separator, err) < 0 || check_commas(&r->row, err) < 0)
-        return -1;
-    if (!r->row.count)
-        return 0;
-    if (is_heading(r)) {
-        keep_heading(r, separator);
-        return 0;
-    }
-    if (r->heading.count)
-        return read_under_heading(r, err);
-    double numbers[MAX_CELLS] = {0};
-    int count = r->row.count, found = 0, odd = 0;
-    for (int i = count; --i;)
-        if (read_number(&numbers[i], r->row.cells[i]))
-            found++;
-        else
-            odd = i;
-    bool numbered = read_number(&numbers[0], r->row.cells[0]);
-    if (!r->started && !numbered && found < 4) {
-        r->skipped = count;
-        return 0;
-    }
+    double numbers[MOT_MOST] = {row->cells[0].number};
+    int count = row->count;
     if (!r->started && r->skipped == count)
         return gr_fail(
             err, "the heading above it does not name a box's columns, such as x1, y1, x2 and y2");
     r->started = true;
-    if (odd || (!numbered && count >= MOT_FEWEST))
-        return gr_fail(err, "'%.40s' is not a number", r->row.cells[odd]);
+    for (int i = count < MOT_FEWEST; i < GR_MIN(count, MOT_MOST); i++)
+        if (gr_row_number(&numbers[i], row, i, INFINITY, err) < 0)
+            return -1;
     if (count < 5)
         return gr_fail(err, "it has %d columns, too few for a class and a box", count);
-    if ((count >= MOT_FEWEST ? r->log->row_numbers : r->is_mot))
+    if (r->mot_columns ? count != r->mot_columns : count >= MOT_FEWEST && r->log->row_numbers)
         return gr_fail(err, "it has %d columns, unlike the rows before it", count);
     return count >= MOT_FEWEST ? read_mot(r, numbers, count, err)
-                               : read_class_row(r, numbers, count, numbered, err);
+                               : read_class_row(r, row->cells[0].text, numbers, count, err);
+}
+
+static bool repeats_heading(const gr_table *table)
+{
+    for (int i = 0; i < table->row.count; i++)
+        if (strcmp(table->row.cells[i].text, gr_row_cell(&table->heading, i).text) != 0)
+            return false;
+    return true;
+}
+
+static bool is_called(const gr_row *row, int column, const char *pattern)
+{
+    return gr_is_named(gr_row_cell(row, column).text, pattern);
+}
+
+/* A comment that lists YOLO's or MOT's own columns leaves those formats their conventions. */
+static bool is_usual_order(const gr_row *names)
+{
+    if (names->count >= MOT_FEWEST)
+        return is_called(names, 0, "frame*") && is_called(names, 1, "@(*id|track)") &&
+               is_called(names, 2, "@(x|x1|xmin|*left)") && is_called(names, 4, "@(w|*width)");
+    return is_called(names, 0, "@(class*|cls|label*|name|category*)") &&
+           is_called(names, 1, "@(x|cx|xcenter)") && is_called(names, 2, "@(y|cy|ycenter)");
+}
+
+/* Gives 1 if the row names a box's columns, 0 or -1. */
+static int read_heading(reading *r, gr_table *table, gr_error *err)
+{
+    const gr_row *row = &table->row;
+    if (row->count - row->numbers < 4 || (row->comment && is_usual_order(row)))
+        return 0;
+    const char **keys = (const char **)gr_alloc((size_t)row->count, sizeof *keys, err);
+    if (!keys)
+        return -1;
+    for (int i = 0; i < row->count; i++)
+        keys[i] = gr_key_of_column(row->cells[i].text);
+    bool found = gr_keys_place_box(keys, row->count);
+    free((void *)(found ? r->keys : keys));
+    if (found) {
+        r->keys = keys;
+        gr_table_keep_heading(table);
+    }
+    return found;
+}
+
+/* At the first row below it. A comment is a heading only if it names every column. */
+static void settle_heading(reading *r, gr_table *table)
+{
+    if (table->heading.comment && !gr_table_fits(table)) {
+        table->heading.count = 0;
+        return;
+    }
+    r->seconds = gr_table_unit(table, gr_row_find(&table->heading, "time?(stamp)"), GR_SECONDS);
+    if (gr_row_find(&table->heading, "bbleft") >= 0)
+        r->log->first_frame = 1; /* MOT's own heading */
+}
+
+static int read_row(void *context, gr_table *table, gr_error *err)
+{
+    reading *r = context;
+    const gr_row *row = &table->row;
+    const char *first = row->cells[0].text;
+    bool headed = table->heading.count && (r->seconds > 0 || !table->heading.comment);
+    int rc = headed || (r->started && row->comment) ? 0 : read_heading(r, table, err);
+    /* Below a heading, a row may start with a name such as "#12.png". */
+    table->no_comments = table->heading.count && !table->heading.comment;
+    if (rc != 0 || row->comment || (*first == '#' && (first[1] == ' ' || !first[1])))
+        return GR_MIN(rc, 0);
+    if (table->heading.count && r->seconds == 0)
+        settle_heading(r, table);
+    if (table->heading.count)
+        return repeats_heading(table) ? 0 : read_under_heading(r, table, err);
+    if (r->started || !isnan(row->cells[0].number) || row->numbers >= 4)
+        return read_numbers(r, row, err);
+    r->skipped = row->count;
+    return 0;
 }
 
 int gr_log_read_text(gr_box_log *log, const char *text, size_t size, gr_error *err)
 {
-    reading *r = gr_alloc(1, sizeof *r, err);
-    if (!r)
-        return -1;
-    r->log = log;
-    r->first_mot_box = log->box_count;
-    r->lowest_class = 1;
-    int rc = 0;
-    for (size_t at = 0, line = 1, end; rc == 0 && at < size; at = end + 1, line++) {
-        for (end = at; end < size && text[end] != '\n' && text[end] != '\r';)
-            end++;
-        if (read_line(r, text + at, end - at, err) < 0)
-            rc = gr_wrap(err, "line %zu", line);
-        end += end + 1 < size && text[end] == '\r' && text[end + 1] == '\n';
-    }
-    if (rc == 0 && r->skipped && !r->started && !r->heading.count)
+    reading r = {.log = log, .first_mot_box = log->box_count, .lowest_class = 1};
+    int rc = gr_table_read(text, size, read_row, &r, err);
+    if (rc == 0 && r.skipped && !r.started && !r.keys)
         rc = gr_fail(err, "it has no rows of boxes, and is not JSON or XML");
-    if (rc == 0 && r->is_mot)
-        rc = name_mot_classes(r, err);
-    free(r);
+    if (rc == 0 && r.mot_columns)
+        rc = name_mot_classes(&r, err);
+    free((void *)r.keys);
     return rc;
 }
 

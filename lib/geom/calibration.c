@@ -1,8 +1,8 @@
 #include <grabar/calibration.h>
 
 #include "document.h"
+#include "parse/table.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 #include <grabar/file.h>
 #include <stdlib.h>
@@ -26,10 +26,8 @@ static bool is_named(const char *text, const char *pattern)
 {
     if (!text)
         return false;
-    char plain[64] = "", *end = plain;
-    for (; *text && end < plain + sizeof plain - 1; text++)
-        if (isalnum((unsigned char)*text))
-            *end++ = (char)tolower((unsigned char)*text);
+    char plain[GR_PLAIN_NAME];
+    gr_plain_name(plain, text);
     size_t skip = !strncmp(plain, "camera", 6) ? 6 : !strncmp(plain, "image", 5) ? 5 : 0;
     return fnmatch(pattern, plain + skip, FNM_EXTMATCH) == 0;
 }
@@ -332,7 +330,7 @@ int gr_calibration_read(gr_calibration *out, const char *text, gr_error *err)
         return -1;
     cJSON *tree = NULL;
     if (bytes.size)
-        tree = gr_document_parse((char *)bytes.data, bytes.size, err);
+        tree = gr_document_parse(&bytes, err);
     else
         gr_error_set(err, "it is empty");
     int rc = tree ? gr_calibration_from_json(out, tree, err) : -1;

@@ -1,7 +1,11 @@
 #include "document.h"
 
+#include "parse/table.h"
+#include "parse/text.h"
+
 #include <ctype.h>
 #include <grabar/parse.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <yaml.h>
@@ -159,13 +163,26 @@ static bool has_decimal_comma(const char *text)
     return tight && other && !strchr(text, '[');
 }
 
+/* Between a spreadsheet's semicolons or tabs, one comma in a cell can only be decimal. */
+static bool mend_decimal_commas(char *text)
+{
+    if (!strpbrk(text, ";\t") || strchr(text, '.'))
+        return false;
+    for (char *comma = text; (comma = strchr(comma, ','));) {
+        *comma++ = '.';
+        if (comma[strcspn(comma, ",;\t\r\n")] == ',')
+            return false;
+    }
+    return true;
+}
+
 /* Numbers alone give an array. With a name for each, before it or in a heading, an object. */
 static cJSON *parse_bare(char *text, gr_error *err)
 {
     const char *names[MAX_BARE_NUMBERS];
     double numbers[MAX_BARE_NUMBERS];
     int named = 0, count = 0;
-    if (has_decimal_comma(text)) {
+    if (has_decimal_comma(text) && !mend_decimal_commas(text)) {
         gr_error_set(err,
                      "its commas may be decimal: write 600.5 for 600,5, and use one separator");
         return NULL;
@@ -198,28 +215,73 @@ static cJSON *parse_bare(char *text, gr_error *err)
     return NULL;
 }
 
-char *gr_keep_ascii(char *text, size_t size)
+typedef struct {
+    cJSON *tree;
+    int named_rows, other_rows; /* of those with numbers */
+} camera_table;
+
+static int read_table_row(void *context, gr_table *table, gr_error *err)
 {
-    char *to = text;
-    for (size_t i = strspn(text, "\xef\xbb\xbf\xff\xfe"); i < size; i++)
-        if (text[i])
-            *to++ = text[i] & 0x80 ? '?' : text[i];
-    *to = '\0';
-    return text;
+    camera_table *camera = context;
+    const gr_row *row = &table->row;
+    if (!row->numbers && row->count >= 4 && gr_row_find(row, "?(camera)fx") >= 0) {
+        gr_table_keep_heading(table);
+        return 0;
+    }
+    if (!row->numbers && !row->comment && camera->named_rows)
+        table->heading.count = 0; /* another heading, as of the distortion */
+    if (!row->numbers || row->comment)
+        return 0;
+    if (!gr_table_fits(table) || strpbrk(row->cells[0].text, ":="))
+        return ++camera->other_rows;
+    if (camera->named_rows++)
+        return gr_fail(err, "it holds a second camera: keep only the one that took these frames");
+    for (int i = 0; i < row->count; i++) {
+        const char *name = table->heading.cells[i].text;
+        gr_cell cell = row->cells[i];
+        if (*cell.text &&
+            !(isnan(cell.number) ? cJSON_AddStringToObject(camera->tree, name, cell.text)
+                                 : cJSON_AddNumberToObject(camera->tree, name, cell.number)))
+            return gr_fail(err, "out of memory");
+    }
+    return 0;
 }
 
-cJSON *gr_document_parse(char *text, size_t size, gr_error *err)
+/* Gives 1 if all its numbers are one row below a heading that names fx, 0 if not, or -1. */
+static int parse_table(cJSON **tree, const char *text, gr_error *err)
 {
+    camera_table camera = {cJSON_CreateObject(), 0, 0};
+    int rc = gr_table_read(text, strlen(text), read_table_row, &camera, err);
+    rc = !camera.named_rows || camera.other_rows ? 0 : rc < 0 ? -1 : 1;
+    if (rc > 0)
+        *tree = camera.tree;
+    else
+        cJSON_Delete(camera.tree);
+    return rc;
+}
+
+cJSON *gr_document_parse(gr_bytes *file, gr_error *err)
+{
+    char *text = (char *)file->data;
     if (!strncmp(text, "PK\3\4", 4) || !strncmp(text, "\x93NUMPY", 6) || *text == '\x80') {
-        gr_error_set(err, "it is a NumPy or pickle file: save it with cv2.FileStorage, or as JSON");
+        gr_error_set(err, "it is a NumPy, pickle or zip file: save it with cv2.FileStorage, or as "
+                          "JSON or CSV");
         return NULL;
     }
-    char *first = gr_keep_ascii(text, size);
-    first += strspn(first, " \t\r\n");
+    if (gr_text_decode(file, err) < 0)
+        return NULL;
+    text = (char *)file->data;
+    /* All that matters is ASCII, so the rest may be in any 8-bit encoding. */
+    for (char *at = text; *at; at++)
+        *at = (char)(*at & 0x80 ? '?' : *at);
+    const char *first = text + strspn(text, " \t\r\n");
     if (*first == '<')
         return parse_xml(first, err);
-    if (*first == '{')
+    if (*first == '{' || *first == '/')
         return parse_json(text, err);
+    cJSON *tree = NULL;
+    if (parse_table(&tree, text, err) != 0)
+        return tree;
     for (char *at = text + strcspn(text, "#:"); *at; at += strcspn(at, "#:")) {
         if (*at == ':')
             return gr_yaml_parse(text, err);

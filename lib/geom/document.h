@@ -2,20 +2,16 @@
 #ifndef GRABAR_DOCUMENT_H
 #define GRABAR_DOCUMENT_H
 
-#include <grabar/base.h>
+#include <grabar/file.h>
 
 #include <cjson/cJSON.h>
 
 /* Tells XML, JSON, YAML and bare numbers apart by their look. Only JSON and bare numbers have
- * numbers in the tree; the others leave them as strings. `text` has a NUL after `size`, and is
+ * numbers in the tree; the others leave them as strings. The file's bytes are
  * spent. The caller deletes the result. */
-cJSON *gr_document_parse(char *text, size_t size, gr_error *err);
+cJSON *gr_document_parse(gr_bytes *file, gr_error *err);
 /* The same for what is known to be YAML in UTF-8, keeping all its characters. */
 cJSON *gr_yaml_parse(char *text, gr_error *err);
-
-/* Where all that matters is ASCII, this reads UTF-8, UTF-16 and the 8-bit encodings alike. It works
- * in place, on text with a NUL after `size`. */
-char *gr_keep_ascii(char *text, size_t size);
 
 /* The characters that may stand between numbers. */
 #define GR_NUMBER_GAPS " \t\r\n,;[]()\"'"

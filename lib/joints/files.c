@@ -1,4 +1,5 @@
 /* Files of landmarks, as a table by name. */
+#include "parse/text.h"
 #include "record.h"
 #include "sample/index.h"
 #include "sample/names.h"
@@ -46,7 +47,11 @@ static int add_entry(gr_joints *joints, char *name, const gr_landmarks *landmark
 static char *record_name(file_reader *file, const cJSON *record, bool alone, gr_error *err)
 {
     const char *key = cJSON_GetStringValue(cJSON_GetObjectItem(record, "key"));
-    double frame = cJSON_GetNumberValue(cJSON_GetObjectItem(record, "frame"));
+    const cJSON *given = cJSON_GetObjectItem(record, "frame");
+    const char *digits = cJSON_GetStringValue(given);
+    double frame = digits && *digits && !digits[strspn(digits, "0123456789")]
+                       ? strtod(digits, NULL)
+                       : cJSON_GetNumberValue(given);
     bool numbered = frame >= 0 && frame <= INT32_MAX;
     file->named |= key || numbered;
     if (key || (alone && !(numbered && file->joints->clip)))
@@ -96,14 +101,11 @@ static int read_text(file_reader *file, const char *text, gr_error *err)
     return add_entry(file->joints, gr_format(err, "%s", file->stem), &landmarks, 1, NULL, err);
 }
 
-static int read_bytes(file_reader *file, const gr_bytes *bytes, gr_error *err)
+static int read_bytes(file_reader *file, gr_bytes *bytes, gr_error *err)
 {
-    const char *text = bytes->size ? (const char *)bytes->data : "", *end = text + bytes->size;
-    if (memchr(text, 0, bytes->size)) {
-        gr_error_set(err, "it is not text in UTF-8");
+    if (gr_text_decode(bytes, err) < 0)
         return 1;
-    }
-    text += strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3;
+    const char *text = (const char *)bytes->data, *end = text + bytes->size;
     char first = *skip_gap(text);
     return first == '{' || first == '[' ? read_json(file, text, end, err)
                                         : read_text(file, text, err);
@@ -133,7 +135,8 @@ static int read_folder(gr_joints *joints, const char *folder, gr_error *err)
     for (size_t i = 0; status == 0 && i < index.count; i++) {
         const char *name = index.members[i].name;
         if (!gr_has_extension(name, "json") && !gr_has_extension(name, "jsonl") &&
-            !gr_has_extension(name, "txt") && !gr_has_extension(name, "csv"))
+            !gr_has_extension(name, "txt") && !gr_has_extension(name, "csv") &&
+            !gr_has_extension(name, "tsv"))
             continue;
         char *path = gr_format(err, "%s/%s", folder, name);
         char *stem = gr_key_unescape(name, (size_t)(strrchr(name, '.') - name), err);

@@ -1,11 +1,7 @@
 #include "record.h"
 
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-enum { COORDINATES = 3 * GR_HAND_JOINTS, INTRINSICS = 4 };
 
 #define FIELD(record, ...) first_field(record, (const char *const[]){__VA_ARGS__, NULL})
 
@@ -19,7 +15,7 @@ static const cJSON *first_field(const cJSON *record, const char *const *names)
 
 static bool is_coordinate(double value)
 {
-    return fabs(value) < 1e6;
+    return fabs(value) < GR_MAX_JOINT_COORDINATE;
 }
 
 static bool read_point(gr_vec3 *out, const cJSON *point)
@@ -90,7 +86,7 @@ static gr_side read_side(const cJSON *record)
 }
 
 /* The units are ten times apart or more, and hands are much closer in size than that. */
-static int convert_to_metres(gr_vec3 points[GR_HAND_JOINTS], gr_error *err)
+int gr_joints_to_metres(gr_vec3 points[GR_HAND_JOINTS], gr_error *err)
 {
     static const float units[] = {1, 0.01f, 0.001f};
     float length = gr_bones_length(points);
@@ -147,7 +143,7 @@ int gr_landmarks_from_json(gr_landmarks *out, const cJSON *record, gr_error *err
     if (found < 0)
         return -1;
     if (found)
-        found = convert_to_metres(out->space, err);
+        found = gr_joints_to_metres(out->space, err);
     out->measured = !image;
     if (out->measured)
         return found;
@@ -156,54 +152,4 @@ int gr_landmarks_from_json(gr_landmarks *out, const cJSON *record, gr_error *err
         memset(out->space, 0, sizeof out->space);
     found = read_hand(out->image, image, err);
     return found <= 0 ? found : check_image_points(out->image, err);
-}
-
-/* Lines of words, such as titles, column names and comments, are passed over. */
-static int read_numbers(float numbers[INTRINSICS + COORDINATES], const char *text, gr_error *err)
-{
-    static const char separators[] = " \t,;\"";
-    int count = 0;
-    for (int line = 1; *text; line++) {
-        const char *end = text + strcspn(text, "\r\n");
-        for (int column = 0; (text += strspn(text, separators)) < end; column++) {
-            char *next;
-            double value = strtod(text, &next);
-            bool is_number = next > text && (next == end || strchr(separators, *next));
-            if (*text == '#' || (!is_number && !column && !isdigit((unsigned char)*text)))
-                break;
-            if (!is_number || !is_coordinate(value))
-                return gr_fail(err, "line %d: '%.*s' is not a coordinate", line,
-                               (int)GR_MIN(end - text, 40), text);
-            if (count < INTRINSICS + COORDINATES)
-                numbers[count] = (float)value;
-            count++;
-            text = next;
-        }
-        text = end + (*end == '\r' && end[1] == '\n') + (*end != 0);
-    }
-    return count;
-}
-
-int gr_landmarks_from_text(gr_landmarks *out, const char *text, gr_error *err)
-{
-    *out = (gr_landmarks){.measured = true};
-    float numbers[INTRINSICS + COORDINATES] = {0};
-    int count = read_numbers(numbers, text, err);
-    if (count < 0)
-        return -1;
-    if (count != COORDINATES && count != INTRINSICS + COORDINATES)
-        return gr_fail(err,
-                       "it has %d numbers, not 'x y z' for %d joints after an optional "
-                       "'fx fy cx cy' (decimals take a point)",
-                       count, GR_HAND_JOINTS);
-    if (count > COORDINATES) {
-        if (numbers[0] < 1 || numbers[1] < 1)
-            return gr_fail(err, "its first line must be 'fx fy cx cy', in pixels");
-        out->calibration.camera =
-            (gr_camera){.fx = numbers[0], .fy = numbers[1], .cx = numbers[2], .cy = numbers[3]};
-    }
-    const float *next = numbers + count - COORDINATES;
-    for (int i = 0; i < GR_HAND_JOINTS; i++, next += 3)
-        out->space[i] = gr_v3(next[0], next[1], next[2]);
-    return convert_to_metres(out->space, err);
 }

@@ -8,6 +8,11 @@
 int gr_landmarks_from_json(gr_landmarks *out, const cJSON *record, gr_error *err);
 int gr_landmarks_from_text(gr_landmarks *out, const char *text, gr_error *err);
 
+#define GR_MAX_JOINT_COORDINATE 1e6
+
+/* From m, cm or mm, whichever makes them a hand. Gives 1 or -1. */
+int gr_joints_to_metres(gr_vec3 points[GR_HAND_JOINTS], gr_error *err);
+
 /* The length of all the bones of an adult's hand, between its landmarks. */
 #define USUAL_BONES 0.76f
 

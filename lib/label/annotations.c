@@ -1,6 +1,7 @@
 /* Opening an annotation set, and pairing its pages with samples. */
 #include "annotations.h"
 
+#include "parse/text.h"
 #include "sample/index.h"
 #include "sample/names.h"
 
@@ -37,7 +38,8 @@ static bool is_xml(const char *path)
 static int read_json(gr_annotations *set, gr_error *err)
 {
     gr_json json;
-    if (gr_json_document(&json, set->file.data, set->file.size, err) < 0)
+    if (gr_text_decode_mapping(&set->file, err) < 0 ||
+        gr_json_document(&json, set->file.data, set->file.size, err) < 0)
         return -1;
     int rc = gr_labelme_add(set, set->path, NULL, json, err);
     return rc == 0 ? gr_coco_read(set, json, err) : rc;

@@ -48,28 +48,6 @@ static int add_annotation(void *set, gr_json annotation, int image, int category
                        err);
 }
 
-/* Each run is 5 bits to a character from '0' on, lowest first and signed, with 32 added to all but
- * its last. From the fourth on, a run is given as its difference from the last of its kind. */
-static int unpack_runs(gr_numbers *runs, const char *text, gr_error *err)
-{
-    while (*text) {
-        double run = 0, unit = 1;
-        int digit;
-        do {
-            digit = *text++ - '0';
-            if (digit < 0 || digit > 63)
-                return gr_fail(err, "its compressed RLE is cut short or damaged");
-            run += (digit & 31) * unit;
-            unit *= 32;
-        } while (digit & 32);
-        run -= digit & 16 ? unit : 0;
-        if (gr_numbers_add(runs, run + (runs->count > 2 ? runs->values[runs->count - 2] : 0), err) <
-            0)
-            return -1;
-    }
-    return 0;
-}
-
 static int fill_rle(const gr_pen *pen, const gr_drawing *drawing, const cJSON *rle,
                     gr_numbers *runs, gr_error *err)
 {
@@ -78,8 +56,12 @@ static int fill_rle(const gr_pen *pen, const gr_drawing *drawing, const cJSON *r
     if (cJSON_GetArraySize(size) == 2 &&
         gr_drawing_check_size(drawing, size->child->next->valueint, size->child->valueint, err) < 0)
         return -1;
-    if ((cJSON_IsString(counts) ? unpack_runs(runs, counts->valuestring, err)
-                                : gr_numbers_from_json(runs, counts, err)) < 0)
+    gr_coco_runs walk = gr_coco_runs_of(counts);
+    int rc;
+    while ((rc = gr_coco_next_run(&walk, err)) > 0)
+        if (gr_numbers_add(runs, walk.run, err) < 0)
+            return -1;
+    if (rc < 0)
         return -1;
     gr_rect all = {0, 0, pen->canvas->width, pen->canvas->height};
     return gr_fill_runs(pen, all, GR_BY_COLUMNS, runs->values, runs->count, err);

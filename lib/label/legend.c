@@ -1,10 +1,12 @@
 #include "legend.h"
 
+#include "parse/text.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#define SPACES " \t\r"
+#define SPACES " \t"
 
 enum { MAX_NAMES_BYTES = 1 << 20 };
 
@@ -17,14 +19,6 @@ static const struct {
     {"object", GR_DRAWN_HAND, GR_DRAWN_OBJECT},
     {"hidden", GR_DRAWN_OBJECT, GR_DRAWN_HAND},
 };
-
-static char *trim(char *text)
-{
-    text += strspn(text, SPACES);
-    for (char *end = text + strlen(text); end > text && strchr(SPACES, end[-1]);)
-        *--end = '\0';
-    return text;
-}
 
 static int find(const gr_labels *labels, const char *name,
                 int (*differ)(const char *, const char *, size_t))
@@ -57,7 +51,7 @@ int gr_labels_add(gr_labels *labels, const char *name, gr_error *err)
             0 ||
         !(copy = gr_format(err, "%s", name + strspn(name, SPACES))))
         return -1;
-    labels->items[labels->count] = (gr_label){.name = trim(copy), .number = -1};
+    labels->items[labels->count] = (gr_label){.name = gr_text_trim(copy), .number = -1};
     return (int)labels->count++;
 }
 
@@ -100,13 +94,10 @@ static bool is_ignore(const char *name)
 /* LabelMe's own list starts with __ignore__, which takes no number. */
 static int list_names(gr_labels *listed, char *text, gr_error *err)
 {
-    if (!strncmp(text, "\xff\xfe", 2) || !strncmp(text, "\xfe\xff", 2))
-        return gr_fail(err, "it is in UTF-16; save it as UTF-8");
-    text += strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3;
-    for (char *rest, *line = strtok_r(text, "\r\n", &rest); line;
-         line = strtok_r(NULL, "\r\n", &rest)) {
+    gr_text_unnumber(text);
+    for (const char *line; (line = gr_text_next_name(&text));) {
         size_t number = listed->count;
-        if (!*(line = trim(line)) || is_ignore(line))
+        if (is_ignore(line))
             continue;
         if (gr_labels_add(listed, line, err) < 0)
             return -1;
@@ -122,7 +113,7 @@ static int read_names(gr_labels *listed, const char *path, gr_error *err)
     gr_bytes file;
     if (gr_file_read(&file, path, MAX_NAMES_BYTES, err) < 0)
         return -1;
-    int rc = list_names(listed, (char *)file.data, err);
+    int rc = gr_text_decode(&file, err) < 0 ? -1 : list_names(listed, (char *)file.data, err);
     gr_bytes_free(&file);
     return rc < 0 ? gr_wrap(err, "cannot read the class names in '%s'", path) : 0;
 }
@@ -156,7 +147,7 @@ static int parse_meaning(const gr_legend *legend, const char *text)
 static int parse_pairs(gr_legend *legend, char *text, gr_error *err)
 {
     while (text) {
-        char *name = strsep(&text, "="), *meaning = text ? trim(strsep(&text, ",")) : "";
+        char *name = strsep(&text, "="), *meaning = text ? gr_text_trim(strsep(&text, ",")) : "";
         size_t count = legend->given.count;
         int value = parse_meaning(legend, meaning);
         if (gr_labels_add(&legend->given, name, err) < 0)

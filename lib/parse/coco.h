@@ -30,4 +30,19 @@ int gr_coco_walk(const gr_json lists[3], const gr_coco_handler *handler, gr_erro
 /* For a bare list of results: each id that they use comes once, with no name. */
 int gr_coco_walk_results(gr_json results, const gr_coco_handler *handler, gr_error *err);
 
+/* A walk over the `counts` of an RLE, packed or not: runs outside and inside in turn, by columns.
+ */
+typedef struct {
+    const char *packed;
+    const cJSON *next;
+    size_t count;
+    double run, before; /* the current one, and the last */
+} gr_coco_runs;
+
+gr_coco_runs gr_coco_runs_of(const cJSON *counts);
+/* Gives 1, 0 at the end, or -1. */
+int gr_coco_next_run(gr_coco_runs *walk, gr_error *err);
+/* The corners of the box around a `segmentation`, and the pixels of an RLE; NaN for polygons. */
+int gr_coco_mask_extent(double corners[4], double *area, const cJSON *mask, gr_error *err);
+
 #endif

@@ -1,6 +1,8 @@
 /* Finds where values begin and end, and leaves their meaning to cJSON. */
 #include <grabar/parse.h>
 
+#include "text.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,7 +31,7 @@ static int malformed(gr_json value, const char *at, gr_error *err)
 int gr_json_document(gr_json *out, const void *data, size_t size, gr_error *err)
 {
     const char *text = data, *end = text + size;
-    if (size >= 2 && (!memcmp(text, "\xff\xfe", 2) || !memcmp(text, "\xfe\xff", 2)))
+    if (gr_text_is_utf16(text, size))
         return gr_fail(err, "it is in UTF-16; save the JSON as UTF-8");
     const char *start =
         skip_space(text + (size >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0), end);
@@ -43,7 +45,7 @@ int gr_json_document(gr_json *out, const void *data, size_t size, gr_error *err)
 
 int gr_json_map(gr_json *out, gr_mapping *file, const char *path, size_t limit, gr_error *err)
 {
-    if (gr_file_map(file, path, limit, err) < 0)
+    if (gr_file_map(file, path, limit, err) < 0 || gr_text_decode_mapping(file, err) < 0)
         return -1;
     return gr_json_document(out, file->data, file->size, err);
 }

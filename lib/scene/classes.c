@@ -1,6 +1,8 @@
 #include <grabar/classes.h>
 #include <grabar/space.h>
 
+#include "parse/text.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -101,11 +103,12 @@ static int parse_line(gr_classes *out, char *line, bool need_categories, gr_erro
 
 static int parse_list(gr_classes *out, gr_bytes *list, bool need_categories, gr_error *err)
 {
-    char *text = (char *)list->data, *rest;
-    if (strlen(text) != list->size)
-        return gr_fail(err, "it is not UTF-8 text");
-    text += strncmp(text, "\xEF\xBB\xBF", 3) ? 0 : 3;
-    for (char *line = strtok_r(text, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest))
+    if (gr_text_decode(list, err) < 0)
+        return -1;
+    char *text = (char *)list->data;
+    if (!need_categories)
+        gr_text_unnumber(text);
+    for (char *line; (line = gr_text_next_name(&text));)
         if (*trim(line) != '#' && parse_line(out, line, need_categories, err) < 0)
             return -1;
     return out->count ? 0 : gr_fail(err, "no class is named");

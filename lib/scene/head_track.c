@@ -2,14 +2,16 @@
 #include <grabar/headset.h>
 #include <grabar/trajectory.h>
 
-#include <fnmatch.h>
+#include "parse/table.h"
+#include "parse/text.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
 enum { YAW, PITCH, FOV, ROLL, TIME, FRAME, FIELDS };
-enum { TUM_COLUMNS = 8, MAX_COLUMNS = 64, MAX_TRACK_BYTES = 64 << 20 };
+enum { TUM_COLUMNS = 8, MAX_TRACK_BYTES = 64 << 20 };
 
 #define DEGREES (180 / M_PI) /* in a radian */
 #define SECONDS_HELD 0.5     /* before a table's first time, and after its last */
@@ -28,39 +30,13 @@ struct gr_head_track {
     size_t count, capacity;
     int columns[FIELDS], column_count; /* -1 for a field that the table lacks */
     double units[FIELDS];
-    bool has_header, is_trajectory;
+    bool is_trajectory;
     float field_of_view; /* where none is given */
 };
 
 bool gr_head_track_is_inline(const char *text)
 {
     return !text[strspn(text, "0123456789+-.eE,; \t")] && access(text, F_OK) != 0;
-}
-
-/* Between semicolons or tabs, a comma is a decimal point. */
-static int split(char *cells[MAX_COLUMNS], char *line)
-{
-    const char *separator = strchr(line, ';')    ? ";"
-                            : strchr(line, '\t') ? "\t"
-                            : strchr(line, ',')  ? ","
-                                                 : " ";
-    for (char *comma; *separator != ',' && (comma = strchr(line, ','));)
-        *comma = '.';
-    int count = 0, used = 0;
-    for (char *cell; count < MAX_COLUMNS && (cell = strsep(&line, separator));) {
-        cell += strspn(cell, "\"# \t");
-        if (*cell || *separator != ' ')
-            cells[count++] = cell;
-        used = *cell ? count : used;
-    }
-    return used;
-}
-
-static bool read_number(double *out, const char *cell)
-{
-    char *end;
-    *out = strtod(cell, &end);
-    return end > cell && !end[strspn(end, "\" \t")] && fabs(*out) < 1e15;
 }
 
 /* Trackers log "yaw_rate" or "yaw (deg/s)" beside the yaw. */
@@ -73,52 +49,45 @@ static bool names_field(const char *cell, int field)
     return !strncasecmp(cell, FIELD_NAMES[field], strlen(FIELD_NAMES[field]));
 }
 
-/* In degrees or seconds. */
-static double unit_of(const char *cell, int field)
+static int column_of(const gr_row *row, int field)
 {
-    static const struct {
-        const char *symbol, *prefix;
-        double seconds;
-    } times[] = {
-        {"*ms*", "milli", 1e-3}, {"*[[(_ ]us*", "micro", 1e-6}, {"*[[(_ ]ns*", "nano", 1e-9}};
-    for (size_t i = 0; field == TIME && i < GR_COUNT(times); i++)
-        if (!fnmatch(times[i].symbol, cell, FNM_CASEFOLD) || strcasestr(cell, times[i].prefix))
-            return times[i].seconds;
-    return field < TIME && strcasestr(cell, "rad") ? DEGREES : 1;
+    for (int i = 0; i < row->count; i++)
+        if (names_field(row->cells[i].text, field))
+            return i;
+    return -1;
 }
 
-/* A line that names no yaw is a title. */
-static void read_header(gr_head_track *track, char **cells, int count)
+static void follow_heading(gr_head_track *track, const gr_table *table)
 {
-    bool names_yaw = false;
-    for (int i = 0; i < count; i++)
-        names_yaw |= names_field(cells[i], YAW);
-    for (int field = 0; field < FIELDS && names_yaw; field++) {
-        int i = 0;
-        while (i < count && !names_field(cells[i], field))
-            i++;
-        track->columns[field] = i < count ? i : -1;
-        track->units[field] = i < count ? unit_of(cells[i], field) : 1;
-        track->has_header = true;
+    for (int field = 0; field < FIELDS; field++) {
+        int column = track->columns[field] = column_of(&table->heading, field);
+        if (field != FRAME)
+            track->units[field] =
+                gr_table_unit(table, column, field == TIME ? GR_SECONDS : GR_DEGREES);
     }
     track->key = track->columns[TIME] >= 0 ? TIME : FRAME;
 }
 
-static int read_row(gr_head_track *track, char **cells, int count, gr_error *err)
+static int read_pose(gr_head_track *track, const gr_table *table, gr_error *err)
 {
-    if (!track->has_header &&
-        (count < 2 || count > 3 || (track->count && count != track->column_count)))
+    int count = table->row.count;
+    bool named = table->heading.count;
+    if (!named && (count < 2 || count > 3 || (track->count && count != track->column_count)))
         return gr_fail(err, track->fixed ? "give YAW,PITCH,FOV"
                                          : "give YAW,PITCH,FOV on every line, or name the columns");
+    /* A comment need not name every column. */
+    if (named && !table->heading.comment && gr_table_check_width(table, err) < 0)
+        return -1;
+    if (named && !track->count)
+        follow_heading(track, table);
     track->column_count = count;
     head_row row = {{[FOV] = track->field_of_view, [FRAME] = (double)track->count}};
     for (int field = 0; field < FIELDS; field++) {
         int column = track->columns[field];
-        if (column < 0 || (column >= count && !track->has_header))
+        if (column < 0 || (column >= count && !named))
             continue;
-        if (column >= count || !read_number(&row.fields[field], cells[column]))
-            return gr_fail(err, "the %s is '%.40s', which is not a number", FIELD_NAMES[field],
-                           column < count ? cells[column] : "");
+        if (gr_row_number(&row.fields[field], &table->row, column, 1e20, err) < 0)
+            return gr_wrap(err, "the %s", FIELD_NAMES[field]);
         row.fields[field] *= track->units[field];
     }
     if (row.fields[FOV] < 5 || row.fields[FOV] > 175)
@@ -131,22 +100,31 @@ static int read_row(gr_head_track *track, char **cells, int count, gr_error *err
     return 0;
 }
 
-static int read_line(gr_head_track *track, char *line, gr_error *err)
+/* Above the first pose, a line that names no yaw is a title. */
+static int read_row(void *context, gr_table *table, gr_error *err)
 {
-    char *cells[MAX_COLUMNS];
-    bool is_comment = line[strspn(line, " \t")] == '#', has_number = false;
-    int count = split(cells, line);
-    for (int i = 0; i < count; i++)
-        has_number |= read_number(&(double){0}, cells[i]);
-    bool is_title =
-        !track->count && !track->has_header && count && !read_number(&(double){0}, cells[0]);
+    gr_head_track *track = context;
+    if (!track->count && !gr_table_starts(table)) {
+        if (!table->row.numbers && column_of(&table->row, YAW) >= 0)
+            gr_table_keep_heading(table);
+        return 0;
+    }
     track->is_trajectory =
-        !track->has_header && !track->count && !is_title && !is_comment && count >= TUM_COLUMNS;
-    if (!track->count && !has_number)
-        read_header(track, cells, count);
-    else if (count && !is_comment && !is_title && !track->is_trajectory)
-        return read_row(track, cells, count, err);
-    return 0;
+        !track->count && !table->heading.count && table->row.count >= TUM_COLUMNS;
+    return track->is_trajectory ? 1 : table->row.comment ? 0 : read_pose(track, table, err);
+}
+
+static int read_only_row(void *track, gr_table *table, gr_error *err)
+{
+    read_pose(track, table, err);
+    return 1; /* and not -1, as the message needs no line number */
+}
+
+static int read_inline(gr_head_track *track, gr_error *err)
+{
+    gr_error_set(err, "give YAW,PITCH,FOV");
+    gr_table_read(track->name, strlen(track->name), read_only_row, track, err);
+    return track->count ? 0 : -1;
 }
 
 /* A KITTI or TUM file. Its times count from the first. */
@@ -179,16 +157,9 @@ static int read_table(gr_head_track *track, gr_error *err)
     gr_bytes file;
     if (gr_file_read(&file, track->name, MAX_TRACK_BYTES, err) < 0)
         return -1;
-    char *text = (char *)file.data;
-    int rc = file.size && strlen(text) != file.size ? gr_fail(err, "it is not UTF-8 text") : 0;
-    text += file.size && !strncmp(text, "\xEF\xBB\xBF", 3) ? 3 : 0;
-    for (size_t number = 1; rc == 0 && text && !track->is_trajectory; number++) {
-        char *end = strpbrk(text, "\r\n");
-        bool is_crlf = end && end[0] == '\r' && end[1] == '\n';
-        if (read_line(track, strsep(&text, "\r\n"), err) < 0)
-            rc = gr_wrap(err, "line %zu", number);
-        text = is_crlf ? end + 2 : text;
-    }
+    int rc = gr_text_decode(&file, err) < 0
+                 ? -1
+                 : gr_table_read((char *)file.data, file.size, read_row, track, err);
     gr_bytes_free(&file);
     if (track->is_trajectory)
         return read_trajectory(track, err);
@@ -208,9 +179,7 @@ gr_head_track *gr_head_track_read(const char *text, float field_of_view, gr_erro
                              .field_of_view = field_of_view,
                              .columns = {0, 1, 2, -1, -1, -1},
                              .units = {1, 1, 1, 1, 1, 1}};
-    char *cells[MAX_COLUMNS];
-    if (track->name && (track->fixed ? read_row(track, cells, split(cells, track->name), err)
-                                     : read_table(track, err)) == 0)
+    if (track->name && (track->fixed ? read_inline(track, err) : read_table(track, err)) == 0)
         return track;
     gr_head_track_free(track);
     return NULL;

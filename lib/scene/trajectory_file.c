@@ -1,156 +1,101 @@
 /* Reading a table of poses. What its columns mean follows from their names, or else their count. */
 #include <grabar/trajectory.h>
 
-#include "geom/document.h"
+#include "parse/table.h"
+#include "parse/text.h"
 
-#include <ctype.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_BYTES = 256 << 20, MAX_COLUMNS = 64, NONE = -1 };
+enum { MAX_BYTES = 256 << 20, MATRIX_CELLS = 16, NONE = -1 };
 enum { TIME, X, Y, Z, QX, QY, QZ, QW, FIELDS };
 
-/* For a name in lower case letters and digits, up to a bracket. EuRoC's are like "p_RS_R_x [m]". */
+#define LARGEST 1e20
+#define POSITION(axis) "?(t|p|pos|*position|trans*|*translation|prsr)" axis "?(?([mck])m)"
+#define QUATERNION(part) "@(q*|*orientation|rot*|*rotation)" part
+
+/* EuRoC's names are like "p_RS_R_x [m]", and those of ROS like "field.pose.position.x". */
 static const char *const PATTERNS[FIELDS] = {
-    "@(t|ts|sec?(ond)?(s)|*time*|*stamp*)",
-    "?(t|p|pos?(ition)|trans*|prsr)x?(m)",
-    "?(t|p|pos?(ition)|trans*|prsr)y?(m)",
-    "?(t|p|pos?(ition)|trans*|prsr)z?(m)",
-    "@(q*|orientation|rot*)x",
-    "@(q*|orientation|rot*)y",
-    "@(q*|orientation|rot*)z",
-    "@(q*|orientation|rot*)w",
+    "@(t?(?([mun])s)|sec?(ond)?(s)|*time*|*stamp*)",
+    POSITION("x"),
+    POSITION("y"),
+    POSITION("z"),
+    QUATERNION("x"),
+    QUATERNION("y"),
+    QUATERNION("z"),
+    QUATERNION("w"),
 };
 
 typedef struct {
     gr_trajectory *out;
     size_t capacity;
     int columns[FIELDS]; /* NONE for a field that the table lacks */
+    double units[QX];    /* in seconds or metres */
     int matrix;          /* the column where one starts, or NONE */
-    int named, width;    /* how many cells the heading has, and the rows */
-    double seconds;      /* of a unit of time */
+    int width;           /* of every row; 0 where the heading decides */
     bool geographic;
-    bool commented; /* the heading may be a sentence that happens to name x and y */
-} table;
+} reading;
 
-/* To pass over a spreadsheet's "#N/A" would give every later frame the wrong pose. */
-static bool is_comment(const char *text)
+static int number_columns(reading *t, const gr_table *table, bool matrix, gr_error *err)
 {
-    return *text && strchr("#%/", *text) &&
-           fnmatch("#@(N/A|+([A-Z0/])[?!])*", text, FNM_EXTMATCH) != 0;
-}
-
-/* Where semicolons or tabs part the cells, or spaces do and no comma has one after it, a comma is a
- * decimal point. Empty cells are left out, so a row that lacks a value comes out short. */
-static int split(char *cells[MAX_COLUMNS], char *line)
-{
-    line += is_comment(line) ? strspn(line, " \t#%/") : 0;
-    for (char *end = line + strlen(line); end > line && strchr(" \t", end[-1]);)
-        *--end = '\0';
-    bool spaced = !strstr(line, ", ") && !strstr(line, " ,") && strchr(line, ' ') &&
-                  !isalpha((unsigned char)*line) && *line != '"';
-    const char *gaps = strchr(line, ';')                            ? ";"
-                       : strchr(line, '\t') && !strstr(line, ",\t") ? "\t "
-                       : strchr(line, ',') && !spaced               ? ","
-                                                                    : " ";
-    int count = 0;
-    for (char *cell; count < MAX_COLUMNS && (cell = strsep(&line, gaps));) {
-        for (char *comma; (comma = strchr(cell, ','));)
-            *comma = '.';
-        cell += strspn(cell, " \t\"'[(");
-        if (*cell)
-            cells[count++] = cell;
-    }
-    return count;
-}
-
-static bool read_number(double *out, const char *cell)
-{
-    char *end;
-    *out = strtod(cell, &end);
-    return end > cell && !end[strspn(end, " \t\"'])")];
-}
-
-static bool is_named(const char *cell, const char *pattern)
-{
-    char plain[64] = "", *end = plain;
-    for (; *cell && !strchr("[(", *cell) && end < plain + sizeof plain - 1; cell++)
-        if (isalnum((unsigned char)*cell))
-            *end++ = (char)tolower((unsigned char)*cell);
-    return fnmatch(pattern, plain, FNM_EXTMATCH) == 0;
-}
-
-static int column_named(char **cells, int count, const char *pattern)
-{
-    for (int i = 0; i < count; i++)
-        if (is_named(cells[i], pattern))
-            return i;
-    return NONE;
-}
-
-/* A line that names no position is a title or a comment. */
-static void read_heading(table *t, char **cells, int count, bool comment)
-{
-    int columns[FIELDS];
-    t->geographic |= column_named(cells, count, "lat?(itude)") != NONE;
-    for (int field = 0; field < FIELDS; field++)
-        columns[field] = column_named(cells, count, PATTERNS[field]);
-    if (columns[X] == NONE || columns[Y] == NONE)
-        return;
-    memcpy(t->columns, columns, sizeof columns);
-    t->named = count;
-    t->commented = comment;
-    const char *time = columns[TIME] == NONE ? "" : cells[columns[TIME]];
-    t->seconds = fnmatch("*[[(_ ]ms*", time, 0) ? 1 : 1e-3;
-}
-
-static int choose_columns(table *t, const double *first, int count, gr_error *err)
-{
-    t->width = count;
-    bool matrix = count == 12 || count == 13 || count == 16 || count == 17;
-    bool by_name = t->named == count && !(matrix && t->columns[QW] == NONE);
-    if (t->geographic && !by_name)
+    int count = t->width = table->row.count;
+    if (t->geographic)
         return gr_fail(err, "it has latitudes: convert the positions to metres");
-    if (t->named && !by_name && !matrix && !t->commented)
-        return gr_fail(err, "it has %d values, and the heading names %d", count, t->named);
-    t->matrix = matrix && !by_name ? count % 4 : NONE;
-    if (!by_name) {
-        if (!matrix && count != 3 && count != 4 && count != 7 && count != 8)
-            return gr_fail(err, "expected KITTI's 12 numbers, TUM's 8 or a position's 3, not %d",
-                           count);
-        int timed = count == 4 || count == 8 || t->matrix == 1;
-        for (int field = 0; field < FIELDS; field++)
-            t->columns[field] =
-                field + timed <= count && !(matrix && field) ? field + timed - 1 : NONE;
-    }
+    /* A comment may be a sentence that happens to name x and y. */
+    if (table->heading.count && !matrix &&
+        (!table->heading.comment || (t->columns[QW] != NONE && t->columns[QW] < t->columns[QX])))
+        return gr_fail(err, "it has %d values, and the heading names %d", count,
+                       table->heading.count);
+    if (!matrix && count != 3 && count != 4 && count != 7 && count != 8)
+        return gr_fail(err, "expected KITTI's 12 numbers, TUM's 8 or a position's 3, not %d",
+                       count);
+    t->matrix = matrix ? count % 4 : NONE;
+    int timed = count == 4 || count == 8 || t->matrix == 1;
+    for (int field = 0; field < FIELDS; field++)
+        t->columns[field] = field + timed <= count && !(matrix && field) ? field + timed - 1 : NONE;
+    return 0;
+}
+
+static int choose_columns(reading *t, const gr_table *table, gr_error *err)
+{
+    int count = table->row.count, parts = 0;
+    for (int field = 0; field < FIELDS; field++)
+        t->columns[field] = gr_row_find(&table->heading, PATTERNS[field]);
+    for (int field = 0; field < QX; field++)
+        t->units[field] = gr_table_unit(table, t->columns[field], field ? GR_METRES : GR_SECONDS);
+    bool matrix = count == 12 || count == 13 || count == 16 || count == 17;
+    bool by_name = gr_table_fits(table) && !(matrix && t->columns[QW] == NONE);
+    if (!by_name && number_columns(t, table, matrix, err) < 0)
+        return -1;
     if (by_name && t->columns[Z] == NONE)
         return gr_fail(err, "the heading names no z");
-    int parts = 0;
     for (int field = QX; field <= QW; field++)
         parts += t->columns[field] != NONE;
     if (parts % 4)
         return gr_fail(err, "a quaternion needs all of qx, qy, qz and qw");
     t->out->oriented = parts || t->matrix != NONE;
     t->out->timed = t->columns[TIME] != NONE;
-    if (t->out->timed && first[t->columns[TIME]] > 1e17)
-        t->seconds = 1e-9;
+    if (gr_row_cell(&table->row, t->columns[TIME]).number > 1e17)
+        t->units[TIME] = 1e-9;
     return 0;
 }
 
-static int axes_of_quaternion(gr_pose *axes, const double *cells, const int *columns, gr_error *err)
+static int axes_of_quaternion(gr_pose *axes, const double fields[FIELDS], gr_error *err)
 {
-    gr_vec3 part =
-        gr_v3((float)cells[columns[QX]], (float)cells[columns[QY]], (float)cells[columns[QZ]]);
-    float w = (float)cells[columns[QW]], length = hypotf(gr_length(part), w);
+    gr_vec3 part = gr_v3((float)fields[QX], (float)fields[QY], (float)fields[QZ]);
+    float w = (float)fields[QW], length = hypotf(gr_length(part), w);
     if (fabsf(length - 1) > 0.02f)
         return gr_fail(err, "the quaternion has the length %g, and not 1", length);
     *axes = gr_pose_turn(*axes, part, 2 * atan2f(gr_length(part), w));
     return 0;
 }
 
-static int read_matrix(gr_waypoint *point, const double *m, int count, gr_error *err)
+static int read_matrix(gr_waypoint *point, const gr_row *row, int first, gr_error *err)
 {
+    double m[MATRIX_CELLS] = {0};
+    for (int i = first; i < row->count; i++)
+        if (gr_row_number(&m[i - first], row, i, LARGEST, err) < 0)
+            return -1;
     gr_vec3 axes[3];
     for (int i = 0; i < 3; i++) {
         axes[i] = gr_v3((float)m[i], (float)m[4 + i], (float)m[8 + i]);
@@ -159,79 +104,62 @@ static int read_matrix(gr_waypoint *point, const double *m, int count, gr_error 
     point->axes = gr_pose_aim(gr_v3(0, 0, 0), axes[1], axes[2]);
     float error = gr_distance(point->axes.x, axes[0]) + gr_distance(point->axes.y, axes[1]) +
                   gr_distance(point->axes.z, axes[2]);
-    if (!(error < 0.05f) || (count == 16 && fabs(m[12]) + fabs(m[13]) + fabs(m[14]) > 1e-6))
+    if (!(error < 0.05f) || fabs(m[12]) + fabs(m[13]) + fabs(m[14]) > 1e-6)
         return gr_fail(err, "the numbers are not the rows of a rotation, each followed by a "
                             "coordinate of the position");
     return 0;
 }
 
-static int read_row(table *t, char **cells, int count, gr_error *err)
+static int read_pose(reading *t, const gr_table *table, gr_error *err)
 {
     gr_trajectory *out = t->out;
-    double values[MAX_COLUMNS];
-    for (int i = 0; i < count; i++)
-        if (!read_number(&values[i], cells[i]) || !(fabs(values[i]) < 1e20))
-            values[i] = NAN;
-    if (!out->count && choose_columns(t, values, count, err) < 0)
+    const gr_row *row = &table->row;
+    if (!out->count && choose_columns(t, table, err) < 0)
         return -1;
-    if (count != t->width)
-        return gr_fail(err, "it has %d value%s, and the lines before it have %d", count,
-                       count == 1 ? "" : "s", t->width);
-    for (int i = 0; i < count; i++) {
-        bool used = t->matrix != NONE;
-        for (int field = 0; field < FIELDS; field++)
-            used |= t->columns[field] == i;
-        if (used && isnan(values[i]))
-            return gr_fail(err, "'%.40s' is not a number", cells[i]);
-    }
-    gr_waypoint point = {.time = out->timed ? values[t->columns[TIME]] * t->seconds : 0,
-                         .axes = gr_pose_at(gr_v3(0, 0, 0))};
+    if (t->width ? row->count != t->width : !gr_table_fits(table))
+        return gr_fail(err, "it has %d value%s, and the lines before it have %d", row->count,
+                       row->count == 1 ? "" : "s", t->width ? t->width : table->heading.count);
+    double fields[FIELDS] = {0};
+    for (int field = 0; field < FIELDS; field++)
+        if (t->columns[field] != NONE &&
+            gr_row_number(&fields[field], row, t->columns[field], LARGEST, err) < 0)
+            return -1;
+    gr_waypoint point = {fields[TIME] * t->units[TIME],
+                         {fields[X], fields[Y], fields[Z]},
+                         gr_pose_at(gr_v3(0, 0, 0))};
+    if (t->matrix != NONE ? read_matrix(&point, row, t->matrix, err) < 0
+                          : out->oriented && axes_of_quaternion(&point.axes, fields, err) < 0)
+        return -1;
     for (int i = 0; i < 3; i++)
-        point.position[i] = t->matrix != NONE ? 0 : values[t->columns[X + i]];
-    if (t->matrix != NONE
-            ? read_matrix(&point, values + t->matrix, count - t->matrix, err) < 0
-            : out->oriented && axes_of_quaternion(&point.axes, values, t->columns, err) < 0)
-        return -1;
+        point.position[i] *= t->units[X + i];
     if (out->timed && out->count && !(point.time > out->points[out->count - 1].time))
-        return gr_fail(err, "the time in its first column does not rise%s",
-                       count == 4 ? "; a matrix must stand on one line" : "");
+        return gr_fail(err, "the time in column %d does not rise%s", t->columns[TIME] + 1,
+                       t->width == 4 ? "; a matrix must stand on one line" : "");
     if (gr_reserve(&out->points, &t->capacity, out->count + 1, sizeof point, err) < 0)
         return -1;
     out->points[out->count++] = point;
     return 0;
 }
 
-/* A row is mostly numbers. Other lines may stand before the first, and comments anywhere. */
-static int read_line(table *t, char *line, gr_error *err)
+/* Above the first pose, a line that names no position is a title. */
+static int read_row(void *context, gr_table *table, gr_error *err)
 {
-    char *cells[MAX_COLUMNS];
-    line += strspn(line, " \t");
-    bool comment = is_comment(line + (*line == '"'));
-    char *mark = strchr(line, '#');
-    if (!comment && mark && is_comment(mark))
-        *mark = '\0';
-    int count = split(cells, line), numbers = 0;
-    for (int i = 0; i < count; i++)
-        numbers += read_number(&(double){0}, cells[i]);
-    if (!comment && count && (t->out->count || (numbers > 1 && 2 * numbers > count)))
-        return read_row(t, cells, count, err);
-    if (!t->out->count)
-        read_heading(t, cells, count, comment);
+    reading *t = context;
+    const gr_row *row = &table->row;
+    if (t->out->count || gr_table_starts(table))
+        return row->comment ? 0 : read_pose(t, table, err);
+    t->geographic |= gr_row_find(row, "lat?(itude)") != NONE;
+    if (gr_row_find(row, PATTERNS[X]) != NONE && gr_row_find(row, PATTERNS[Y]) != NONE)
+        gr_table_keep_heading(table);
     return 0;
 }
 
-static int read_lines(gr_trajectory *out, char *text, gr_error *err)
+static int read_text(gr_trajectory *out, gr_bytes *file, gr_error *err)
 {
-    table t = {.out = out, .seconds = 1};
-    for (size_t number = 1; *text; number++) {
-        char *line = text;
-        text += strcspn(text, "\r\n");
-        char *end = text;
-        text += !strncmp(text, "\r\n", 2) ? 2 : *text != '\0';
-        *end = '\0';
-        if (read_line(&t, line, err) < 0)
-            return gr_wrap(err, "line %zu", number);
-    }
+    reading t = {.out = out, .matrix = NONE};
+    if (gr_text_decode(file, err) < 0 ||
+        gr_table_read((char *)file->data, file->size, read_row, &t, err) < 0)
+        return -1;
     return out->count ? 0 : gr_fail(err, "it has no line of numbers; see grabar-poses(5)");
 }
 
@@ -241,8 +169,7 @@ int gr_trajectory_read(gr_trajectory *out, const char *path, gr_error *err)
     *out = (gr_trajectory){0};
     if (gr_file_read(&file, path, MAX_BYTES, err) < 0)
         return -1;
-    int rc = !file.size ? gr_fail(err, "it is empty")
-                        : read_lines(out, gr_keep_ascii((char *)file.data, file.size), err);
+    int rc = !file.size ? gr_fail(err, "it is empty") : read_text(out, &file, err);
     gr_bytes_free(&file);
     if (rc == 0 && (out->path = gr_format(err, "%s", path)))
         return 0;

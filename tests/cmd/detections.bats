@@ -86,6 +86,31 @@ coco() {
     timeline -q photos --detections coco.json --truth labelme --json | jq -e '.judged == 1 and .all.fp == 0'
 }
 
+@test "tables, names and JSON read the same however they were saved" {
+    printf '# x1 y1 x2 y2 class image\n2.0e+01 1.0e+01 60 50 0 a\n100 20 180 80 1 a\n0 0 50 100 1 b\n' >numpy.txt
+    printf 'sep=;\n;File name;Class name;X min;Y min;X max;Y max\n;;;px;px;px;px\n0;a;cat;20,0;10;60;50\n1;a;dog;100;20;180;80\n# b\n2;b;dog;0;0;50;100\n' >excel.csv
+    tr ';' '\t' <excel.csv | tail -n +2 | iconv -t UTF-16 >unicode.txt
+    coco | iconv -t UTF-16 >powershell.json
+    printf '# classes\r\nid,name\r\n0,"cat"\r\n1,dog,\r\n' | iconv -t UTF-16 >names.csv
+    for source in numpy.txt excel.csv unicode.txt powershell.json; do
+        [ "$(boxes photos --detections "$source" --names names.csv)" = "$PHOTOS" ]
+    done
+    printf '# class x_center y_center width height\n0 .2 .3 .2 .4\n' >in/a.txt
+    [ "$(boxes photos --detections in)" = 'a 0 20,10,60,50' ]
+    printf '# frame, id, left, top, width, height, conf\n2,-1,20,10,40,40,0.9\n' >mot.txt
+    [ "$(labels walk.tar --detections mot.txt)" = '- person - - - -' ]
+    printf 'Time (ms),label,x1,y1,x2,y2\n500,a,0,0,9,9\n1000,b,0,0,9,9\n' >timed.csv
+    [ "$(labels walk.tar --detections timed.csv)" = '- a b - - -' ]
+}
+
+@test "a result with only a mask has the box around it" {
+    coco >coco.json
+    echo '[{"image_id": 0, "category_id": 0, "segmentation": [[20, 10, 60, 10, 30, 20], [40, 50, 30, 30, 35, 30]]},
+        {"image_id": 0, "category_id": 5, "bbox": [], "segmentation": {"size": [100, 200], "counts": [10020, 60, 7870, 1, 2049]}},
+        {"image_id": 7, "category_id": 5, "segmentation": {"size": [100, 200], "counts": "0Xl4hd>"}}]' >masks.json
+    [ "$(boxes photos --detections masks.json --truth coco.json)" = "$PHOTOS" ]
+}
+
 @test "what is exported reads back the same" {
     coco >coco.json
     timeline photos --detections coco.json --truth coco.json --export out.json --export-truth out.jsonl --samples out.tar
@@ -279,6 +304,11 @@ does not name a box's columns|n,a,b,c,d\n1,2,3,4,5
 no rows of boxes|hello
 1 of its 2 boxes have no score|key,score,x1,y1,x2,y2\na,0.5,0,0,9,9\nb,,0,0,9,9
 no thousands separator|key;x1;y1;x2;y2\na;1,030;0.5;2000;9
+may be decimal|key,x1,y1,x2,y2\na,"1,030",0,2000,9
+line 2: it has 8 columns, unlike|1,1,0,0,9,9,1,-1,-1,-1\n2,1,0,0,9,9,1,-1
+line 3: it has one cell|key,x1,y1,x2,y2\na,0,0,9,9\nb.p
+row of totals|key,x1,y1,x2,y2\na,0,0,9,9\nTotal,0,0,9,9
+RLE has 3 pixels|{"key": "a", "segmentation": {"size": [2, 2], "counts": [1, 2]}}
 line 2: JSON starts here|// boxes\n{"key": "a"}
 has no <xmin>|<annotation><object><name>a</name></object></annotation>
 EOF_CASES

@@ -117,6 +117,12 @@ static void calibrations_read_the_same_in_every_form(void **state)
         "Camera.fx: 600.5\nCamera.fy: 610\nCamera.cx: 322.25\nCamera.cy: 236\nCamera.k1: -0.25\n"
         "Camera.k2: 0.1\nCamera.p1: 1e-3\nCamera.p2: -2e-3\nCamera.k3: 0.01\n",
         "fy,fx,cx,cy,k1,k2,p1,p2,k3\r\n610,600.5,322.25,236," D "\r\n",
+        "My "
+        "webcam\n\n;Name;FX;FY;CX;CY;K1;K2;P1;P2;K3\n0;left;600,5;610;322,25;236;-0,25;0,1;0,001;-"
+        "0,002;0,01\n",
+        "# fy fx cx cy k1 k2 p1 p2 k3\n6.1e+02 6.005e+02 322.25 236 -0.25 0.1 1e-3 -2e-3 0.01\n",
+        "fx fy cx cy\n600.5 610 322.25 236\nk1 k2 p1 p2\n-0.25 0.1 1e-3 -2e-3\nk3 0.01\n",
+        "# fx, fy, cx, cy\nintrinsics: [600.5, 610, 322.25, 236]\nD: [" D "]\n",
     };
     for (size_t i = 0; i < 2 * GR_COUNT(files); i++) {
         const char *text = files[i / 2];
@@ -139,6 +145,7 @@ static void numbers_read_the_same_inline_and_in_a_file(void **state)
     const char *const texts[] = {"600.5 610 322.25 236",
                                  "600.5,610,322.25,236",
                                  ROWS,
+                                 "600,5;0;322,25\n0;610;236\n0;0;1\n",
                                  K,
                                  "600.5 0 322.25 9\n0 610 236 0\n0 0 1 0\n",
                                  "300.25 305 160.875 117.75 320 240",
@@ -185,6 +192,7 @@ static void doubtful_calibrations_are_refused_with_the_cause(void **state)
         {"P0: " PROJECTION("0") "P1: 700 0 320 0 0 700 240 0 0 0 1 0", "projections differ"},
         {"600 600 320", "not 3 numbers"},
         {"600,512 601,498 320 240", "decimal"},
+        {"fx,fy,cx,cy\n600,600,320,240\n610,610,320,240", "second camera"},
         {"600 600 nan 240", "finite"},
         {"0.9 1.2 0.5 0.5", "in pixels"},
         {"900 900 640 360 1280 720", "1280x720"},

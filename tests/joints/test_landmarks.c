@@ -93,6 +93,64 @@ static void reads_text_as_people_save_it(void **state)
     }
 }
 
+static void expect_file(FILE *file)
+{
+    fclose(file);
+    gr_landmarks hand = {0};
+    OK(find(&hand, "hand.csv", "any", -1) == 1);
+    expect_points(hand.space);
+    const gr_camera *camera = &hand.calibration.camera;
+    assert_true(camera->fx == 500 && camera->fy == 501 && camera->cx == 20 && camera->cy == -30);
+}
+
+static void a_heading_gives_the_order_of_columns_and_joints(void **state)
+{
+    (void)state;
+    static const char *const names[GR_HAND_JOINTS] = {"WRIST",
+                                                      "THUMB_CMC",
+                                                      "THUMB_MCP",
+                                                      "THUMB_IP",
+                                                      "THUMB_TIP",
+                                                      "INDEX_FINGER_MCP",
+                                                      "INDEX_FINGER_PIP",
+                                                      "INDEX_FINGER_DIP",
+                                                      "INDEX_FINGER_TIP",
+                                                      "MIDDLE_FINGER_MCP",
+                                                      "MIDDLE_FINGER_PIP",
+                                                      "MIDDLE_FINGER_DIP",
+                                                      "MIDDLE_FINGER_TIP",
+                                                      "RING_FINGER_MCP",
+                                                      "RING_FINGER_PIP",
+                                                      "RING_FINGER_DIP",
+                                                      "RING_FINGER_TIP",
+                                                      "PINKY_MCP",
+                                                      "PINKY_PIP",
+                                                      "PINKY_DIP",
+                                                      "PINKY_TIP"};
+    FILE *file = fopen("hand.csv", "w");
+    OK(file && fputs("cx;cy;fx;fy\n20;-30;500;501\n\nZ (mm);Joint;Y (mm);X (mm)\n", file) >= 0);
+    for (int i = GR_HAND_JOINTS; i--;) {
+        gr_vec3 at = gr_scale(placed_joint(i), 1000);
+        fprintf(file, "%.0f,0;%d;%.0f,00;%.0f\n", at.z, i + 1, at.y, at.x);
+    }
+    expect_file(file);
+    OK((file = fopen("hand.csv", "w")) && fputs(",name,y,x,z,visibility,fx,fy,cx,cy\n", file) >= 0);
+    for (int i = 0; i < GR_HAND_JOINTS; i++) {
+        int joint = i * 5 % GR_HAND_JOINTS;
+        gr_vec3 at = placed_joint(joint);
+        fprintf(file, "%d,%s,%g,%g,%g,,500,501,20,-30\n", i, names[joint], at.y, at.x, at.z);
+    }
+    expect_file(file);
+    OK((file = fopen("hand.csv", "w")) && fputs("500 501 20 -30\n#", file) >= 0);
+    for (int i = 0; i < 3 * GR_HAND_JOINTS; i++)
+        fprintf(file, " %c%d", 'x' + i / GR_HAND_JOINTS, i % GR_HAND_JOINTS);
+    for (int i = 0; i < 3 * GR_HAND_JOINTS; i++) {
+        gr_vec3 at = placed_joint(i % GR_HAND_JOINTS);
+        fprintf(file, "%c%e", i ? ' ' : '\n', (float[]){at.x, at.y, at.z}[i / GR_HAND_JOINTS]);
+    }
+    expect_file(file);
+}
+
 static void reads_each_of_mediapipes_spellings(void **state)
 {
     (void)state;
@@ -148,6 +206,9 @@ static void refuses_what_is_no_hand(void **state)
         {"", "0 numbers"},
         {"~\n1 2 3", "66 numbers"},
         {"1 2 nan\n~", "line 1: 'nan'"},
+        {"x y z\n~\n~", "line 23: there are more than 21 joints"},
+        {"joint x y\n~", "names no z"},
+        {"id z y x\n~", "a cell for each name"},
         {"0 0 1 1\n~", "fx fy cx cy"},
         {"{'joints':[@,[1,2,3]]}", "21 points, not 22"},
         {"{'joints':[@]", "not JSON"},
@@ -214,6 +275,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(reads_text_as_people_save_it),
+        SCRATCH_TEST(a_heading_gives_the_order_of_columns_and_joints),
         SCRATCH_TEST(reads_each_of_mediapipes_spellings),
         SCRATCH_TEST(pairs_by_name_or_by_frame),
         SCRATCH_TEST(refuses_what_is_no_hand),

@@ -36,6 +36,10 @@ static void a_file_reads_as_its_list_does(void **state)
     OK(gr_classes_read(&table, "classes.txt", &err) == 0);
     OK(gr_classes_read(&other, "sky,traffic light,net=complex", &err) == 0);
     assert_memory_equal(&table, &other, sizeof table);
+    const char numbered[] = "id;name\n0;sky\n1;traffic light;\n;;\n2;net=complex\n";
+    OK(gr_file_write("classes.csv", numbered, strlen(numbered), GR_NO_SYNC, &err) == 0);
+    OK(gr_classes_read(&table, "classes.csv", &err) == 0);
+    assert_memory_equal(&table, &other, sizeof table);
     REFUSED(gr_classes_read(&table, "missing.txt", &err) == 0, "missing.txt");
     REFUSED(gr_classes_read(&table, "sky,Sky", &err) == 0, "twice");
     REFUSED(gr_classes_read(&table, "sky,car=solid", &err) == 0, "'solid'");

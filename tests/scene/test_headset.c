@@ -78,6 +78,8 @@ static void every_form_of_table_gives_the_same_head(void **state)
         "Timestamp (us),yaw,pitch\n0,170,0\n1e6,-170,10\n",
         "time [nanoseconds],yaw,pitch\n0,170,0\n1e9,-170,10\n",
         "frame_rate,yaw_rate,pitch (deg/s),roll_velocity,yaw,pitch\n9,9,9,9,0,0\n9,9,9,9,175,2.5\n",
+        "time;yaw;pitch\n[ms];[rad];[deg]\n0;2,9670597;0\n1000;-2,9670597;10\n",
+        "time (µs) yaw (deg) pitch (deg)\n0 170 0\n1e6 -170 10\n",
         "frame\tyaw_rad\tpitch\tfov\n0\t3.0543262\t0\t80\n4\t3.0543262\t10\t120\n",
     };
     for (size_t i = 0; i < GR_COUNT(tables); i++) {
@@ -113,7 +115,9 @@ static void a_bad_table_names_its_fault(void **state)
     (void)state;
     gr_head head;
     REFUSED(read_head(&head, ""), "no head poses");
-    REFUSED(read_head(&head, "1,2,90\r\n1,x,90\r\n"), "line 2: the pitch is 'x'");
+    REFUSED(read_head(&head, "1,2,90\r\n1,x,90\r\n"), "line 2: the pitch: 'x' is not");
+    REFUSED(read_head(&head, "nan,0,90\n1,2,90\n1,2,90\n"), "line 1: the yaw: 'nan'");
+    REFUSED(read_head(&head, "yaw,pitch\n0,0\n175,2,5\n"), "3 cells under a heading of 2");
     REFUSED(read_head(&head, "1,2,0\n"), "field of view");
     REFUSED(read_head(&head, "0,1,2,3\n"), "name the columns");
     REFUSED(read_head(&head, "1,2,90\n"), "no pose for frame 1");

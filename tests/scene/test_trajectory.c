@@ -32,6 +32,17 @@ static void every_form_gives_the_same_move(void **state)
         "70710678,0,fast\n",
         "\"QW\",\"QX\",\"QY\",\"QZ\",\"X\",\"Y\",\"Z\"\n\"1\",\"0\",\"0\",\"0\",\"7\",\"0\",\"1\"\n"
         "\"0.70710678\",\"0\",\"0.70710678\",\"0\",\"7\",\"0\",\"1.5\"\n",
+        "# columns: time [s] x y z qw qx qy qz\n0 7 0 1 1 0 0 0\n1 7 0 1.5 0.70710678 0 0.70710678 "
+        "0\n",
+        ",x_mm,y_mm,z_mm,qx,qy,qz,qw,note\n0,7,0,1000,0,0,0,1,\n1,7,0,1500,0,0.70710678,0,0."
+        "70710678,turn\n",
+        "z;y;x;qx;qy;qz;qw\ncm;cm;cm;;;;\n100;0;7;0;0;0;1\n150;0;7;0;0,70710678;0;0,70710678\n",
+        "%time,field.header.frame_id,field.pose.position.x,field.pose.position.y,field.pose."
+        "position.z,"
+        "field.pose.orientation.x,field.pose.orientation.y,field.pose.orientation.z,field.pose."
+        "orientation.w\n"
+        "1403636580838555648,map,7,0,1,0,0,0,1\n1403636580938555648,map,7,0,1.5,0,0.70710678,0,0."
+        "70710678\n",
     };
     for (size_t i = 0; i < GR_COUNT(files); i++) {
         gr_trajectory t;
@@ -48,7 +59,8 @@ static void every_form_gives_the_same_move(void **state)
 static void positions_have_no_rotation(void **state)
 {
     (void)state;
-    const char *const files[] = {"1 2 3\n1 5 7\n", "0.1, 1, 2, 3\n0.2, 1, 5, 7\n",
+    const char *const files[] = {"[1. 2. 3.]\n[1. 5. 7.]\n", "(0.1, 1, 2, 3)\n(0.2, 1, 5, 7)\n",
+                                 "1 2 3\n1 5 7\n",
                                  "frame\tx\ty\tz\tyaw\n0\t1\t2\t3\t9\n1\t1\t5\t7\t9\n"};
     for (size_t i = 0; i < GR_COUNT(files); i++) {
         gr_trajectory t;
@@ -72,7 +84,11 @@ static void doubtful_files_are_refused_with_the_line(void **state)
         {"1 0 0 0 1 0 0 0 1 4 5 6\n", "not the rows of a rotation"},
         {"1 0 0 0 0 1 0 0 0 0 -1 0\n", "not the rows of a rotation"},
         {"1 0 0 0\n0 1 0 0\n0 0 1 0\n", "one line"},
-        {",x,y,z\n0,1,2,3\n", "heading"},
+        {"x,y,z\n0,1,2,3\n", "heading"},
+        {"#N/A,#N/A,#N/A\n1,2,3\n", "line 1: '#N/A' is not a number"},
+        {"1,2,(3)\n", "'(3)' is not a number"},
+        {"t,x,y,z\n0,1,,3\n", "line 2: column 3 is empty"},
+        {"# it is time x y z qw qx qy qz\n0 1 2 3 1 0 0 0\n", "heading"},
         {"0 1 2 3 0 0 0 0\n", "quaternion"},
         {"lat,lon,alt\n35.6,139.7,40\n", "latitudes"},
     };
