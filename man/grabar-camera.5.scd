@@ -30,7 +30,8 @@ A command takes *--camera* or *--fov*, or else each sample's own *camera*.
 	stretched one, give a file with *model*, *width* and *height*.
 
 *--camera* _FILE_
-	The same numbers, perhaps with their names, or a calibration.
+	The same numbers, perhaps with their names or in a table (*grabar-table*(5)), or a
+	calibration.
 
 # CALIBRATION FILES
 

@@ -168,12 +168,11 @@ time,yaw,pitch,roll
 ```
 
 *yaw* is required, and *pitch*, *roll* (clockwise), *fov*, and *time* or *frame* are
-optional. Other columns, such as *yaw_rate*, are ignored. Units are degrees and seconds,
-unless the name says *rad*, *ms*, *us* or *ns*, as *yaw_rad* does. Poses are interpolated
+optional. Other columns, such as *yaw_rate*, are ignored. *grabar-table*(5) gives the
+units and the forms of a table. Poses are interpolated
 the short way round, at each sample's own *time* or *frame*; a sample with no *frame*
 counts by its place in the input, before *--frames* selects.
-A sample outside the table is an error, with half a second's grace for a *time*. Commas,
-semicolons, tabs or spaces part the columns.
+A sample outside the table is an error, with half a second's grace for a *time*.
 
 A KITTI or TUM file (*grabar-poses*(5)) does too. Its rotations are the head's in the 360
 camera's space, its positions are ignored, and its times count from its first line.

@@ -72,7 +72,8 @@ their conventions differ, convert one with *grabar-timeline --export*.
 	*label*. Its truth has *frame*, *text_prompt*, and *box*: a list of corners in pixels.
 
 *COCO*
-	A dataset, or a list of results, with *bbox*. Results take their pictures and
+	A dataset, or a list of results. One with no *bbox* gets the box around its
+	*segmentation*, and the area of an RLE. Results take their pictures and
 	categories from a COCO truth. *area* and *iscrowd* are read from the truth. Any id
 	may be 0, and a list may be empty. A second category of one name gets its id added.
 
@@ -102,10 +103,9 @@ their conventions differ, convert one with *grabar-timeline --export*.
 	have other classes in their eighth column; class 1 is then the first of the names.
 
 *CSV*
-	A table with a heading, whose columns have the names under JSON. Cells are parted by
-	commas, semicolons, tabs or spaces, and numbers may have decimal commas.
+	A table (*grabar-table*(5)) with a heading, whose columns have the names under JSON.
 
-Text is UTF-8. Labels that differ between two files only in the case of ASCII letters
+Labels that differ between two files only in the case of ASCII letters
 are one label.
 
 # JSON

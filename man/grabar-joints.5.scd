@@ -9,7 +9,7 @@ grabar-joints - hand landmarks, and the labels made from them
 *--joints* gives *grabar-label*(1), *grabar-track*(1) and *grabar-synth*(1) one
 hand for each picture, as 21 points in MediaPipe's order: the wrist, then four from
 base to tip for each digit, thumb first. It names a file, a folder of .json, .jsonl,
-.txt and .csv files, or *own* for the JSON of each sample.
+.txt, .csv and .tsv files, or *own* for the JSON of each sample.
 
 *scripts/mediapipe-joints* writes them for photos, folders and videos:
 
@@ -25,8 +25,12 @@ Where both hands show, give the script *--side left* or *--side right*.
 
 An optional line *fx fy cx cy*, which is that picture's own camera, then *x y z*
 for each joint in the camera's space: x right, y down, z forward. The unit is m, cm
-or mm, and is told from the hand's size. Spaces, tabs, commas or semicolons part
-the numbers. Lines that start with a word or # are passed over.
+or mm, and is told from the hand's size. A file holds one hand.
+
+A heading (*grabar-table*(5)) may name *x*, *y* and *z* over a row for each joint, or
+*x0* or *wrist_x* and so on over one row; and *fx*, *fy*, *cx* and *cy*, there or in a
+table of their own. Joints may come in any order if the heading, or a column such as
+*joint*, *name* or *id*, gives MediaPipe's names or numbers them from 0 or 1.
 
 # JSON
 

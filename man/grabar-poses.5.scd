@@ -26,15 +26,11 @@ camera's x points right, y down and z forward. The world may have any origin and
 
 A heading that names every column gives their order instead, and other columns are
 then left out. The names are *time* or *timestamp*; *x*, *y* and *z*, or *tx*, *px*,
-*pos_x* and so on; and *qx*, *qy*, *qz* and *qw*. EuRoC's are known too. Latitudes
-and longitudes are refused.
+*pos_x* and so on; and *qx*, *qy*, *qz* and *qw*. Those of EuRoC and of ROS are
+known too. Latitudes and longitudes are refused.
 
-Times are seconds, and must rise. They are milliseconds if their heading says *ms*,
-and nanoseconds if they are over 10^17.
-
-Spaces, tabs, commas or semicolons part the numbers, and with any but commas a
-decimal comma is read. Empty lines, titles above the first pose, and comments after
-*#* are passed over. The file may be UTF-8 or UTF-16, and up to 256 MiB.
+Times must rise, and are nanoseconds if they are over 10^17. *grabar-table*(5) gives the
+other units, and the forms that the table may take. The file may have 256 MiB.
 
 # WHICH POSE A FRAME GETS
 

@@ -214,7 +214,7 @@ closes it, a command ends quietly, by SIGPIPE.
 
 Formats: *grabar-sample*(5), *grabar-image*(5), *grabar-model*(5), *grabar-camera*(5),
 *grabar-poses*(5), *grabar-joints*(5), *grabar-object*(5), *grabar-pano*(5),
-*grabar-detections*(5)
+*grabar-detections*(5), *grabar-table*(5)
 
 Guides: *grabar-ar*(7), *grabar-outdoor*(7), *grabar-detectors*(7), *grabar-models*(7),
 *grabar-performance*(7), *grabar-architecture*(7)

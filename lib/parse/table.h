@@ -1,4 +1,4 @@
-/* Rows of text as programs and spreadsheets write them. TABLES in grabar(1) gives the rules.
+/* Rows of text as programs and spreadsheets write them. grabar-table(5) gives the rules.
  * Messages give the cause and the line; the caller adds the file's name. */
 #ifndef GRABAR_PARSE_TABLE_H
 #define GRABAR_PARSE_TABLE_H
