@@ -1,3 +1,4 @@
+#include "cli/launch.h"
 #include "cli/results.h"
 #include "cli/tasks.h"
 #include "cli/trainer.h"
@@ -8,6 +9,15 @@
 static bool is(const char *text, const char *wanted)
 {
     return text && strcmp(text, wanted) == 0;
+}
+
+static bool reads_standard_input(const gr_trainer *t)
+{
+    for (int i = 0; i < t->cli.operand_count; i++)
+        if (is(t->cli.operands[i], "-"))
+            return true;
+    return !t->cli.operand_count && !t->io.input.layers[GR_LAYER_IMAGE] &&
+           (!t->hand.real.count || gr_has_layers(&t->io.input));
 }
 
 static bool check_options(gr_trainer *t, const char *arch, bool has_share, bool has_validations)
@@ -41,6 +51,8 @@ static bool check_options(gr_trainer *t, const char *arch, bool has_share, bool 
         gr_misuse(&t->cli, "--segmenter-steps and --occlusion-steps add up to more than --steps");
     else if (t->force && t->resume)
         gr_misuse(&t->cli, "give --force or --resume, not both");
+    else if (!t->alone && gr_launched() > 1 && reads_standard_input(t))
+        gr_misuse(&t->cli, "every rank reads the samples, so name a folder or a .tar, not a pipe");
     else if (t->io.keep_going)
         gr_misuse(&t->cli,
                   "training skips no samples; grabar-data check --keep-going lists the bad ones");
@@ -95,6 +107,7 @@ static bool parse(gr_trainer *t, int *task, int argc, char **argv)
         GR_FLAG(0, "half", &t->half, "store it as 16-bit floats"),
         GR_FLAG(0, "force", &t->force, "replace an existing model or checkpoint"),
         GR_FLAG(0, "resume", &t->resume, "continue from the checkpoint, if there is one"),
+        GR_FLAG(0, "alone", &t->alone, "under mpirun or srun, do not join the other ranks"),
         GR_HEADING("Model"),
         GR_CHOICE(0, "task", task, "what it finds (default hand, or that of --init)",
                   .choices = GR_TASK_CHOICES),
@@ -172,16 +185,21 @@ static bool parse(gr_trainer *t, int *task, int argc, char **argv)
 
 static int train(gr_trainer *t, gr_model_task task, gr_error *err)
 {
-    int finished = gr_trainer_claim_files(t, err);
-    if (finished > 0)
+    gr_ranks *ranks = t->training.ranks;
+    int finished = gr_ranks_lead(ranks) ? gr_trainer_claim_files(t, err) : 0;
+    if (gr_ranks_agree(ranks, finished, err) < 0)
+        return -1;
+    gr_ranks_spread(ranks, &finished, sizeof finished);
+    if (finished) {
         gr_note(&t->cli, "'%s' is finished already", t->output);
-    if (finished)
-        return GR_MIN(finished, 0);
+        return 0;
+    }
     t->training.pool = gr_pool_new(t->cli.threads, err);
     if (!t->training.pool ||
         (task == GR_TASK_HAND ? gr_train_hand_task : gr_train_scene_task)(t, err) < 0)
         return -1;
-    unlink(t->training.checkpoint);
+    if (gr_ranks_lead(ranks))
+        unlink(t->training.checkpoint);
     return 0;
 }
 
@@ -226,7 +244,11 @@ int main(int argc, char **argv)
         return t.cli.status;
 
     gr_error err;
-    int rc = train(&t, task, &err);
+    gr_launch launch = {0};
+    int rc = t.alone ? 0 : gr_launch_join(&launch, &t.cli, &err);
+    t.training.ranks = launch.ranks;
+    if (rc == 0)
+        rc = train(&t, task, &err);
     gr_trainer_free(&t);
-    return gr_finish(&t.cli, rc, &err);
+    return gr_launch_finish(&launch, &t.cli, rc, &err);
 }

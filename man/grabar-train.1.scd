@@ -40,7 +40,8 @@ to an unlinked file in *$TMPDIR*. A _DATASET_ is a folder or an archive of
 samples, or per-layer folders written as image=DIR,hand=DIR.
 
 Each thread takes whole samples, so threads beyond *--batch* add little, and a
-batch that is a multiple of *-j* keeps them all busy.
+batch that is a multiple of *-j* keeps them all busy. Started by *mpirun* or *srun*, the
+processes share each batch in the same way; see *grabar-cluster*(7).
 
 # OPTIONS
 
@@ -59,6 +60,10 @@ optimiser's settings that of *sgd*. An option for the other task is refused.
 *--resume*
 	Continue from the checkpoint. With none, start; with a finished model, do
 	nothing.
+
+*--alone*
+	Under *mpirun* or *srun*, do not join the other processes: each trains a model of
+	its own, as in a sweep of seeds.
 
 ## Model
 
@@ -273,4 +278,4 @@ grabar-train labelled/ --init scene --class-names paper --steps 500 -o park.safe
 # SEE ALSO
 
 *grabar*(1), *grabar-synth*(1), *grabar-infer*(1), *grabar-model*(1),
-*grabar-models*(7)
+*grabar-models*(7), *grabar-cluster*(7)

@@ -21,7 +21,7 @@ typedef struct {
     uint64_t seed;
     gr_optimiser_settings optimiser;
     gr_training training;
-    bool half, force, resume;
+    bool half, force, resume, alone;
     struct {
         gr_hand_recipe recipe; /* those of its fields that are not above */
         gr_strings real;

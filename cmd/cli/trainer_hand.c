@@ -54,7 +54,7 @@ static int open_data(gr_trainer *t, gr_hand_data *data, gr_error *err)
         gr_trainer_open(t, t->hand.backgrounds, &data->backgrounds, err) < 0)
         return -1;
     bool only_real = real->count && !t->cli.operand_count && !gr_has_layers(&t->io.input);
-    t->hand.real_alone = only_real && !gr_stdin_brings_samples(&t->cli);
+    t->hand.real_alone = only_real && (t->training.ranks || !gr_stdin_brings_samples(&t->cli));
     if (t->hand.real_alone)
         return 0;
     data->data = gr_trainer_input(t, err);
@@ -78,7 +78,8 @@ int gr_train_hand_task(gr_trainer *t, gr_error *err)
         gr_error_set(err, "samples came on standard input after training began on --real alone; "
                           "name - as the input to wait for them, and add --force");
     }
-    trained = trained && gr_hand_model_save(model, t->output, t->half, err) == 0;
+    if (trained && gr_ranks_lead(t->training.ranks))
+        trained = gr_hand_model_save(model, t->output, t->half, err) == 0;
     if (trained && !t->init && !t->hand.past_segmenter)
         gr_note(&t->cli,
                 "'%s' finds hands only, as its occlusion net is untrained; for both, give "

@@ -145,7 +145,8 @@ int gr_train_scene_task(gr_trainer *t, gr_error *err)
         gr_census_take(&run.census, data.data, t->training.pool, err) == 0 &&
         settle_design(&run, t, err) == 0 && make_model(&run, t, err) == 0 &&
         gr_scene_train(run.model, &data, choose_recipe(&run, t), t->training, err) == 0 &&
-        gr_scene_model_save(run.model, t->output, t->half, err) == 0;
+        (!gr_ranks_lead(t->training.ranks) ||
+         gr_scene_model_save(run.model, t->output, t->half, err) == 0);
     gr_scene_model_free(run.model);
     gr_scene_model_free(run.donor);
     return trained ? 0 : -1;

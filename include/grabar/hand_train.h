@@ -81,8 +81,9 @@ typedef struct {
     void *context;
     gr_hand_stage stage; /* only the gradient of the nets that it trains is written */
     gr_loss_weights weights;
-    float progress; /* j / N of Eq. 3 */
-    uint64_t seed;  /* of dropout */
+    float progress;   /* j / N of Eq. 3 */
+    uint64_t seed;    /* of dropout */
+    const int *order; /* in which the items are dealt to ranks and threads; NULL is their own */
 } gr_batch;
 
 typedef struct gr_learner gr_learner;
@@ -91,13 +92,15 @@ typedef struct {
     int width, height; /* of tuples */
     int most_tuples;   /* in a batch: more threads than that would only take memory */
     bool no_dropout;
+    gr_ranks *ranks; /* that share each batch, or NULL */
 } gr_learner_options;
 
 /* The model and the pool must outlive it. Each thread takes whole tuples. */
 gr_learner *gr_learner_new(const gr_hand_model *model, gr_learner_options options, gr_pool *pool,
                            gr_error *err);
 void gr_learner_free(gr_learner *learner);
-/* The mean losses of a batch at the model's present weights, and the gradient of the total. */
+/* The mean losses of a batch at the model's present weights, and the gradient of the total. Among
+ * ranks, the losses are this one's part of those, and a failure is its own. */
 int gr_learner_step(gr_learner *learner, const gr_batch *batch, float *gradient,
                     double losses[GR_LOSS_COUNT], gr_error *err);
 

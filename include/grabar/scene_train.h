@@ -47,6 +47,7 @@ typedef struct {
 typedef struct {
     int width, height, count; /* of the crops of each batch, which are all in memory at once */
     bool no_dropout;
+    gr_ranks *ranks; /* that share each batch, or NULL */
 } gr_crop_options;
 
 typedef struct gr_scene_learner gr_scene_learner;
@@ -55,7 +56,8 @@ typedef struct gr_scene_learner gr_scene_learner;
 gr_scene_learner *gr_scene_learner_new(gr_scene_model *model, gr_crop_options options,
                                        gr_pool *pool, gr_error *err);
 void gr_scene_learner_free(gr_scene_learner *learner);
-/* The losses of a batch at the model's present weights, and the gradient of the total. */
+/* The losses of a batch at the model's present weights, and the gradient of the total. Among ranks,
+ * the losses are this one's part of those. */
 int gr_scene_learner_step(gr_scene_learner *learner, const gr_crop_batch *batch, float *gradient,
                           double losses[GR_SCENE_LOSSES], gr_error *err);
 /* Moves the model's running statistics towards those of that batch. */

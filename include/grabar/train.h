@@ -3,6 +3,7 @@
 #define GRABAR_TRAIN_H
 
 #include <grabar/nn.h>
+#include <grabar/ranks.h>
 
 #include <cjson/cJSON.h>
 
@@ -26,6 +27,10 @@ typedef struct gr_optimiser gr_optimiser;
 gr_optimiser *gr_optimiser_new(gr_optimiser_settings settings, const gr_net *nets, int net_count,
                                gr_pool *pool, gr_error *err);
 void gr_optimiser_free(gr_optimiser *optimiser);
+/* From now on each rank updates a part of the weights, and hands it to the others. */
+int gr_optimiser_share(gr_optimiser *optimiser, gr_ranks *ranks, gr_error *err);
+/* Gives every rank the moments of the others' parts. */
+void gr_optimiser_gather(const gr_optimiser *optimiser);
 /* All that it remembers, to save or restore. */
 float *gr_optimiser_moments(const gr_optimiser *optimiser, size_t *count);
 /* The Euclidean length of a gradient. */
@@ -72,7 +77,8 @@ typedef struct {
     gr_stage stages[GR_MAX_STAGES];
     const char *loss_names[GR_MAX_LOSSES]; /* the first is the total */
     void *context;
-    /* Losses start at 0; those that stay so are not logged. */
+    /* Losses start at 0; those that stay so are not logged. Among ranks, the gradient is that of
+     * the whole batch, and the losses are this rank's part. */
     int (*gradient)(void *context, gr_position at, float *gradient, double *losses, gr_error *err);
     /* Optional: follows each update, to change the weights that have no gradient. */
     void (*updated)(void *context);
@@ -92,6 +98,7 @@ typedef struct {
      * saves a checkpoint and fails. */
     bool (*watch)(void *context, int step, int steps, const cJSON *line);
     void *watch_context;
+    gr_ranks *ranks; /* that share each batch, or NULL; the files are the leader's */
 } gr_training;
 
 /* Trains the lesson's weights. The checkpoint stays, for the caller to remove once the result is

@@ -59,37 +59,63 @@ static uint64_t real_draws(const gr_feed *feed, uint64_t draws)
     return (uint64_t)floor((double)draws * feed->recipe->real_share + 0.5);
 }
 
-/* The real samples come first in a batch, which spreads them evenly over the threads. */
-static gr_sample *load_sample(const gr_feed *feed, int index, gr_error *err)
+typedef struct {
+    const gr_dataset *set;
+    size_t sample;
+    gr_rng rng;
+    bool window, has_occlusion;
+} item;
+
+/* The real samples come first in a batch. */
+static item choose_sample(const gr_feed *feed, int index)
 {
     uint64_t first = (uint64_t)feed->step * feed->recipe->batch, seed = 4 * feed->recipe->seed;
     uint64_t real_before = real_draws(feed, first),
              real_after = real_draws(feed, first + feed->recipe->batch);
     if (real_before + index >= real_after)
-        return gr_dataset_load(
-            feed->data->data,
-            gr_epoch_order(feed->main_count, first + index - real_after, seed + MAIN_ORDER), err);
+        return (item){feed->data->data,
+                      .sample = gr_epoch_order(feed->main_count, first + index - real_after,
+                                               seed + MAIN_ORDER)};
     size_t chosen = gr_epoch_order(feed->real_count, real_before + index, seed + REAL_ORDER);
     const gr_dataset *const *set = feed->data->real;
     for (; chosen >= gr_dataset_count(*set); set++)
         chosen -= gr_dataset_count(*set);
-    return gr_dataset_load(*set, chosen, err);
+    return (item){*set, .sample = chosen};
 }
 
 /* With a window, the segmenter sees each frame twice, so it learns both views. */
-static bool choose_window(const gr_feed *feed, const gr_sample *sample, gr_rng *rng)
+static bool choose_window(const gr_feed *feed, bool has_mask, gr_rng *rng)
 {
     if (!feed->has_window || feed->stage == GR_STAGE_OCCLUSION)
         return feed->has_window;
-    bool teaches_both = feed->stage == GR_STAGE_JOINT && gr_sample_has(sample, "mask");
+    bool teaches_both = feed->stage == GR_STAGE_JOINT && has_mask;
     return gr_rng_chance(rng, teaches_both ? 0.8f : 0.4f);
 }
 
-static int fill_tuple(const gr_feed *feed, gr_sample *sample, gr_tuple *tuple, gr_rng *rng,
+static item choose_item(const gr_feed *feed, int index)
+{
+    item it = choose_sample(feed, index);
+    bool has_mask = gr_dataset_has(it.set, it.sample, "mask");
+    it.rng = gr_rng_make(4 * feed->recipe->seed + LOOKS,
+                         (uint64_t)feed->step * feed->recipe->batch + index);
+    it.window = choose_window(feed, has_mask, &it.rng);
+    it.has_occlusion = has_mask && it.window == feed->has_window;
+    return it;
+}
+
+void gr_feed_order(const gr_feed *feed, int *order)
+{
+    int *costly = order, *cheap = order + feed->recipe->batch;
+    for (int index = 0; index < feed->recipe->batch; index++)
+        *(choose_item(feed, index).has_occlusion ? costly++ : --cheap) = index;
+}
+
+static int fill_tuple(const gr_feed *feed, item it, gr_sample *sample, gr_tuple *tuple,
                       gr_error *err)
 {
+    gr_rng *rng = &it.rng;
     const gr_dataset *backgrounds = feed->data->backgrounds;
-    gr_tuple_style style = {feed->recipe->augmentation, .window = choose_window(feed, sample, rng),
+    gr_tuple_style style = {feed->recipe->augmentation, .window = it.window,
                             .closer = feed->has_window};
     gr_sample *scene = NULL;
     int rc = 0;
@@ -101,7 +127,7 @@ static int fill_tuple(const gr_feed *feed, gr_sample *sample, gr_tuple *tuple, g
     }
     if (rc == 0)
         rc = gr_tuple_fill(tuple, sample, style, rng, err);
-    tuple->has_occlusion &= style.window == feed->has_window;
+    tuple->has_occlusion &= it.has_occlusion;
     gr_sample_free(scene);
     return rc;
 }
@@ -109,10 +135,9 @@ static int fill_tuple(const gr_feed *feed, gr_sample *sample, gr_tuple *tuple, g
 int gr_feed_fetch(void *context, int index, gr_tuple *tuple, gr_error *err)
 {
     const gr_feed *feed = context;
-    gr_rng rng = gr_rng_make(4 * feed->recipe->seed + LOOKS,
-                             (uint64_t)feed->step * feed->recipe->batch + index);
-    gr_sample *sample = load_sample(feed, index, err);
-    int rc = sample ? fill_tuple(feed, sample, tuple, &rng, err) : -1;
+    item it = choose_item(feed, index);
+    gr_sample *sample = gr_dataset_load(it.set, it.sample, err);
+    int rc = sample ? fill_tuple(feed, it, sample, tuple, err) : -1;
     gr_sample_free(sample);
     return rc;
 }

@@ -2,6 +2,7 @@
  * working set stays its own and the threads meet only once a step. */
 #include "inputs.h"
 #include "loss.h"
+#include "nn/relay.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +24,9 @@ struct gr_learner {
     gr_pool *pool;
     gr_kernels kernels;
     gr_plan *plans[GR_HAND_NETS];
-    gr_run **runs; /* of one net, to collect */
+    gr_run **runs; /* each net's, to collect */
+    gr_ranks *ranks;
+    gr_relay *relay;
     const gr_batch *batch;
     int worker_count;
     worker workers[];
@@ -55,19 +58,22 @@ static int equip(gr_learner *learner, gr_learner_options options, gr_error *err)
             gr_image_new(&w->tuple.truth, options.width, options.height, 1, err) < 0)
             return -1;
     }
-    learner->runs = gr_alloc(learner->worker_count, sizeof(gr_run *), err);
-    return learner->runs ? 0 : -1;
+    learner->runs = gr_alloc(learner->worker_count, GR_HAND_NETS * sizeof(gr_run *), err);
+    learner->relay = gr_relay_new(options.ranks, err);
+    return learner->runs && learner->relay ? 0 : -1;
 }
 
 gr_learner *gr_learner_new(const gr_hand_model *model, gr_learner_options options, gr_pool *pool,
                            gr_error *err)
 {
-    int workers = GR_CLAMP(options.most_tuples, 1, gr_pool_threads(pool));
+    int share = (int)gr_ranks_share(options.ranks, options.most_tuples);
+    int workers = GR_CLAMP(share, 1, gr_pool_threads(pool));
     gr_learner *learner = gr_alloc(1, sizeof *learner + workers * sizeof(worker), err);
     if (!learner)
         return NULL;
     learner->model = model;
     learner->pool = pool;
+    learner->ranks = options.ranks;
     learner->kernels = gr_kernels_for(gr_isa_best());
     learner->worker_count = workers;
     if (equip(learner, options, err) == 0)
@@ -89,6 +95,7 @@ void gr_learner_free(gr_learner *learner)
     }
     for (int net = 0; net < GR_HAND_NETS; net++)
         gr_plan_free(learner->plans[net]);
+    gr_relay_free(learner->relay);
     free(learner->runs);
     free(learner);
 }
@@ -175,6 +182,7 @@ static void learn_tuple(const gr_learner *learner, worker *w, gr_rng *rng)
         gr_occlusion_input_backward(gradient, gr_run_input_gradient(w->runs[GR_OCCLUSION]), picture,
                                     hand, truth, GR_IN_OBJECT, pixels);
     }
+    gr_relay_skip(w->runs[GR_OCCLUSION]);
     gr_run_backward(segmenter);
 }
 
@@ -186,12 +194,19 @@ static void learn_share(void *context, int index, int thread)
     worker *w = &learner->workers[index];
     memset(w->losses, 0, sizeof w->losses);
     w->status = 0;
-    for (int i = index; i < batch->count && w->status == 0; i += learner->worker_count) {
-        gr_rng rng = gr_rng_make(batch->seed, i);
-        w->status = batch->fetch(batch->context, i, &w->tuple, &w->err);
-        if (w->status == 0)
-            learn_tuple(learner, w, &rng);
+    int share = (int)gr_ranks_share(learner->ranks, batch->count);
+    for (int i = index; i < share; i += learner->worker_count) {
+        int place = (int)gr_ranks_item(learner->ranks, i),
+            item = batch->order ? batch->order[place] : place;
+        gr_rng rng = gr_rng_make(batch->seed, item);
+        w->status = batch->fetch(batch->context, item, &w->tuple, &w->err);
+        if (w->status < 0)
+            return;
+        for (int net = 0; net < GR_HAND_NETS && i + learner->worker_count >= share; net++)
+            gr_relay_arm(learner->relay, w->runs[net]);
+        learn_tuple(learner, w, &rng);
     }
+    gr_relay_skip(w->runs[GR_OCCLUSION]);
 }
 
 int gr_learner_step(gr_learner *learner, const gr_batch *batch, float *gradient,
@@ -201,15 +216,16 @@ int gr_learner_step(gr_learner *learner, const gr_batch *batch, float *gradient,
     int first = batch->stage == GR_STAGE_OCCLUSION ? GR_OCCLUSION : GR_SEGMENTER;
     int last = batch->stage == GR_STAGE_SEGMENTER ? GR_SEGMENTER : GR_OCCLUSION;
     learner->batch = batch;
-    for (int net = first; net <= last; net++)
-        gr_plan_load(learner->plans[net], model->weights[net], learner->pool);
-    gr_pool_run(learner->pool, learner->worker_count, learn_share, learner);
-    for (int net = first; net <= last; net++) {
+    for (int net = last; net >= first; net--) {
+        gr_run **runs = learner->runs + (ptrdiff_t)net * learner->worker_count;
         for (int i = 0; i < learner->worker_count; i++)
-            learner->runs[i] = learner->workers[i].runs[net];
-        gr_runs_collect(learner->runs, learner->worker_count,
-                        gradient + (model->weights[net] - model->weights[0]), learner->pool);
+            runs[i] = learner->workers[i].runs[net];
+        gr_plan_load(learner->plans[net], model->weights[net], learner->pool);
+        gr_relay_add(learner->relay, runs, learner->worker_count,
+                     gradient + (model->weights[net] - model->weights[0]));
     }
+    gr_pool_run(learner->pool, learner->worker_count, learn_share, learner);
+    gr_relay_finish(learner->relay, learner->pool);
     memset(losses, 0, GR_LOSS_COUNT * sizeof *losses);
     for (const worker *w = learner->workers; w < learner->workers + learner->worker_count; w++) {
         if (w->status < 0)

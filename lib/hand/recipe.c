@@ -4,6 +4,7 @@
 #include <grabar/recipe.h>
 
 #include <math.h>
+#include <stdlib.h>
 
 gr_hand_recipe gr_hand_default_recipe(gr_arch arch)
 {
@@ -33,7 +34,9 @@ typedef struct {
     gr_feed feed;
     gr_learner *learner;
     gr_pool *pool;
+    gr_ranks *ranks;
     gr_lesson lesson;
+    int *order;
 } course;
 
 static int find_gradient(void *context, gr_position at, float *gradient, double *losses,
@@ -44,6 +47,7 @@ static int find_gradient(void *context, gr_position at, float *gradient, double 
     gr_rng dropout = gr_rng_make(~recipe->seed, at.step);
     c->feed.step = at.step;
     c->feed.stage = (gr_hand_stage)at.stage;
+    gr_feed_order(&c->feed, c->order);
     gr_batch batch = {.count = recipe->batch,
                       .fetch = gr_feed_fetch,
                       .context = &c->feed,
@@ -51,14 +55,15 @@ static int find_gradient(void *context, gr_position at, float *gradient, double 
                       .weights = recipe->losses,
                       .progress =
                           (float)(at.stage_step + 1) / (float)c->lesson.stages[at.stage].steps,
-                      .seed = gr_rng_next(&dropout)};
+                      .seed = gr_rng_next(&dropout),
+                      .order = c->order};
     return gr_learner_step(c->learner, &batch, gradient, losses, err);
 }
 
 static int validate(void *context, gr_position at, cJSON *line, gr_error *err)
 {
     const course *c = context;
-    int rc = gr_hand_validate(c->model, c->feed.data->validation, c->pool, line, err);
+    int rc = gr_hand_validate(c->model, c->feed.data->validation, c->pool, c->ranks, line, err);
     if (at.stage == GR_STAGE_SEGMENTER && c->feed.recipe->segmenter_steps < c->feed.recipe->steps)
         cJSON_DeleteItemFromObjectCaseSensitive(line, "val_odsc"); /* of a net yet to be trained */
     return rc;
@@ -115,7 +120,7 @@ static cJSON *describe(const course *c, bool has_weights)
 int gr_hand_train(gr_hand_model *model, gr_hand_start start, const gr_hand_data *data,
                   gr_hand_recipe recipe, gr_training training, gr_error *err)
 {
-    course c = {.model = model, .pool = training.pool};
+    course c = {.model = model, .pool = training.pool, .ranks = training.ranks};
     if (gr_feed_open(&c.feed, data, &recipe, err) < 0 ||
         settle_steps(&recipe, &c.feed, start == GR_FROM_MODEL, err) < 0 ||
         (data->validation && gr_check_training_layers(data->validation, err) < 0))
@@ -139,11 +144,13 @@ int gr_hand_train(gr_hand_model *model, gr_hand_start start, const gr_hand_data 
         .validate = data->validation ? validate : NULL};
     training.optimiser = recipe.optimiser;
     gr_learner_options options = {model->design.size, model->design.size,
-                                  .most_tuples = recipe.batch};
-    c.learner = gr_learner_new(model, options, training.pool, err);
+                                  .most_tuples = recipe.batch, .ranks = training.ranks};
+    c.order = gr_alloc(recipe.batch, sizeof *c.order, err);
+    c.learner = c.order ? gr_learner_new(model, options, training.pool, err) : NULL;
     int rc = c.learner ? gr_train_by(&c.lesson, training, describe(&c, start != GR_FROM_NOTHING),
                                      &model->recipe, err)
                        : -1;
     gr_learner_free(c.learner);
+    free(c.order);
     return rc;
 }

@@ -4,6 +4,8 @@
 #include <grabar/infer.h>
 #include <grabar/score.h>
 
+#include <math.h>
+
 static int score_sample(gr_predictor *predictor, gr_sample *sample, gr_score *score, gr_error *err)
 {
     gr_score_layers layers = {0};
@@ -27,25 +29,36 @@ static int score_sample(gr_predictor *predictor, gr_sample *sample, gr_score *sc
     return rc;
 }
 
+static void add_score(double sum_and_count[2], double score)
+{
+    if (isnan(score))
+        return;
+    sum_and_count[0] += score;
+    sum_and_count[1]++;
+}
+
 int gr_hand_validate(const gr_hand_model *model, const gr_dataset *samples, gr_pool *pool,
-                     cJSON *scores, gr_error *err)
+                     gr_ranks *ranks, cJSON *scores, gr_error *err)
 {
     gr_predictor *predictor = gr_predictor_new(model, GR_PREDICT_DEFAULTS, pool, err);
-    gr_mean odsc = {0}, hand_iou = {0};
+    double totals[4] = {0}, *odsc = totals, *hand_iou = totals + 2;
     int rc = predictor ? 0 : -1;
-    for (size_t i = 0; rc == 0 && i < gr_dataset_count(samples); i++) {
+    for (size_t i = 0; rc == 0 && i < gr_ranks_share(ranks, gr_dataset_count(samples)); i++) {
         gr_score score;
-        gr_sample *sample = gr_dataset_load(samples, i, err);
+        gr_sample *sample = gr_dataset_load(samples, gr_ranks_item(ranks, i), err);
         rc = sample ? score_sample(predictor, sample, &score, err) : -1;
         if (rc == 0) {
-            gr_mean_add(&odsc, score.values[GR_ODSC]);
-            gr_mean_add(&hand_iou, score.values[GR_HAND_IOU]);
+            add_score(odsc, score.values[GR_ODSC]);
+            add_score(hand_iou, score.values[GR_HAND_IOU]);
         }
         gr_sample_free(sample);
     }
     gr_predictor_free(predictor);
-    if (odsc.count)
-        cJSON_AddNumberToObject(scores, "val_odsc", gr_mean_value(&odsc));
-    cJSON_AddNumberToObject(scores, "val_hand_iou", gr_mean_value(&hand_iou));
-    return rc;
+    if (gr_ranks_agree(ranks, rc, err) < 0)
+        return -1;
+    gr_ranks_sum(ranks, totals, GR_COUNT(totals));
+    if (odsc[1] > 0)
+        cJSON_AddNumberToObject(scores, "val_odsc", odsc[0] / odsc[1]);
+    cJSON_AddNumberToObject(scores, "val_hand_iou", hand_iou[0] / hand_iou[1]);
+    return 0;
 }

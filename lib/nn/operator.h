@@ -11,6 +11,7 @@
 #define GRABAR_NN_OPERATOR_H
 
 #include "kernels.h"
+#include "relay.h"
 
 typedef struct gr_step gr_step;
 
@@ -77,6 +78,7 @@ struct gr_plan {
     const gr_net *net;
     gr_plan_options options;
     gr_kernels kernels;
+    gr_ranks *ranks; /* that share its batches, or NULL */
     const float *weights;
     float *packed;
     size_t arena_size, scratch_size, sums_size;
@@ -91,6 +93,8 @@ struct gr_run {
     uint64_t seed;
     gr_pool *pool;
     float *arena, *scratch, *sums;
+    gr_relay *relay; /* during its last backward pass of a step among ranks */
+    int parcel;      /* the next that the pass will finish */
     double seconds[GR_NET_MAX_NODES];
 };
 
@@ -101,6 +105,18 @@ extern const gr_operator gr_direct_conv, gr_winograd_conv, gr_up_conv, gr_norm, 
 bool gr_winograd_pays(const gr_step *step, bool training);
 /* Gives every buffer its offset. */
 void gr_plan_arena(gr_plan *plan);
+
+/* gr_runs_collect for the nodes from `first` up to `end`. */
+typedef struct {
+    gr_run *const *runs;
+    int count;
+    float *gradient;
+    int first, end;
+} gr_collection;
+
+void gr_collect(gr_collection nodes, gr_pool *pool);
+/* The run's backward pass is done with this node and all later ones. */
+void gr_relay_passed(gr_run *run, int node);
 
 static inline int gr_pixels(const gr_step *step)
 {

@@ -118,7 +118,7 @@ void gr_runs_forward(gr_run *const *runs, int count, const float *const *inputs,
                      gr_pool *pool)
 {
     for (int i = 0; i < count; i++) {
-        gr_rng rng = gr_rng_make(seed, i);
+        gr_rng rng = gr_rng_make(seed, gr_ranks_item(runs[0]->plan->ranks, i));
         runs[i]->input = inputs[i];
         runs[i]->seed = gr_rng_next(&rng);
     }
@@ -151,9 +151,13 @@ static void backward_leg(void *context, int index, int thread)
     const leg *l = context;
     gr_run *run = l->runs[index];
     const gr_step *steps = run->plan->steps;
-    for (int i = l->first; i > l->end; i--)
+    for (int i = l->first; i > l->end; i--) {
         if (steps[i].readers && steps[i].has_gradient)
             steps[i].op->backward(run, &steps[i]);
+        gr_relay_passed(run, i);
+    }
+    if (l->end == 0)
+        gr_relay_passed(run, 0);
     if (gr_meets(&steps[l->end]))
         steps[l->end].op->tally(run, &steps[l->end]);
 }
@@ -194,13 +198,7 @@ const float *gr_run_input_gradient(const gr_run *run)
     return gr_gradient(run, &run->plan->steps[0]);
 }
 
-typedef struct {
-    gr_run *const *runs;
-    int count;
-    float *gradient;
-} collection;
-
-static void collect_param(const collection *job, const gr_step *step, int index, size_t at,
+static void collect_param(const gr_collection *job, const gr_step *step, int index, size_t at,
                           size_t size)
 {
     const gr_plan *plan = job->runs[0]->plan;
@@ -223,8 +221,8 @@ static void collect_param(const collection *job, const gr_step *step, int index,
 static void collect_step(void *context, int index, int thread)
 {
     (void)thread;
-    const collection *job = context;
-    const gr_step *step = &job->runs[0]->plan->steps[index];
+    const gr_collection *job = context;
+    const gr_step *step = &job->runs[0]->plan->steps[job->first + index];
     if (step->node->weight != GR_NONE)
         collect_param(job, step, step->node->weight, step->weight_sum, step->sum_size);
     if (step->node->bias != GR_NONE)
@@ -234,8 +232,12 @@ static void collect_step(void *context, int index, int thread)
                2 * sizeof(float) * step->shape.channels);
 }
 
+void gr_collect(gr_collection nodes, gr_pool *pool)
+{
+    gr_pool_run(pool, nodes.end - nodes.first, collect_step, &nodes);
+}
+
 void gr_runs_collect(gr_run *const *runs, int count, float *gradient, gr_pool *pool)
 {
-    collection job = {runs, count, gradient};
-    gr_pool_run(pool, runs[0]->plan->net->node_count, collect_step, &job);
+    gr_collect((gr_collection){runs, count, gradient, 0, runs[0]->plan->net->node_count}, pool);
 }

@@ -1,6 +1,7 @@
 /* One training step. Batch norm looks across the crops, so each has a run of its own; the result
  * does not depend on the number of threads. */
 #include "nn/kernels.h"
+#include "nn/relay.h"
 
 #include <grabar/scene_train.h>
 
@@ -26,6 +27,9 @@ struct gr_scene_learner {
     gr_run **runs;
     const float **inputs;
     const gr_crop_batch *batch;
+    gr_ranks *ranks;
+    gr_relay *relay;
+    int whole, share; /* the crops of a batch, and those of this rank */
     int count, finest;
     place places[];
 };
@@ -56,18 +60,21 @@ static int equip(gr_scene_learner *learner, gr_crop_options options, gr_error *e
     gr_plan_options plan = {options.width, options.height, gr_isa_best(), .training = true,
                             .no_dropout = options.no_dropout};
     learner->plan = gr_plan_new(&learner->model->net, plan, err);
-    learner->runs = gr_alloc(options.count, sizeof(gr_run *), err);
-    learner->inputs = gr_alloc(options.count, sizeof *learner->inputs, err);
-    if (!learner->plan || !learner->runs || !learner->inputs)
+    int places = GR_MAX(learner->share, 1);
+    learner->runs = gr_alloc(places, sizeof(gr_run *), err);
+    learner->inputs = gr_alloc(places, sizeof *learner->inputs, err);
+    learner->relay = gr_relay_new(options.ranks, err);
+    if (!learner->plan || !learner->runs || !learner->inputs || !learner->relay)
         return -1;
-    double needed = (double)gr_run_bytes(learner->plan) * options.count,
+    gr_plan_share(learner->plan, options.ranks);
+    double needed = (double)gr_run_bytes(learner->plan) * places,
            memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     if (needed > memory)
         return gr_fail(err,
                        "a batch needs %.1f GB of memory, and this machine has %.1f; give a smaller "
                        "--batch or --crop",
                        needed / 1e9, memory / 1e9);
-    while (learner->count < options.count)
+    while (learner->count < places)
         if (equip_place(learner, learner->count++, options, err) < 0)
             return -1;
     return 0;
@@ -81,6 +88,9 @@ gr_scene_learner *gr_scene_learner_new(gr_scene_model *model, gr_crop_options op
         return NULL;
     learner->model = model;
     learner->pool = pool;
+    learner->ranks = options.ranks;
+    learner->whole = options.count;
+    learner->share = (int)gr_ranks_share(options.ranks, options.count);
     learner->kernels = gr_kernels_for(gr_isa_best());
     if (equip(learner, options, err) == 0)
         return learner;
@@ -101,6 +111,7 @@ void gr_scene_learner_free(gr_scene_learner *learner)
         free(p->planes);
     }
     gr_plan_free(learner->plan);
+    gr_relay_free(learner->relay);
     free(learner->runs);
     free(learner->inputs);
     free(learner);
@@ -111,7 +122,8 @@ static void fetch(void *context, int index, int thread)
     (void)thread;
     gr_scene_learner *learner = context;
     place *p = &learner->places[index];
-    p->status = learner->batch->fetch(learner->batch->context, index, &p->crop, &p->err);
+    int item = (int)gr_ranks_item(learner->ranks, index);
+    p->status = learner->batch->fetch(learner->batch->context, item, &p->crop, &p->err);
     if (p->status == 0)
         gr_rgb_features(p->planes, p->crop.image.pixels, gr_image_area(&p->crop.image));
 }
@@ -128,7 +140,7 @@ static void find_losses(void *context, int index, int thread)
         size_t pixels = gr_image_area(&p->crop.classes[output]);
         bool fine = output == learner->finest;
         float *labels = p->planes + 3 * gr_image_area(&p->crop.image), *weights = labels + pixels;
-        float share = (fine ? 1 : COARSE_SHARE) / (float)(pixels * learner->count);
+        float share = (fine ? 1 : COARSE_SHARE) / (float)(pixels * learner->whole);
         for (size_t i = 0; i < pixels; i++) {
             labels[i] = ids[i];
             weights[i] = share * learner->batch->weights[ids[i]];
@@ -140,22 +152,32 @@ static void find_losses(void *context, int index, int thread)
     }
 }
 
+static int fetch_all(gr_scene_learner *learner, gr_error *err)
+{
+    gr_pool_run(learner->pool, learner->share, fetch, learner);
+    for (const place *p = learner->places; p < learner->places + learner->share; p++)
+        if (p->status < 0)
+            return gr_fail(err, "%s", p->err.message);
+    return 0;
+}
+
 int gr_scene_learner_step(gr_scene_learner *learner, const gr_crop_batch *batch, float *gradient,
                           double losses[GR_SCENE_LOSSES], gr_error *err)
 {
-    const place *end = learner->places + learner->count;
+    int share = learner->share;
     learner->batch = batch;
-    gr_pool_run(learner->pool, learner->count, fetch, learner);
-    for (const place *p = learner->places; p < end; p++)
-        if (p->status < 0)
-            return gr_fail(err, "%s", p->err.message);
+    if (gr_ranks_agree(learner->ranks, fetch_all(learner, err), err) < 0)
+        return -1;
     gr_plan_load(learner->plan, learner->model->weights, learner->pool);
-    gr_runs_forward(learner->runs, learner->count, learner->inputs, batch->seed, learner->pool);
-    gr_pool_run(learner->pool, learner->count, find_losses, learner);
-    gr_runs_backward(learner->runs, learner->count, learner->pool);
-    gr_runs_collect(learner->runs, learner->count, gradient, learner->pool);
+    gr_runs_forward(learner->runs, share, learner->inputs, batch->seed, learner->pool);
+    gr_pool_run(learner->pool, share, find_losses, learner);
+    gr_relay_add(learner->relay, learner->runs, share, gradient);
+    for (int i = 0; i < share; i++)
+        gr_relay_arm(learner->relay, learner->runs[i]);
+    gr_runs_backward(learner->runs, share, learner->pool);
+    gr_relay_finish(learner->relay, learner->pool);
     memset(losses, 0, GR_SCENE_LOSSES * sizeof *losses);
-    for (const place *p = learner->places; p < end; p++)
+    for (const place *p = learner->places; p < learner->places + share; p++)
         for (int term = GR_SCENE_LOSS_FINE; term < GR_SCENE_LOSSES; term++) {
             losses[term] += p->losses[term];
             losses[GR_SCENE_LOSS_TOTAL] += p->losses[term];

@@ -39,6 +39,7 @@ typedef struct {
     gr_crop_feed feed;
     gr_scene_learner *learner;
     gr_pool *pool;
+    gr_ranks *ranks;
     float weights[GR_CLASS_IDS];
 } course;
 
@@ -71,6 +72,17 @@ static int score_sample(gr_confusion *confusion, gr_scene_segmenter *segmenter,
     return 0;
 }
 
+/* Doubles count exactly up to 2^53. */
+static void sum_counts(gr_ranks *ranks, int64_t counts[GR_CLASS_IDS])
+{
+    double sums[GR_CLASS_IDS];
+    for (int id = 0; id < GR_CLASS_IDS; id++)
+        sums[id] = (double)counts[id];
+    gr_ranks_sum(ranks, sums, GR_CLASS_IDS);
+    for (int id = 0; id < GR_CLASS_IDS; id++)
+        counts[id] = (int64_t)sums[id];
+}
+
 /* Exactly as grabar-infer and grabar-odsc would score it. */
 static int validate(void *context, gr_position at, cJSON *line, gr_error *err)
 {
@@ -82,16 +94,21 @@ static int validate(void *context, gr_position at, cJSON *line, gr_error *err)
     gr_scene_segmenter *segmenter =
         gr_scene_segmenter_new(c->model, GR_SEGMENT_DEFAULTS, c->pool, err);
     int rc = segmenter ? 0 : -1;
-    for (size_t i = 0; rc == 0 && i < gr_dataset_count(samples); i++) {
-        gr_sample *sample = gr_dataset_load(samples, i, err);
+    for (size_t i = 0; rc == 0 && i < gr_ranks_share(c->ranks, gr_dataset_count(samples)); i++) {
+        gr_sample *sample = gr_dataset_load(samples, gr_ranks_item(c->ranks, i), err);
         rc = sample ? score_sample(&confusion, segmenter, design, sample, err) : -1;
         gr_sample_free(sample);
     }
     gr_scene_segmenter_free(segmenter);
+    if (gr_ranks_agree(c->ranks, rc, err) < 0)
+        return -1;
+    sum_counts(c->ranks, confusion.truth);
+    sum_counts(c->ranks, confusion.predicted);
+    sum_counts(c->ranks, confusion.agreed);
     cJSON_AddNumberToObject(line, "val_miou",
                             gr_confusion_miou(&confusion, design->classes.count, design->ignored));
     cJSON_AddNumberToObject(line, "val_accuracy", gr_confusion_accuracy(&confusion));
-    return rc;
+    return 0;
 }
 
 static int check_labels(const course *c, gr_error *err)
@@ -153,8 +170,10 @@ static cJSON *describe(const course *c)
 int gr_scene_train(gr_scene_model *model, const gr_scene_data *data, gr_scene_recipe recipe,
                    gr_training training, gr_error *err)
 {
-    course c = {
-        model, {data, &recipe, &model->design, .weights = c.weights}, .pool = training.pool};
+    course c = {model,
+                {data, &recipe, &model->design, .weights = c.weights},
+                .pool = training.pool,
+                .ranks = training.ranks};
     int grain = gr_scene_grain(model->design.arch);
     recipe.crop = GR_MAX(GR_MIN(recipe.crop, model->design.size) / grain, 1) * grain;
     if (!recipe.steps)
@@ -172,7 +191,8 @@ int gr_scene_train(gr_scene_model *model, const gr_scene_data *data, gr_scene_re
                         .gradient = find_gradient,
                         .updated = track,
                         .validate = data->validation ? validate : NULL};
-    gr_crop_options options = {recipe.crop, recipe.crop, .count = recipe.batch};
+    gr_crop_options options = {recipe.crop, recipe.crop, .count = recipe.batch,
+                               .ranks = training.ranks};
     training.optimiser = recipe.optimiser;
     c.learner = gr_scene_learner_new(model, options, training.pool, err);
     int rc = c.learner ? gr_train_by(&lesson, training, describe(&c), &model->recipe, err) : -1;

@@ -48,15 +48,19 @@ static int check_recipe(const cJSON *saved, const cJSON *wanted, const cJSON *na
         if (cJSON_Compare(now, then, true))
             continue;
         char *before = cJSON_PrintUnformatted(then), *after = cJSON_PrintUnformatted(now);
-        gr_error_set(err,
-                     "its %s is %s, not %s; repeat the first run's options and data, or start over "
-                     "with --force",
-                     field->string, before ? before : "unset", after ? after : "unset");
+        gr_error_set(err, "its %s is %s, not %s", field->string, before ? before : "unset",
+                     after ? after : "unset");
         free(before);
         free(after);
         return -1;
     }
     return 0;
+}
+
+int gr_recipes_agree(const cJSON *found, const cJSON *wanted, gr_error *err)
+{
+    return check_recipe(found, wanted, wanted, err) < 0 ? -1
+                                                        : check_recipe(found, wanted, found, err);
 }
 
 static int restore(gr_train_state *run, const gr_safetensors *file, cJSON *state, gr_error *err)
@@ -65,10 +69,11 @@ static int restore(gr_train_state *run, const gr_safetensors *file, cJSON *state
     cJSON *log = cJSON_GetObjectItemCaseSensitive(state, "log");
     if (!cJSON_IsNumber(step) || !cJSON_IsArray(log))
         return gr_fail(err, "it is not a checkpoint");
-    const cJSON *saved = cJSON_GetObjectItemCaseSensitive(state, "recipe"),
-                *wanted = run->training->recipe;
-    if (check_recipe(saved, wanted, wanted, err) < 0 || check_recipe(saved, wanted, saved, err) < 0)
-        return -1;
+    if (gr_recipes_agree(cJSON_GetObjectItemCaseSensitive(state, "recipe"), run->training->recipe,
+                         err) < 0)
+        return gr_fail(err,
+                       "%s; repeat the first run's options and data, or start over with --force",
+                       err->message);
     if (step->valueint < 0 || step->valueint > run->steps)
         return gr_fail(err, "its step %d is outside the run", step->valueint);
     run->step = step->valueint;

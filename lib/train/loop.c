@@ -55,12 +55,16 @@ static int record(gr_train_state *run, gr_position at, float rate, tally *since,
     if (validates && lesson->validate(lesson->context, at, line, err) < 0)
         return -1;
     *since = (tally){.started = gr_now()};
-    return gr_log_write(run, line, err);
+    return run->log ? gr_log_write(run, line, err) : 0;
 }
 
 static int save(const gr_train_state *run, gr_error *err)
 {
-    return gr_checkpoint_save(run, err) < 0 ? -1 : gr_log_plot(run, err);
+    gr_ranks *ranks = run->training->ranks;
+    gr_optimiser_gather(run->optimiser);
+    bool failed =
+        gr_ranks_lead(ranks) && (gr_checkpoint_save(run, err) < 0 || gr_log_plot(run, err) < 0);
+    return gr_ranks_agree(ranks, failed ? -1 : 0, err);
 }
 
 static bool carry_on(const gr_train_state *run)
@@ -80,29 +84,35 @@ static int diverged(const gr_train_state *run, gr_error *err)
     return -1;
 }
 
+/* What the ranks add up in each step: the losses, and then these votes. */
+enum { TO_STOP = GR_MAX_LOSSES, TO_SAVE, SUMS };
+
 static int take_steps(gr_train_state *run, float *gradient, gr_error *err)
 {
     const gr_lesson *lesson = run->lesson;
     const gr_training *training = run->training;
+    gr_ranks *ranks = training->ranks;
     tally since = {.started = gr_now()};
     for (double saved = -INFINITY; run->step < run->steps; run->step++) {
         gr_position at = position_of(lesson, run->step);
         const gr_stage *stage = &lesson->stages[at.stage];
-        double losses[GR_MAX_LOSSES] = {0};
-        bool stopping = !carry_on(run);
-        if (lesson->gradient(lesson->context, at, gradient, losses, err) < 0)
+        double sums[SUMS] = {[TO_STOP] = !carry_on(run)};
+        if (gr_ranks_agree(ranks, lesson->gradient(lesson->context, at, gradient, sums, err), err) <
+            0)
             return -1;
+        sums[TO_SAVE] = gr_now() - saved >= training->checkpoint_seconds;
+        gr_ranks_sum(ranks, sums, SUMS);
         double length =
             gr_gradient_length(gradient + stage->first, stage->end - stage->first, training->pool);
-        if (!isfinite(losses[0]) || !isfinite(length))
+        if (!isfinite(sums[0]) || !isfinite(length))
             return diverged(run, err);
         /* Saved before the update: these weights have just proved to be sound. */
-        if (stopping || gr_now() - saved >= training->checkpoint_seconds) {
+        if (sums[TO_STOP] + sums[TO_SAVE] > 0) {
             if (save(run, err) < 0)
                 return -1;
             saved = gr_now();
         }
-        if (stopping)
+        if (sums[TO_STOP] > 0)
             return gr_fail(err, "stopped after %d of %d steps; --resume continues", run->step,
                            run->steps);
         float rate = training->optimiser.rate *
@@ -113,9 +123,9 @@ static int take_steps(gr_train_state *run, float *gradient, gr_error *err)
         if (lesson->updated)
             lesson->updated(lesson->context);
         for (int i = 0; i < GR_MAX_LOSSES; i++)
-            since.losses[i] += losses[i];
+            since.losses[i] += sums[i];
         since.steps++;
-        if (record(run, at, rate, &since, err) < 0)
+        if (gr_ranks_agree(ranks, record(run, at, rate, &since, err), err) < 0)
             return -1;
     }
     carry_on(run);
@@ -130,8 +140,10 @@ static int start(gr_train_state *run, gr_error *err)
         return gr_fail(err, "out of memory");
     run->optimiser = gr_optimiser_new(run->training->optimiser, run->lesson->nets,
                                       run->lesson->net_count, run->training->pool, err);
-    if (!run->optimiser)
+    if (!run->optimiser || gr_optimiser_share(run->optimiser, run->training->ranks, err) < 0)
         return -1;
+    if (!gr_ranks_lead(run->training->ranks))
+        return 0;
     if (run->training->resume && gr_checkpoint_load(run, err) < 0)
         return -1;
     return gr_log_open(run, err);
@@ -141,7 +153,9 @@ int gr_train(const gr_lesson *lesson, const gr_training *training, gr_error *err
 {
     gr_train_state run = {.lesson = lesson, .training = training, .history = cJSON_CreateArray()};
     float *gradient = gr_alloc_aligned(lesson->weight_count, sizeof *gradient, err);
-    int rc = gradient && start(&run, err) == 0 ? take_steps(&run, gradient, err) : -1;
+    int rc = gr_ranks_agree(training->ranks, gradient ? start(&run, err) : -1, err);
+    if (rc == 0)
+        rc = gr_follow_leader(&run, err) < 0 ? -1 : take_steps(&run, gradient, err);
     if (run.log)
         fclose(run.log); /* every line was flushed and checked */
     free(gradient);

@@ -33,6 +33,8 @@ struct gr_optimiser {
     size_t piece_count, piece_capacity;
     gr_update update;
     float scale; /* of the gradient */
+    gr_ranks *ranks;
+    size_t *bounds; /* of each rank's weights in the last update */
 };
 
 gr_optimiser_settings gr_default_optimiser(gr_method method)
@@ -98,7 +100,24 @@ void gr_optimiser_free(gr_optimiser *optimiser)
     free(optimiser->moments);
     free(optimiser->scratch);
     free(optimiser->pieces);
+    free(optimiser->bounds);
     free(optimiser);
+}
+
+int gr_optimiser_share(gr_optimiser *optimiser, gr_ranks *ranks, gr_error *err)
+{
+    if (!ranks)
+        return 0;
+    optimiser->ranks = ranks;
+    optimiser->bounds = gr_alloc(ranks->count + 1, sizeof(size_t), err);
+    return optimiser->bounds ? 0 : -1;
+}
+
+void gr_optimiser_gather(const gr_optimiser *optimiser)
+{
+    gr_ranks *ranks = optimiser->ranks;
+    for (size_t at = 0; ranks && at < optimiser->moment_count; at += optimiser->count)
+        ranks->gather(ranks, optimiser->moments + at, optimiser->bounds);
 }
 
 float *gr_optimiser_moments(const gr_optimiser *optimiser, size_t *count)
@@ -148,11 +167,41 @@ static void muon(descent d, const gr_kernels *kernels, int rows, float *directio
                  -d.rate * MUON_STEP * sqrtf((float)GR_MAX(rows, columns)), d.count);
 }
 
+static bool is_updated(const gr_optimiser *o, piece p)
+{
+    return p.offset >= o->update.first && p.offset < o->update.end;
+}
+
+/* Roughly, in cycles: Muon's matrix products outweigh all else. */
+static size_t cost_of(const gr_optimiser *o, piece p)
+{
+    size_t rows = p.rows;
+    return is_updated(o, p) ? p.count * (rows ? 8 + rows : 2) + rows * rows * rows / 2 : 0;
+}
+
+/* Cuts the update into a stretch of equal cost for each rank, and keeps this one's. */
+static void divide_update(gr_optimiser *o)
+{
+    const piece *next = o->pieces, *end = next + o->piece_count;
+    size_t total = 0, spent = 0;
+    for (const piece *p = next; p < end; p++)
+        total += cost_of(o, *p);
+    o->bounds[0] = o->update.first;
+    for (int rank = 1; rank <= o->ranks->count; rank++) {
+        size_t goal = total * rank / o->ranks->count;
+        for (; next < end && spent + cost_of(o, *next) / 2 <= goal; next++)
+            spent += cost_of(o, *next);
+        o->bounds[rank] = GR_MIN(next < end ? next->offset : o->count, o->update.end);
+    }
+    o->update.first = o->bounds[o->ranks->rank];
+    o->update.end = o->bounds[o->ranks->rank + 1];
+}
+
 static void update_piece(void *context, int index, int thread)
 {
     const gr_optimiser *o = context;
     piece p = o->pieces[index];
-    if (p.offset < o->update.first || p.offset >= o->update.end)
+    if (!is_updated(o, p))
         return;
     descent d = {o->update.weights + p.offset,
                  o->moments + p.offset,
@@ -177,7 +226,11 @@ void gr_optimiser_update(gr_optimiser *optimiser, gr_update update)
     optimiser->scale = limit > 0 && update.length > limit ? (float)(limit / update.length) : 1;
     if (update.step == 0)
         memset(optimiser->moments, 0, optimiser->moment_count * sizeof(float));
+    if (optimiser->ranks)
+        divide_update(optimiser);
     gr_pool_run(optimiser->pool, (int)optimiser->piece_count, update_piece, optimiser);
+    if (optimiser->ranks)
+        optimiser->ranks->gather(optimiser->ranks, update.weights, optimiser->bounds);
 }
 
 typedef struct {

@@ -15,6 +15,11 @@ typedef struct {
     FILE *log;
 } gr_train_state;
 
+/* The error names the first field that differs. */
+int gr_recipes_agree(const cJSON *found, const cJSON *wanted, gr_error *err);
+/* Checks that every rank has the leader's recipe, and gives it the leader's state. */
+int gr_follow_leader(gr_train_state *run, gr_error *err);
+
 int gr_checkpoint_save(const gr_train_state *run, gr_error *err);
 int gr_checkpoint_load(gr_train_state *run, gr_error *err);
 

@@ -206,13 +206,23 @@ static int prepare_batch(gr_plan *plan, gr_step *step, gr_error *err)
     return 0;
 }
 
+/* Adds the other ranks' totals to these, and returns the pixels of the whole batch. */
+static double pool_ranks(double *totals, const gr_plan *plan, const gr_step *step, int count)
+{
+    ptrdiff_t last = (ptrdiff_t)2 * step->shape.channels;
+    totals[last] = (double)gr_pixels(step) * count;
+    gr_ranks_sum(plan->ranks, totals, (int)last + 1);
+    return totals[last];
+}
+
 static void batch_meet_forward(gr_run *const *runs, int count, const gr_step *step)
 {
     int channels = step->shape.channels;
-    double *totals = clear_totals(runs[0], channels), pixels = (double)gr_pixels(step) * count;
+    double *totals = clear_totals(runs[0], channels);
     float *seen = runs[0]->sums + step->statistics;
     for (int i = 0; i < count; i++)
         add_moments(totals, runs[i], step->in[0]);
+    double pixels = pool_ranks(totals, runs[0]->plan, step, count);
     for (int c = 0; c < channels; c++) {
         double mean = totals[c] / pixels, variance = totals[channels + c] / pixels - mean * mean;
         for (int i = 0; i < count; i++)
@@ -249,9 +259,10 @@ static void batch_meet_backward(gr_run *const *runs, int count, const gr_step *s
 {
     norm_state state = state_of(runs[0], step);
     int channels = step->shape.channels;
-    double *totals = clear_totals(runs[0], channels), pixels = (double)gr_pixels(step) * count;
+    double *totals = clear_totals(runs[0], channels);
     for (int i = 0; i < count; i++)
         add_sums(totals, exchange_of(runs[i], step), channels);
+    double pixels = pool_ranks(totals, runs[0]->plan, step, count);
     for (int i = 0; i < count; i++) {
         float *x_factor = exchange_of(runs[i], step), *offset = x_factor + channels;
         for (int c = 0; c < channels; c++) {
