@@ -50,7 +50,7 @@ PAGES := $(patsubst %.scd,$(BUILD)/%,$(wildcard man/*.scd))
 MODELS := $(patsubst models/%,$(BUILD)/share/grabar/%,$(wildcard models/*.safetensors))
 # Training on several ranks is a module, built where Open MPI is installed; make MPI= leaves it out.
 MPI ?= $(shell $(PKG_CONFIG) --exists ompi-c && echo ompi-c)
-MODULES := $(if $(and $(MPI),$(wildcard lib/mpi)),$(BUILD)/lib/grabar/mpi.so)
+MODULES := $(if $(MPI),$(BUILD)/lib/grabar/mpi.so)
 
 .PHONY: all tests drivers man tidy clean
 .SECONDARY:

@@ -76,6 +76,36 @@ that one again with *sbatch --array=3 score.sbatch*. This is why the script says
 
 # TRAINING
 
+Started as several ranks by Open MPI's *mpirun*, or by *srun --mpi=pmix*, *grabar-train*
+trains one model on them all:
+
+```
+mpirun -n 4 --map-by node --bind-to none grabar-train train.tar -o my.safetensors
+srun --mpi=pmix --kill-on-bad-exit -N 4 -c 32 \\
+    grabar-train train.tar --batch 128 --resume -o my.safetensors
+```
+
+*--batch* is the whole batch, and is dealt out among the ranks. Batch norm looks across them
+all. So any number of ranks gives the model of one process, but for rounding, which a long
+training magnifies as it does a change of *-j*. Each thread takes whole samples: make
+*--batch* a multiple of the ranks times their threads. The threads of a rank are by default
+its cores, divided among the ranks that share them. *mpirun* binds a rank to a core or a
+socket unless it is told otherwise.
+
+The gradient leaves a few layers at a time, while the backward pass goes on. Each rank then
+updates a part of the weights, and scores a part of *--val*.
+
+Every rank reads the samples, from a shared folder or its own copy, so they cannot come from
+a pipe. Ranks whose options or keys differ are refused. Only rank 0 writes files and reads the
+checkpoint.
+
+An error on one rank ends them all, and is told once. So does a rank's death, under *mpirun*
+and with *--kill-on-bad-exit*. *--resume* then continues from the last checkpoint with any
+number of ranks, one included. SIGTERM, which Slurm sends at the time limit, saves a new one.
+
+This needs a grabar that was built with Open MPI installed (_libopenmpi-dev_). Nothing else
+uses it, and a single process never loads it.
+
 # WEBDATASET
 
 The *webdataset* package for Python reads grabar's tars and streams, and grabar reads

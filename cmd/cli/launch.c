@@ -2,8 +2,9 @@
 
 #include "mpi/module.h"
 
+#include <grabar/assets.h>
+
 #include <dlfcn.h>
-#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 
@@ -21,20 +22,15 @@ int gr_launched(void)
     return 1;
 }
 
-static void *load_module(void)
-{
-    char program[PATH_MAX], path[2 * PATH_MAX];
-    snprintf(path, sizeof path, "%s/../lib/grabar/mpi.so",
-             dirname(realpath("/proc/self/exe", program)));
-    return dlopen(path, RTLD_NOW | RTLD_GLOBAL); /* MPI's own plug-ins look for its symbols */
-}
-
 int gr_launch_join(gr_launch *launch, gr_cli *cli, gr_error *err)
 {
     int launched = gr_launched(), sharers;
     if (launched == 1)
         return 0;
-    void *module = load_module();
+    char path[PATH_MAX];
+    if (gr_installed_path(path, sizeof path, "lib/grabar/mpi.so", err) < 0)
+        return -1;
+    void *module = dlopen(path, RTLD_NOW | RTLD_GLOBAL); /* MPI's plug-ins look for its symbols */
     if (!module)
         return gr_fail(err,
                        "%d ranks need Open MPI and a grabar built with it, or --alone to train "
