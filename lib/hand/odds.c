@@ -1,6 +1,7 @@
 #include "odds.h"
 
 #include "inputs.h"
+#include "nn/borrow.h"
 #include "nn/kernels.h"
 #include "window.h"
 
@@ -58,8 +59,8 @@ void gr_judge_free(gr_judge *judge)
 {
     if (!judge)
         return;
-    clear_stage(&judge->own_size);
     clear_stage(&judge->other_size);
+    clear_stage(&judge->own_size);
     free(judge);
 }
 
@@ -105,16 +106,26 @@ static int side_for(gr_hand_design design, int side, int other_side)
     return GR_CLAMP((int)lround(strides) * STRIDE, STRIDE, LONGEST * size);
 }
 
+static int plan_net(const gr_judge *judge, stage *s, gr_hand_net net, const gr_plan *lender,
+                    gr_error *err)
+{
+    if (s->plans[net])
+        return 0;
+    gr_plan_options options = {s->width, s->height, gr_isa_best(),
+                               .threads = gr_pool_threads(judge->pool)};
+    if (!(s->plans[net] = gr_plan_new(&judge->model->nets[net], options, err)))
+        return -1;
+    if (lender)
+        gr_plan_borrow(s->plans[net], lender);
+    else
+        gr_plan_load(s->plans[net], judge->model->weights[net], judge->pool);
+    return 0;
+}
+
 static const float *run_net(const gr_judge *judge, stage *s, gr_hand_net net, gr_error *err)
 {
-    if (!s->plans[net]) {
-        gr_plan_options options = {s->width, s->height, gr_isa_best(),
-                                   .threads = gr_pool_threads(judge->pool)};
-        s->plans[net] = gr_plan_new(&judge->model->nets[net], options, err);
-        if (!s->plans[net])
-            return NULL;
-        gr_plan_load(s->plans[net], judge->model->weights[net], judge->pool);
-    }
+    if (plan_net(judge, s, net, judge->own_size.plans[net], err) < 0)
+        return NULL;
     if (!s->runs[net])
         s->runs[net] = gr_run_new(s->plans[net], err);
     if (!s->runs[net])
@@ -193,7 +204,6 @@ static int find_hand(const gr_judge *judge, stage *s, const gr_case *c, const gr
         bytes = staged(s, c->known_hand, window, err);
         for (size_t i = 0; bytes && i < pixels; i++)
             s->shares[pixels + i] = (float)bytes[i] / 255;
-        gr_image_convert(c->hand, c->known_hand);
         return bytes ? 0 : -1;
     }
     const float *logits = run_net(judge, s, GR_SEGMENTER, err);
@@ -225,24 +235,36 @@ static int find_front(const gr_judge *judge, stage *s, const gr_case *c, const g
     return gr_window_add(c->front, &view, *window, err);
 }
 
-int gr_judge_frame(gr_judge *judge, const gr_case *c, gr_error *err)
+static stage *look_at_frame(gr_judge *judge, const gr_case *c, gr_error *err)
 {
     gr_hand_design design = judge->model->design;
     int width = c->frame->width, height = c->frame->height;
     stage *s =
         stage_for(judge, side_for(design, width, height), side_for(design, height, width), err);
-    if (!s || find_hand(judge, s, c, NULL, err) < 0)
+    return s && find_hand(judge, s, c, NULL, err) == 0 ? s : NULL;
+}
+
+int gr_judge_frame(gr_judge *judge, const gr_case *c, gr_error *err)
+{
+    gr_hand_design design = judge->model->design;
+    if (c->known_hand)
+        gr_image_convert(c->hand, c->known_hand);
+    if (!gr_arch_has_window(design.arch)) {
+        stage *whole = look_at_frame(judge, c, err);
+        return !whole ? -1 : c->alpha ? find_front(judge, whole, c, NULL, err) : 0;
+    }
+    /* The window's segmenter comes first, and lends its weights to that of the whole frame. */
+    stage *s = stage_for(judge, design.size, design.size, err);
+    if (!s || (!c->known_hand &&
+               (plan_net(judge, s, GR_SEGMENTER, NULL, err) < 0 || !look_at_frame(judge, c, err))))
         return -1;
-    if (!gr_arch_has_window(design.arch))
-        return c->alpha ? find_front(judge, s, c, NULL, err) : 0;
     if (c->alpha) /* What the window misses is a speck, and better hidden. */
         memset(c->front->pixels, GR_LIKELY - 1, gr_image_area(c->front));
     gr_window window;
     if (!gr_window_on_grasp(&window, (gr_region){c->hand, GR_LIKELY},
                             (gr_region){c->alpha, GR_LIKELY}))
         return 0;
-    s = stage_for(judge, design.size, design.size, err);
-    if (!s || find_hand(judge, s, c, &window, err) < 0)
+    if (find_hand(judge, s, c, &window, err) < 0)
         return -1;
     return c->alpha ? find_front(judge, s, c, &window, err) : 0;
 }

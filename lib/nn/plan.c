@@ -1,4 +1,5 @@
 /* Planning: shapes, the operator of each node, fusion and packed weights. */
+#include "borrow.h"
 #include "operator.h"
 
 #include <stdlib.h>
@@ -239,6 +240,17 @@ void gr_plan_load(gr_plan *plan, const float *weights, gr_pool *pool)
 {
     plan->weights = weights;
     gr_pool_run(pool, plan->net->node_count, pack_step, plan);
+}
+
+/* The size decides each step's algorithm, and that alone how its weights are packed. */
+void gr_plan_borrow(gr_plan *plan, const gr_plan *lender)
+{
+    plan->weights = lender->weights;
+    for (int i = 0; i < plan->net->node_count; i++)
+        if (plan->steps[i].op == lender->steps[i].op)
+            plan->steps[i].packed = lender->steps[i].packed;
+        else
+            pack_step(plan, i, 0);
 }
 
 gr_shape gr_plan_shape(const gr_plan *plan, int node)

@@ -119,6 +119,16 @@ void gr_conv_scatter(const gr_step *step, int input, int channel, const float *f
                 from[tap * tap_pitch + lane];
 }
 
+/* With one tap, a filter's inputs lie side by side. Returns how many of them it packed. */
+static int pack_points(float *to, const float *filters, ptrdiff_t inputs)
+{
+    int input = 0;
+    for (; input + 4 <= inputs; input += 4, to += 4 * (ptrdiff_t)GR_NN_BLOCK)
+        for (int lane = 0; lane < GR_NN_BLOCK; lane += 4)
+            transpose(to + lane, GR_NN_BLOCK, filters + lane * inputs + input, inputs);
+    return input;
+}
+
 void gr_conv_pack_taps(const gr_plan *plan, const gr_step *step)
 {
     ptrdiff_t taps = (ptrdiff_t)step->node->kernel * step->node->kernel;
@@ -126,11 +136,15 @@ void gr_conv_pack_taps(const gr_plan *plan, const gr_step *step)
         gr_pass pass = gr_pass_of(step, backward);
         float *packed = backward ? step->back_packed : step->packed;
         ptrdiff_t inputs = pass.in_channels;
-        for (int channel = 0; channel < pass.to_shape.channels; channel += GR_NN_BLOCK)
-            for (int input = 0; input < inputs; input++)
-                gr_conv_gather(plan, &pass, input, channel,
-                               packed + channel * taps * inputs + input * GR_NN_BLOCK,
+        const float *weights = gr_weights(plan, step->node->weight);
+        for (int channel = 0; channel < pass.to_shape.channels; channel += GR_NN_BLOCK) {
+            float *to = packed + channel * taps * inputs;
+            int input =
+                taps == 1 && !backward ? pack_points(to, weights + channel * inputs, inputs) : 0;
+            for (; input < inputs; input++)
+                gr_conv_gather(plan, &pass, input, channel, to + input * GR_NN_BLOCK,
                                inputs * GR_NN_BLOCK);
+        }
     }
 }
 
