@@ -72,25 +72,29 @@ static void stop(video_source *s)
 }
 
 /* Only some containers state their count of frames. */
-static int probe(video_source *s, gr_error *err)
+static int probe(int64_t *count, const char *url, gr_error *err)
 {
+    video_source *s = &(video_source){.input = -1};
     /* clang-format off */
     const char *const argv[] = {
         "ffprobe", "-v", "error", GR_FILES_ONLY, "-select_streams", "V:0",
-        "-show_entries", "stream=nb_frames", "-of", "csv=p=0", "-i", s->url, NULL};
+        "-show_entries", "stream=nb_frames", "-of", "csv=p=0", "-i", url, NULL};
     /* clang-format on */
     char answer[256] = "";
-    if (start(s, argv, err) < 0)
-        return -1;
-    bool has_pictures = fread(answer, 1, sizeof answer - 1, s->frames) > 0;
-    int rc = gr_process_wait(&s->ffmpeg, false, err);
+    int rc = start(s, argv, err);
+    bool has_pictures = rc == 0 && fread(answer, 1, sizeof answer - 1, s->frames) > 0;
+    if (rc == 0)
+        rc = gr_process_wait(&s->ffmpeg, false, err);
     stop(s);
-    int64_t count = strtoll(answer, NULL, 10);
-    s->base.count = count > 0 ? count : -1;
+    int64_t stated = strtoll(answer, NULL, 10);
+    *count = stated > 0 ? stated : -1;
     return rc == 0 && !has_pictures ? gr_fail(err, "it has no pictures") : rc;
 }
 
 #define EXACT_SCALING "bicubic+accurate_rnd+full_chroma_int"
+/* ffmpeg's exact colours are vectorised only for planes. Only a palette's colours move, by a level.
+ */
+#define BY_PLANES ",format=gbrp"
 /* clang-format off */
 #define DECODE(filter, scaling, ...) (const char *const[]){                  \
     "ffmpeg", "-nostdin", "-v", "error", __VA_ARGS__, "-map", "0:V:0",       \
@@ -186,12 +190,13 @@ static void destroy(gr_source *source)
 static int start_decoding(video_source *s, const gr_video_seek *seek, gr_error *err)
 {
     if (!seek)
-        return start(
-            s,
-            DECODE(PRINT_TIMES, s->rough ? "bilinear" : EXACT_SCALING, GR_FILES_ONLY, "-i", s->url),
-            err);
+        return start(s,
+                     DECODE(s->rough ? PRINT_TIMES : PRINT_TIMES BY_PLANES,
+                            s->rough ? "bilinear" : EXACT_SCALING, GR_FILES_ONLY, "-i", s->url),
+                     err);
     char filter[256], offset[32];
-    snprintf(filter, sizeof filter, "select='eq(n,0)+gte(t,%.6f)'," PRINT_TIMES, seek->from);
+    snprintf(filter, sizeof filter, "select='eq(n,0)+gte(t,%.6f)'," PRINT_TIMES BY_PLANES,
+             seek->from);
     snprintf(offset, sizeof offset, "%.6f", seek->offset);
     /* Even a seek to 0 can miss the first frames. */
     return start(s,
@@ -213,7 +218,8 @@ static gr_source *open_video(const char *path, bool counted, bool rough, const g
     if (!(s->full_path = realpath(path, NULL)))
         gr_error_set(err, "%s", strerror(errno));
     else if ((s->url = gr_format(err, "file:%s", s->full_path)) &&
-             (!counted || probe(s, err) == 0) && start_decoding(s, seek, err) == 0)
+             start_decoding(s, seek, err) == 0 &&
+             (!counted || probe(&s->base.count, s->url, err) == 0)) /* while ffmpeg loads */
         return &s->base;
     gr_error_prefix(err, "cannot read the video '%s'", path);
     destroy(&s->base);
