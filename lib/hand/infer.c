@@ -101,19 +101,29 @@ static int fill_probability(gr_prediction *out, const gr_image *alpha, gr_error 
     return 0;
 }
 
+static void fill_outside(uint8_t *restrict front, const uint8_t *hand, const uint8_t *alpha,
+                         const uint8_t *pattern, int count)
+{
+    for (int x = 0; x < count; x++) {
+        uint8_t vote = front[x] & GR_LIKELY, filler = pattern[x];
+        front[x] = hand[x] & alpha[x] & GR_LIKELY ? vote : filler;
+    }
+}
+
 /* Outside the overlap there is nothing to decide, and the hand there must not creep over the
  * object's rim. So that is filled with a fine pattern, which leaves the median to the overlap's own
  * pixels. It is just under half set, so that a sliver stays behind. */
 static void prepare_vote(gr_image *front, const gr_image *hand, const gr_image *alpha)
 {
-    for (int y = 0, width = front->width; y < front->height; y++) {
-        const uint8_t *restrict in_hand = gr_image_at(hand, 0, y), *restrict coverage =
-                                                                       gr_image_at(alpha, 0, y);
-        uint8_t *restrict row = gr_image_at(front, 0, y);
-        for (int x = 0; x < width; x++)
-            row[x] =
-                in_hand[x] & coverage[x] & GR_LIKELY ? row[x] & GR_LIKELY : (x + 3 * y) % 7 < 3;
-    }
+    enum { PERIOD = 7, RUN = 64 * PERIOD };
+    uint8_t pattern[RUN + PERIOD];
+    for (int x = 0; x < RUN + PERIOD; x++)
+        pattern[x] = x % PERIOD < 3;
+    for (int y = 0; y < front->height; y++)
+        for (int x = 0; x < front->width; x += RUN)
+            fill_outside(gr_image_at(front, x, y), gr_image_at(hand, x, y),
+                         gr_image_at(alpha, x, y), pattern + 3 * y % PERIOD,
+                         GR_MIN(front->width - x, RUN));
 }
 
 /* Turns the odds of front into classes. */

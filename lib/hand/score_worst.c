@@ -103,12 +103,10 @@ static int draw_view(gr_image *view, int which, const gr_score_layers *in, gr_er
 static void draw_frame(gr_image *view, const gr_image *frame, const gr_image *hand)
 {
     static const uint8_t skin[3] = {224, 172, 140}, wall[3] = {96, 96, 96};
-    for (size_t i = 0; i < gr_image_area(view); i++)
-        memcpy(view->pixels + 3 * i,
-               frame             ? frame->pixels + 3 * i
-               : hand->pixels[i] ? skin
-                                 : wall,
-               3);
+    if (frame)
+        gr_image_convert(view, frame);
+    for (size_t i = 0; !frame && i < gr_image_area(view); i++)
+        memcpy(view->pixels + 3 * i, hand->pixels[i] ? skin : wall, 3);
 }
 
 static int draw_views(entry *e, const gr_image *frame, const gr_score_layers *in, gr_error *err)

@@ -64,14 +64,31 @@ void gr_draw_line(gr_image *canvas, float x0, float y0, float x1, float y1, floa
     }
 }
 
+/* Most pixels of an overlay are clear or opaque. */
+static void draw_row(uint8_t *to, size_t step, const uint8_t *from, size_t channels, int count)
+{
+    size_t next = channels > 1;
+    for (int x = 0; x < count; x++, to += step, from += channels) {
+        int alpha = channels == 4 ? from[3] : 255;
+        if (!alpha)
+            continue;
+        gr_color color = {from[0], from[next], from[2 * next], 255};
+        if (alpha == 255)
+            memcpy(to, &color, 3);
+        else
+            gr_paint(to, color, alpha);
+    }
+}
+
 void gr_draw_image(gr_image *canvas, const gr_image *image, int x, int y)
 {
     gr_rect part = gr_clip((gr_rect){x, y, image->width, image->height}, canvas);
-    int next = image->channels > 1;
-    for (int row = part.y; row < part.y + part.height; row++)
-        for (int column = part.x; column < part.x + part.width; column++) {
-            const uint8_t *from = gr_image_at(image, column - x, row - y);
-            gr_color color = {from[0], from[next], from[next + next], 255};
-            gr_paint(gr_image_at(canvas, column, row), color, image->channels == 4 ? from[3] : 255);
-        }
+    for (int row = part.y; part.width && row < part.y + part.height; row++) {
+        uint8_t *to = gr_image_at(canvas, part.x, row);
+        const uint8_t *from = gr_image_at(image, part.x - x, row - y);
+        if (canvas->channels == 3 && image->channels == 3)
+            memcpy(to, from, 3 * (size_t)part.width);
+        else
+            draw_row(to, (size_t)canvas->channels, from, (size_t)image->channels, part.width);
+    }
 }

@@ -4,12 +4,20 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE = 2 << 20, LARGE_PICTURE = 4 * HUGE_PAGE };
 
 void *gr_alloc_plain(size_t size, gr_error *err)
 {
-    void *memory = malloc(GR_MAX(size, 1));
-    if (!memory)
+    char *memory = malloc(GR_MAX(size, 1));
+    if (!memory) {
         gr_error_set(err, "out of memory for a picture (%zu bytes)", size);
+    } else if (size >= LARGE_PICTURE) {
+        /* Faulting a photo in page by page takes as long as decoding it. */
+        size_t before = -(uintptr_t)memory % HUGE_PAGE;
+        madvise(memory + before, (size - before) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    }
     return memory;
 }
 

@@ -1,6 +1,7 @@
 /* Following one ray through the street. Colours depend on the point alone, so flow can be found. */
 #include "street_block.h"
 
+#include "base/vec.h"
 #include "blend.h"
 
 #define HORIZON 1000.0f
@@ -14,10 +15,12 @@ static float noise_at(const street_block *block, gr_vec3 point, float frequency)
     const float scaled[] = {point.x * frequency, point.y * frequency, point.z * frequency};
     int cell[3];
     float share[3], rows[4];
+    UNROLL
     for (int i = 0; i < 3; i++) {
         cell[i] = (int)scaled[i] - (scaled[i] < 0);
         share[i] = scaled[i] - (float)cell[i];
     }
+    UNROLL
     for (int i = 0; i < 4; i++) {
         const int8_t *row = block->noise[(cell[2] + i / 2) & LAST][(cell[1] + i % 2) & LAST];
         rows[i] = mix(row[cell[0] & LAST], row[(cell[0] + 1) & LAST], share[0]);

@@ -203,11 +203,17 @@ static void window_trial(gr_rng *rng)
 {
     int (*const filters[])(gr_image *, int, gr_error *) = {gr_mask_dilate, gr_mask_median,
                                                            gr_mask_erode};
-    gr_image in = noise(rng, between(rng, 1, 100), between(rng, 1, 12), 1), out;
+    gr_image in = noise(rng, between(rng, 1, 160), between(rng, 1, 12), 1), out;
     int radius = between(rng, 0, 9), side = 2 * radius + 1, kind = between(rng, 0, 2);
     float rare = 1 / (float)(side * side + 1), empty = (const float[]){1 - rare, 0.5F, rare}[kind];
     for (size_t i = 0; i < gr_image_area(&in); i++)
         in.pixels[i] *= !gr_rng_chance(rng, empty);
+    /* As in real masks, rows may differ only in a stretch. */
+    int left = between(rng, 0, in.width), right = between(rng, left, in.width);
+    for (int y = gr_rng_chance(rng, 0.6F) ? 1 : in.height; y < in.height; y++)
+        for (int x = 0; x < in.width; x++)
+            if (x < left || x >= right)
+                *gr_image_at(&in, x, y) = in.pixels[x];
     assert_ok(gr_image_copy(&out, &in, &err));
     assert_ok(filters[kind](&out, side, &err));
     for (int at = 0; at < in.width * in.height; at++) {
