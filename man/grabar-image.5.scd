@@ -15,11 +15,12 @@ short or damaged is an error. Gamma and colour profiles are not applied.
 	EXIF orientation is applied.
 
 *JPEG*
-	8-bit grey, colour and CMYK; baseline, progressive and arithmetic. An EXIF
-	orientation is applied.
+	8-bit grey, colour and CMYK; baseline, progressive (up to 100 scans) and
+	arithmetic. An EXIF orientation is applied. 12-bit, lossless and hierarchical files
+	are refused by name.
 
 *BMP*, *TGA*
-	All but run-length encoded BMP.
+	Plain or run-length encoded.
 
 *PFM*
 	One channel, in either byte order, for depth.

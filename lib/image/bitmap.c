@@ -51,11 +51,13 @@ static int at_end(void *context)
 int gr_bitmap_read(gr_image *out, gr_image_info *info, const uint8_t *data, size_t size,
                    gr_error *err)
 {
+    if (gr_bmp_is_rle(data, size))
+        return gr_bmp_rle_read(out, info, data, size, err);
     int width, height, channels;
     if (size > INT_MAX || !stbi_info_from_memory(data, (int)size, &width, &height, &channels))
         return gr_fail(err, "not a PNG, JPEG, BMP or TGA picture that can be read");
     int64_t rows = llabs(height); /* negative in a top-down BMP */
-    if (gr_check_size(width, rows, err) < 0)
+    if (gr_check_size(width, rows, err) < 0 || gr_check_data(width, rows, size, err) < 0)
         return -1;
     *info = (gr_image_info){width, (int)rows, channels == 2 ? 4 : channels, 8, false};
     if (!out)

@@ -38,11 +38,24 @@ int gr_jpeg_read(gr_image *out, gr_image_info *info, const uint8_t *data, size_t
                  gr_error *err);
 int gr_bitmap_read(gr_image *out, gr_image_info *info, const uint8_t *data, size_t size,
                    gr_error *err);
+bool gr_bmp_is_rle(const uint8_t *data, size_t size);
+int gr_bmp_rle_read(gr_image *out, gr_image_info *info, const uint8_t *data, size_t size,
+                    gr_error *err);
 int gr_pfm_read(gr_map *out, gr_image_info *info, const uint8_t *data, size_t size, gr_error *err);
 
 /* Neither zeroed nor aligned, so that the pages of one frame are recycled for the next. */
 void *gr_alloc_plain(size_t size, gr_error *err);
 int gr_check_size(int64_t width, int64_t height, gr_error *err);
+
+/* Refuses a few bytes that claim a huge picture, before its memory is taken. Nothing that checks
+ * this can spend less than a bit on a block of 8x8, and 4 megapixels are always allowed. */
+static inline int gr_check_data(int64_t width, int64_t height, size_t size, gr_error *err)
+{
+    if (width * height <= 1 << 22 || (size_t)(width * height) / 512 <= size)
+        return 0;
+    return gr_fail(err, "the picture is cut short: it has too little data for %dx%d", (int)width,
+                   (int)height);
+}
 
 /* The EXIF orientation, 1..8, in TIFF-structured bytes; 1 when there is none. */
 int gr_exif_orientation(const uint8_t *tiff, size_t size);

@@ -10,6 +10,8 @@
 
 #include <jerror.h>
 
+enum { MAX_SCANS = 100 };
+
 typedef struct {
     struct jpeg_error_mgr manager;
     jmp_buf escape;
@@ -23,6 +25,11 @@ static void on_error(j_common_ptr jpeg)
     t->manager.format_message(jpeg, cause);
     if (t->manager.msg_code == JWRN_JPEG_EOF)
         gr_error_set(t->err, "the JPEG is cut short");
+    else if (t->manager.msg_code == JERR_BAD_PRECISION)
+        gr_error_set(t->err, "%d-bit JPEG is not read; convert it to PNG, or to 8 bits",
+                     t->manager.msg_parm.i[0]);
+    else if (t->manager.msg_code == JERR_SOF_UNSUPPORTED)
+        gr_error_set(t->err, "lossless or hierarchical JPEG is not read; convert it to PNG");
     else
         gr_error_set(t->err, "bad JPEG: %s", cause);
     longjmp(t->escape, 1);
@@ -35,6 +42,17 @@ static void on_message(j_common_ptr jpeg, int level)
     if (level < 0 && (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER ||
                       code == JWRN_MUST_RESYNC || code == JWRN_HUFF_BAD_CODE))
         on_error(jpeg);
+}
+
+/* Each scan passes over the whole picture, and may take only a few bytes. Encoders write a dozen.
+ */
+static void on_progress(j_common_ptr jpeg)
+{
+    trap *t = (trap *)jpeg->err;
+    if (((j_decompress_ptr)jpeg)->input_scan_number <= MAX_SCANS)
+        return;
+    gr_error_set(t->err, "the JPEG has more than %d scans", MAX_SCANS);
+    longjmp(t->escape, 1);
 }
 
 static struct jpeg_error_mgr *set_trap(trap *t, gr_error *err)
@@ -80,8 +98,12 @@ static int decompress(struct jpeg_decompress_struct *jpeg, gr_image *out, gr_ima
     int orientation = find_orientation(jpeg);
     *info = (gr_image_info){.channels = jpeg->num_components == 1 ? 1 : 3, .bits = 8};
     gr_orient_size(info, width, height, orientation);
+    size_t size = jpeg->src->bytes_in_buffer;
+    if (gr_check_size(width, height, err) < 0 ||
+        (out && !jpeg->arith_code && gr_check_data(width, height, size, err) < 0))
+        return -1;
     if (!out)
-        return gr_check_size(width, height, err);
+        return 0;
 
     bool inks = jpeg->num_components == 4;
     channels = inks ? 4 : channels ? channels : info->channels;
@@ -109,6 +131,7 @@ int gr_jpeg_read(gr_image *out, gr_image_info *info, const uint8_t *data, size_t
         return -1;
     }
     jpeg_create_decompress(&jpeg);
+    jpeg.progress = &(struct jpeg_progress_mgr){.progress_monitor = on_progress};
     jpeg_mem_src(&jpeg, data, size);
     int rc = decompress(&jpeg, out, info, channels, err);
     jpeg_destroy_decompress(&jpeg);

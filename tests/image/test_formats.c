@@ -112,6 +112,24 @@ static void reads_bmp_and_tga(void **state)
     assert_fails(gr_image_decode(&got, bmp, sizeof bmp, 0, &err), "too large");
 }
 
+static void run_length_bmp_may_skip_pixels(void **state)
+{
+    (void)state;
+    /* From the bottom left: one red, a move right and up, two red of which one fits, and the end.
+     */
+    uint8_t bmp[] = {'B',      'M',      [10] = 62, [14] = 40, [18] = 3, [22] = 2, [26] = 1,
+                     [28] = 8, [30] = 1, [54] = 9,  0,         0,        0,        0,
+                     0,        255,      0,         1,         1,        0,        2,
+                     1,        1,        2,         1,         0,        1};
+    gr_image got,
+        want = {3, 2, 3, (uint8_t[]){0, 0, 9, 0, 0, 9, 255, 0, 0, 255, 0, 0, 0, 0, 9, 0, 0, 9}};
+    assert_ok(gr_image_decode(&got, bmp, sizeof bmp, 0, &err));
+    assert_same_picture(&got, &want);
+    gr_image_free(&got);
+    for (size_t cut = 54; cut < sizeof bmp - 2; cut++)
+        assert_fails(gr_image_decode(&got, bmp, cut, 0, &err), "cut short");
+}
+
 static void names_what_it_cannot_read(void **state)
 {
     (void)state;
@@ -186,6 +204,7 @@ int main(void)
         cmocka_unit_test(jpeg_inks_become_rgb),
         cmocka_unit_test(jpeg_round_trips_and_a_cut_is_an_error),
         cmocka_unit_test(reads_bmp_and_tga),
+        cmocka_unit_test(run_length_bmp_may_skip_pixels),
         cmocka_unit_test(names_what_it_cannot_read),
         cmocka_unit_test(pfm_runs_bottom_up_in_either_byte_order),
         cmocka_unit_test(colour_pictures_read_as_labels),
