@@ -74,7 +74,7 @@ with no alpha) is painted blue, with a smoothed outline.
 *visibility*, *alpha* and *bistable* need *depth* and *object-depth*, both z or both
 range. They use *pred-classes* with its *uncertainty*, or else *classes*, and
 *back-flow* if it is there. With no classes, everything that has a depth is solid. They
-add the layer *foreground-prob*. *grabar-outdoor*(7) explains the method and these
+add the layer *foreground-prob*. *grabar-blending*(7) explains the method and these
 settings.
 
 Each class is in one of three categories:
@@ -197,4 +197,5 @@ Follow a passenger's head through a 360 drive:
 
 # SEE ALSO
 
-*grabar*(1), *grabar-infer*(1), *grabar-sample*(5), *grabar-outdoor*(7)
+*grabar*(1), *grabar-infer*(1), *grabar-sample*(5), *grabar-outdoor*(7),
+*grabar-blending*(7)

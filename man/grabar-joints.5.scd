@@ -11,11 +11,11 @@ hand for each picture, as 21 points in MediaPipe's order: the wrist, then four f
 base to tip for each digit, thumb first. It names a file, a folder of .json, .jsonl,
 .txt, .csv and .tsv files, or *own* for the JSON of each sample.
 
-*scripts/mediapipe-joints* writes them for photos, folders and videos:
+*grabar-mediapipe-joints*(1) writes them for photos, folders and videos:
 
 ```
 pip install mediapipe==0.10.21
-scripts/mediapipe-joints photos/ -o joints.jsonl
+grabar-mediapipe-joints photos/ -o joints.jsonl
 grabar-label photos/ --joints joints.jsonl --per-photo 4 -o tuples/
 ```
 

@@ -2,50 +2,95 @@ grabar-outdoor(7)
 
 # NAME
 
-grabar-outdoor - put a virtual building behind real trees and cars
+grabar-outdoor - tutorial: put a virtual building behind real trees and cars
 
-# A FIRST RUN
+# DESCRIPTION
 
 One moving camera is enough. A model labels each pixel, the camera's motion gives depth,
-and the two decide what hides the object. This needs no data of your own:
+and the two decide what hides the object. These steps need no data: run them in order, in an
+empty folder.
+
+# 1. GET A DRIVE
+
+You need a video, its camera, and where that was at each frame. A rendered street stands in
+for them here:
 
 ```
-grabar-synth --scene street --keep image,classes | grabar-depth |
-    grabar-render temple --at 17.1,1.65,44 | grabar-compose -o street.mp4
+grabar-synth --scene street -n 10 --size 768x384 -o street/
+grabar-data cat street/ -o drive.mp4
+jq -r '.camera_pose | flatten | @tsv' street/*/*.json >poses.txt
 ```
 
-*grabar-synth --scene street | grabar-compose -o ideal.mp4* is the same with the true
-depth.
+From now on only _drive.mp4_ and _poses.txt_ are used, and the field of view, 80 degrees.
+_street/_ keeps the truth, to compare with.
 
-# YOUR OWN DRIVE
+With your own drive, a folder of frames does as well as a video. Give a calibration as
+*--camera* in place of *--fov*; see *grabar-camera*(5). *grabar-poses*(5) lists the kinds of
+pose file. With none, give the speed in metres a second, as in *--speed 8*.
 
-You need the frames or a video, the camera's calibration (*grabar-camera*(5)), and its
-poses or speed (*grabar-depth*(1)).
-
-```
-grabar-infer drive/ -m scene | grabar-depth --poses poses.txt --camera cam.txt |
-    grabar-render temple --at 9,1.65,45 | grabar-compose -o out.mp4
-```
-
-*--at* is in metres from the first frame's camera: right, down and ahead. The built-in
-temple's origin is its base, so the second number is the camera's height. A mesh's origin
-is its middle. A glTF keeps its size in metres, and other meshes need *--mesh-size*.
-
-Depth and classes take most of the time and do not depend on the object. Keep them while
-you try places:
+# 2. FIND CLASSES AND DEPTH
 
 ```
-grabar-infer drive/ -m scene | grabar-depth --poses poses.txt --camera cam.txt -o seen/
-grabar-render hall.glb seen/ --mesh-size 20 --at -14,-4,60 | grabar-compose -o out.mp4
+grabar-infer drive.mp4 -m scene | grabar-depth --poses poses.txt --fov 80 -o seen/
 ```
 
-For a 360 camera, give *--camera 360*. Every stage then wraps at the seam, and
-*grabar-compose --view 30,5,90* shows what a headset sees; a file in place of the
-numbers follows a moving head.
+Each frame in _seen/drive/_ now has *pred-classes* with its *uncertainty*, and *depth*. They
+take most of the time and do not depend on the object, so keep them while you try places.
+
+# 3. PLACE THE BUILDING
+
+```
+grabar-render temple seen/ --at 17.1,1.65,44 | grabar-compose -o temple.mp4
+```
+
+In _temple.mp4_ the temple stands still in a square on the right, behind a parked car and a
+tree. *--at* is in metres from the first frame's camera: right, down and ahead. The temple's
+origin is its base, so the second number is the camera's height.
+
+A mesh's origin is its middle. A glTF keeps its size in metres, and other meshes need
+*--mesh-size*. With your own:
+
+	grabar-render hall.glb seen/ --mesh-size 20 --at -14,-4,60 | grabar-compose -o hall.mp4
+
+# 4. COMPARE WITH THE TRUTH
+
+```
+grabar-render temple seen/ --at 17.1,1.65,44 -o placed/
+grabar-compose placed/ --frames 9 -o visibility.png
+grabar-compose placed/ --frames 9 --method alpha -o alpha.png
+grabar-compose placed/ --frames 9 --method over -o over.png
+grabar-data cat street/ --frames 9 --layer true-composite -o true.png
+```
+
+_over.png_ has no occlusion, so the temple covers the car and the tree. The other two are
+much nearer to _true.png_. *visibility*, the default, lets the temple show faintly through
+foliage, which hides a wrong outline; *alpha* does not. *grabar-blending*(7) explains and
+measures them.
+
+# 5. LOOK ROUND A 360 DRIVE
+
+With a 360 camera every stage wraps at the seam, and *--view* shows what a headset sees:
+here 25 degrees to the right and 5 up, 70 degrees wide. This render brings its own classes,
+camera and poses:
+
+```
+grabar-synth --scene street --camera 360 -n 4 --keep image,classes | grabar-depth |
+    grabar-render temple --at 17.1,1.65,44 |
+    grabar-compose --view 25,5,70 -o headset.mp4
+```
+
+A file in place of the three numbers follows a moving head; see *grabar-compose*(1). With
+your own 360 video, start the line with:
+
+	grabar-infer ride.mp4 -m scene --camera 360 | grabar-depth --camera 360 --speed 5
 
 # WHEN IT LOOKS WRONG
 
-*grabar-compose --keep foreground-prob -o look/* shows what was taken to be in front.
+This writes what was taken to be in front of the object, in white:
+
+```
+grabar-compose placed/ --keep foreground-prob -o front/
+```
 
 [[ *What you see*
 :[ *What to do*
@@ -65,128 +110,7 @@ numbers follows a moving head.
 Depth from motion is wrong for things that move, and poor straight ahead and far away.
 The object casts no shadow, and is not lit by the scene.
 
-# THE METHOD
-
-It is that of "Occlusion Handling using Semantic Segmentation and Visibility-Based
-Rendering for Mixed Reality", whose equations are numbered here.
-
-## The foreground probability
-
-The scene is in front with probability P = 1 / (1 + exp(-(object - scene) / s)), from the
-two depths (Eq. 2); s is *--spread*. For a background class, P is 0.
-
-A hole in the depth takes the geometric mean of what borders it in its own class,
-anywhere in the frame. With no such border it takes its category's *--prior*.
-*grabar-depth*(1) has already carried what it once knew along the flow.
-
-The log-odds are limited to 8 either way. In a clip they are mixed with the last frame's,
-along *back-flow*, wherever the colour still matches. They are then averaged along paths of
-like colour. A path leaves its class only as far as *uncertainty* allows, so a doubtful
-outline moves to the picture's own edge. All three blends use this one P.
-
-## The blends
-
-*alpha* is P times the scene, plus 1 - P times the object (Eq. 6).
-
-*visibility* aims at V = (1 - w) Vf + w Vb (Eq. 3). The weight is exp(-pi P^2) (Eq. 4),
-shifted and scaled to reach 0 at P = 1, so that solid things show no ghost. With an
-uncertainty g, Vf = F1 + g (F2 - F1) / 2, and Vb likewise (Eq. 5), from *--visibility*.
-
-Eight rounds of bisection find the opacity that has that visibility, at every other pixel.
-It is averaged over a window 64 pixels square, harmonically, and only among pixels with a
-like target, so it does not smear across an occluder's edge. It is raised to 1 as V nears
-*--opaque*. The colours are mixed in sRGB.
-
-*bistable* is a reconstruction of the bistable transparency of Fukiage and others (2012),
-whose formulas were not at hand. It multiplies the object with the scene where the window's
-foreground is darker than its background, and screens it where that is lighter. V goes from
-the scene at 0, through that blend at 1.5, to the object at *--opaque*.
-
-## The visibility predictor
-
-It follows a later re-implementation of Fukiage, Oishi and Ikeuchi (ISMAR 2014). That its
-constants equal those of 2014 is likely, but not confirmed.
-
-. Take CIELAB's L\*, over 100.
-. Split it with a 9-tap quadrature mirror filter into 4 scales e, from the finest, of 3
-  orientations, with mirrored borders. The taps from the centre are 0.7973934, 0.41472545,
-  -0.073386624, -0.060944743 and 0.02807382; the high-pass negates the odd ones. Bring each
-  band to half the frame's size, bilinearly.
-. A coefficient's contrast c is 40 exp(-((4 - e) / 1.5)^6) times it, and 0.8 of that on the
-  diagonal. That is 0 for the finest scale, which is not computed.
-. The response is sign(c) |c|^1.7 / (b^1.7 + the sum of H |c|^1.7 over the scale's
-  orientations). b is 0.3, 0.8, 1.9 and 4.6, or 0.2, 0.5, 1.1 and 2.7 on the diagonal. H's
-  rows are (0.3943 0.3529 0.2528), (0.3208 0.3585 0.3208) and (0.2528 0.3529 0.3943). The
-  low-pass residue's response is 0.35 times it.
-. V is twice the 4.5-norm of the 13 differences between the blend's responses and the scene's.
-
-The bisection takes the opacity as constant under each filter, so the two pictures are split
-once. The tests hold every instruction set to within 0.005 of a plain version in doubles, and
-the mean visibility of a finished blend to within 15% of its target.
-
-# THE BLENDS COMPARED
-
-*scripts/score-blends* composes the 30 frames of *grabar-synth --scene street* with their
-true classes; given a model, it adds rows for that model's. The figures are mean absolute
-errors against *true-composite*, in levels of 255, over all of the temple; where it is in the
-open; where something solid hides it; and where foliage does, gaps included. Flicker is the
-mean change in a point's error from one frame to the next.
-
-[[ *Depth*
-:[ *Method*
-:] *All*
-:] *Open*
-:] *Solid*
-:] *Foliage*
-:] *Flicker*
-|  true
-:  visibility
-:  4.4
-:  0.4
-:  0.8
-:  15.1
-:  3.0
-|  true
-:  alpha
-:  1.2
-:  0.5
-:  1.0
-:  2.7
-:  1.5
-|  true
-:  bistable
-:  8.5
-:  0.4
-:  1.0
-:  30.6
-:  4.7
-|  estimated
-:  visibility
-:  7.1
-:  3.3
-:  0.9
-:  18.9
-:  4.7
-|  estimated
-:  alpha
-:  4.3
-:  3.7
-:  1.1
-:  7.4
-:  3.6
-|  estimated
-:  bistable
-:  11.4
-:  3.3
-:  1.1
-:  34.8
-:  6.0
-
-Outside foliage the three are alike. Within it, *visibility* and *bistable* show the object
-on purpose, and this counts as error. They hedge against a wrong outline, whereas these
-classes follow every leaf. For the result nearest to true occlusion, use *--method alpha*.
-
 # SEE ALSO
 
-*grabar-compose*(1), *grabar-depth*(1), *grabar-infer*(1), *grabar-render*(1),
-*grabar-synth*(1)
+*grabar-infer*(1), *grabar-depth*(1), *grabar-render*(1), *grabar-compose*(1),
+*grabar-blending*(7)

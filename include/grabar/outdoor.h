@@ -1,6 +1,6 @@
 /* Blending a virtual object into an outdoor scene, in two steps: what is in front of it, and how
  * much of it to show. A 360 frame may be turned into a view (headset.h) between them.
- * grabar-outdoor(7) gives the method. */
+ * grabar-blending(7) gives the method. */
 #ifndef GRABAR_OUTDOOR_H
 #define GRABAR_OUTDOOR_H
 

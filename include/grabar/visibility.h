@@ -1,5 +1,5 @@
 /* How visible a change to a picture is: the predictor of Fukiage, Oishi and Ikeuchi (2014).
- * grabar-outdoor(7) gives the model.
+ * grabar-blending(7) gives the model.
  *
  * The pictures are sRGB, of one size, and mirrored at their borders. The maps have half that size,
  * rounded up: their pixel (x, y) is the pictures' (2x, 2y). `pool` may be NULL. */

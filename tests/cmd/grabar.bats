@@ -9,14 +9,16 @@ commands() {
     done
 }
 
-# The options in a command's --help, and in that of each of its actions.
+# A command's --help, and that of each of its actions.
+whole_help() {
+    "$1" --help
+    for action in $("$1" --help | sed -n '/^Actions:/,/^$/s/^  \([a-z]*\) .*/\1/p'); do
+        "$1" "$action" --help
+    done
+}
+
 help_options() {
-    {
-        "$1" --help
-        for action in $("$1" --help | sed -n '/^Actions:/,/^$/s/^  \([a-z]*\) .*/\1/p'); do
-            "$1" "$action" --help
-        done
-    } | sed -n 's/^  \(-., \|    \)\(--[a-z0-9-]*\).*/\2/p' | sort -u
+    whole_help "$1" | sed -n 's/^  \(-., \|    \)\(--[a-z0-9-]*\).*/\2/p' | sort -u
 }
 
 # The options that a page defines, at the start of a line.
@@ -41,6 +43,25 @@ shared_options() {
     wrong+=$(page_options grabar | grep -vxFf <(help_options grabar-data) || true)
     echo "$wrong"
     [ -z "$wrong" ]
+}
+
+# Each line names a command, and an option that an example gives it.
+example_options() {
+    sed -E 's/\\//g; s/\+\+$//' | sed -zE 's/\n[ \t]+(-[-a-z])/ \1/g' | sed -E "s/'[^']*'//g" |
+        grep -oE 'grabar[- ][a-z]+ [^|;*`)]*' | awk '{ sub(/^grabar /, "grabar-") }
+            { for (i = 2; i <= NF; i++) if ($i ~ /^-(-[a-z][a-z0-9-]*|[a-z])$/) print $1, $i }'
+}
+
+@test "every example of the README, the manual and --help gives options that exist" {
+    cd "$BATS_TEST_TMPDIR"
+    for command in $(commands); do
+        whole_help "$command" | tee -a helps |
+            sed -nE "s/^  (-(.), |    )(--[a-z0-9-]*).*/$command \3\n$command -\2/p"
+    done >known
+    cat helps "$BATS_TEST_DIRNAME"/../../{README.md,man/*.scd} | example_options |
+        grep -wFf <(commands) | sort -u >used
+    [ "$(wc -l <used)" -gt 100 ]
+    run -1 grep -vxFf known used
 }
 
 @test "grabar lists and runs every command" {

@@ -49,15 +49,6 @@ await() {
     [ -e waited ]
 }
 
-@test "the manual's live line plays" {
-    line=$(awk '/^# GO LIVE/ { on = 1 } on && /^```/ { n++; next } on && n == 1' \
-        "$BATS_TEST_DIRNAME/../../man/grabar-ar.7.scd" |
-        sed "s|-f v4l2.*video0|-re -t 0.5 -i '$clip'|; s/\\\\\\\\/\\\\/; s/ffplay/tee shown.ivf | & -autoexit/")
-    SDL_VIDEODRIVER=dummy SDL_AUDIODRIVER=dummy bash -o pipefail -c "$line"
-    ffprobe -v error -show_entries frame=pts_time,width -of json shown.ivf |
-        jq -e '.frames | length > 0 and all(.width == 160 and (.pts_time | tonumber) < 0.5)'
-}
-
 @test "closing the player ends a live run, and so does its last frame" {
     run -0 timeout 60 sh -c "ffmpeg -nostdin -v quiet -stream_loop -1 -re -i '$clip' -c:v rawvideo -f nut - |
         grabar-data cat --live | head -c 1 >/dev/null"

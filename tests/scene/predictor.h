@@ -1,4 +1,4 @@
-/* The visibility predictor in doubles, one pixel at a time, straight from grabar-outdoor(7). */
+/* The visibility predictor in doubles, one pixel at a time, straight from grabar-blending(7). */
 #ifndef GRABAR_TESTS_PREDICTOR_H
 #define GRABAR_TESTS_PREDICTOR_H
 
