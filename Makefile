@@ -144,9 +144,12 @@ $(BUILD)/man/%: man/%.scd
 	scdoc <$< >$@
 
 # `make tidy` runs clang-tidy on all C files, and `make tidy/FILE.c` on one.
+# The analyser follows paths through this many states of a function; 225000 is its own default.
+TIDY_DEPTH ?= 225000
 tidy: $(patsubst %,tidy/%,$(wildcard lib/*/*.c lib/*/*/*.c cmd/*.c cmd/*/*.c tests/*/*.c scripts/*.c scripts/*/*.c))
 tidy/%.c:
-	clang-tidy --quiet $*.c -- -std=c11 $(ALL_CPPFLAGS) $(WARNINGS)
+	clang-tidy --quiet $*.c -- -std=c11 $(ALL_CPPFLAGS) $(WARNINGS) \
+		-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_DEPTH)
 
 include packaging/rules.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
