@@ -44,9 +44,10 @@ static int check_output(gr_cli *cli, const arguments *a)
     free(input);
     if (is_input)
         return gr_misuse(cli, "'%s' is the input; write to another file", a->output);
-    if (!a->force && stat(a->output, &status) == 0 && S_ISREG(status.st_mode))
-        return gr_misuse(cli, "'%s' exists; --force replaces it", a->output);
-    return 0;
+    if (a->force || stat(a->output, &status) < 0 || !S_ISREG(status.st_mode))
+        return 0;
+    gr_error_set(&err, "'%s' exists; replace it with --force", a->output);
+    return gr_report(cli, &err);
 }
 
 static int load(gr_any_model *m, const char *name, gr_error *err)

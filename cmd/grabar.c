@@ -85,7 +85,7 @@ int main(int argc, char **argv)
         return complete(&cli, argc, argv);
     const char *name = argv[1];
     if (!strcmp(name, "help") && argc > 2)
-        return run(&cli, argv[2], (char *[]){NULL, "--help", NULL});
+        return run(&cli, argv[2], (char *[]){NULL, argc > 3 ? argv[3] : "--help", "--help", NULL});
     if (!strcmp(name, "help") || !strcmp(name, "--help") || !strcmp(name, "-h"))
         print_help();
     else if (!strcmp(name, "--version"))

@@ -94,9 +94,10 @@ Each label is recorded in the sample's JSON, under *label*:
 	What the labels mean, in any letter case. Once some are named, the shapes of
 	the others are left out, and listed. The meaning *skip* leaves one out too.
 
-*--class-names* _FILE_
-	With *--as classes*, a name on each line, numbered from 0: LabelMe's
-	_labels.txt_. A meaning in *--labels* may then be one of these names.
+*--class-names* _LIST_
+	With *--as classes*, the classes from 0: a file with a name on each line, such as
+	LabelMe's _labels.txt_, or a list as in *grabar-compose*(1). A meaning in *--labels*
+	may then be one of these names.
 
 ## Hands and masks
 
@@ -123,7 +124,8 @@ silhouette.
 A meaning is an id from 0 to 255. With neither option, the ids are COCO's own (plus 1
 if 0 is not background), CVAT's labels in their order from 1, LabelMe's in the order
 of their names from 1, or a painted mask's values. *\_\_ignore\_\_* is 255. Pixels
-under no shape are 0, or what *--labels \_background\_=*_ID_ says.
+under no shape are 0, or what *--labels \_background\_=*_ID_ says. With a list that is no
+file and does not start with _background_, they are 255.
 
 ## Formats
 

@@ -39,11 +39,11 @@ typedef struct {
     const char *path; /* a LabelMe, COCO or CVAT file, or a folder of LabelMe files or pictures */
     gr_annotation_target target;
     const char *labels;      /* "NAME=MEANING,...", or NULL */
-    const char *class_names; /* a file with a name on each line, or NULL */
+    const char *class_names; /* a file of names, a list as in classes.h, or NULL */
     bool force;              /* replace a label that a sample has */
 } gr_annotation_options;
 
-/* Fails if `labels` is malformed; touches no file. */
+/* Fails if `labels` or `class_names` is malformed; reads no annotation. */
 int gr_annotation_options_check(const gr_annotation_options *options, gr_error *err);
 
 /* All but opening and freeing is safe from any thread. */

@@ -2,9 +2,13 @@
 
 #include "parse/text.h"
 
+#include <grabar/classes.h>
+
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define SPACES " \t"
 
@@ -118,6 +122,22 @@ static int read_names(gr_labels *listed, const char *path, gr_error *err)
     return rc < 0 ? gr_wrap(err, "cannot read the class names in '%s'", path) : 0;
 }
 
+/* A list, or a table's name, as the other commands take. Its class 0 need be no background. */
+static int take_names(gr_legend *legend, const char *text, gr_error *err)
+{
+    gr_classes classes;
+    if (gr_classes_read(&classes, text, err) < 0)
+        return gr_wrap(err, "--class-names");
+    for (int id = 0; id < classes.count; id++) {
+        int row = gr_labels_add(&legend->listed, classes.names[id], err);
+        if (row < 0)
+            return -1;
+        legend->listed.items[row].meaning = id;
+    }
+    legend->uncovered = is_background(classes.names[0]) ? 0 : GR_IGNORED_CLASS;
+    return 0;
+}
+
 static int role_named(const char *name)
 {
     for (int i = 0; i < (int)GR_COUNT(ROLES); i++)
@@ -166,7 +186,9 @@ static int parse_pairs(gr_legend *legend, char *text, gr_error *err)
 int gr_legend_init(gr_legend *legend, const gr_annotation_options *options, gr_error *err)
 {
     *legend = (gr_legend){.classes = options->target == GR_MAKE_CLASSES};
-    if (options->class_names && read_names(&legend->listed, options->class_names, err) < 0)
+    const char *names = options->class_names;
+    if (names && (access(names, F_OK) == 0 ? read_names(&legend->listed, names, err)
+                                           : take_names(legend, names, err)) < 0)
         return -1;
     if (!options->labels)
         return 0;
@@ -181,8 +203,10 @@ int gr_legend_init(gr_legend *legend, const gr_annotation_options *options, gr_e
 
 int gr_annotation_options_check(const gr_annotation_options *options, gr_error *err)
 {
-    if (options->class_names)
-        return 0; /* the meanings may be its names */
+    struct stat status;
+    if (options->class_names && stat(options->class_names, &status) == 0 &&
+        !S_ISREG(status.st_mode))
+        return 0; /* a pipe can be read only once */
     gr_legend legend;
     int rc = gr_legend_init(&legend, options, err);
     gr_legend_free(&legend);

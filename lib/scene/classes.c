@@ -118,6 +118,9 @@ static int read_list(gr_classes *out, const char *text, bool need_categories, gr
 {
     memset(out, 0, sizeof *out);
     bool is_file = !strpbrk(text, ",=\n") || access(text, F_OK) == 0;
+    if (is_file && !strpbrk(text, "/.") && access(text, F_OK) < 0)
+        return gr_fail(err, "'%s' is not %s, or a file", text,
+                       need_categories ? "CLASS=CATEGORY,..." : "camvid, paper, NAME,NAME,...");
     gr_bytes list = {0};
     if ((is_file ? gr_file_read(&list, text, MAX_LIST_BYTES, err)
                  : gr_bytes_append(&list, text, strlen(text), err)) < 0)

@@ -122,6 +122,8 @@ refused() {
     refused "'car' has no class id" photos --annotations notes --as classes --class-names names.txt
     label photos --annotations notes --as classes --class-names names.txt --labels car=road
     [ "$(values a.classes), $(values b.classes)" = "1 2 2 0 255, 2 0 0 0 0" ]
+    label photos --annotations notes --as classes --class-names camvid
+    [ "$(values a.classes), $(values b.classes)" = "0 3 3 255 255, 8 255 255 255 255" ]
     run -0 label photos --annotations notes --as classes --labels 'sky=0, _background_=255'
     [[ $(values a.classes) == "0 0 255 255 255" && $output == *"left out the shapes labelled 'road', 'car'"* ]]
 }

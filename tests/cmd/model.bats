@@ -90,11 +90,11 @@ edit_header() {
 
 @test "a file is replaced only by force, and the input never" {
     echo precious >old.onnx
-    refuses 2 '--force' export m.safetensors --net hand -o old.onnx
+    refuses 1 '--force' export m.safetensors --net hand -o old.onnx
     [[ $(<old.onnx) == precious ]]
     grabar-model export m.safetensors --net hand -o old.onnx --force
     grep -q logits old.onnx
-    refuses 2 '--force' new -o m.safetensors
+    refuses 1 '--force' new -o m.safetensors
     ln -s m.safetensors link.safetensors
     refuses 2 'is the input' export m.safetensors --half --force -o link.safetensors
     refuses 1 'absent/m.onnx' export m.safetensors --net hand -o absent/m.onnx

@@ -46,7 +46,7 @@ info() {
     jq -e '.pred_class_table | .[0].category == "background" and .[7].category == "complex"
         and .[5] == {name: "tree", category: "simple"}' "$(find out -name '*.json')"
     [[ $(find out -name '*.pred-classes.png' -o -name '*.uncertainty.png' | wc -l) == 2 ]]
-    refuses 1 "no class 'lamp'" grabar-infer "$set" -m "$model" --categories lamp=simple -o x
+    refuses 2 "no class 'lamp'" grabar-infer "$set" -m "$model" --categories lamp=simple -o x
 }
 
 @test "training does not depend on the threads, and a fine-tuned model keeps its history" {
