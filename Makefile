@@ -151,5 +151,5 @@ tidy/%.c:
 	clang-tidy --quiet $*.c -- -std=c11 $(ALL_CPPFLAGS) $(WARNINGS) \
 		-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_DEPTH)
 
-include packaging/rules.mk
+include packaging/rules.mk tests/fuzz/rules.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

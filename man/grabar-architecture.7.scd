@@ -75,6 +75,9 @@ web        the local server and its pages: the editor, the viewer
 	are tested in _tests/cmd/_, against PyTorch and other peers in _tests/parity/_,
 	and in headless Chromium in _tests/browser/_. The tests make their own data.
 
+*testdata/*
+	The corpus of the fuzz targets.
+
 *.ci/*
 	_.ci/run_ runs them all, and adds the linters, the sanitizers and other
 	instruction sets. With _scripts/check-architecture_ it holds this page to the
@@ -129,6 +132,16 @@ under qemu, and with AVX-512's 16 lanes emulated on AVX2.
 The thread pool is the project's own. The commands of a pipe share the cores, so
 a worker is often not running; the caller never waits for one that has taken no
 task.
+
+# FUZZING
+
+Each target in _tests/fuzz/_ gives any bytes to some of the parsers, through their public
+functions, and uses what they accept. It repairs checksums first. _scripts/fuzz_ runs the
+targets under libFuzzer, ASan and UBSan, for ten minutes each, with 2 GiB of memory and 25
+seconds an input. The tests link the same targets without libFuzzer, and replay
+_testdata/fuzz/_. Once a finding is fixed, add its input there: as *bad-*_NAME_ if it must be
+refused, or as *odd-*_NAME_ if it need only do no harm. Meshes are parsed by assimp and HTTP by
+civetweb, which are not fuzzed.
 
 # SEE ALSO
 
