@@ -15,7 +15,7 @@ static gr_hand_recipe choose_recipe(const gr_trainer *t, gr_arch arch)
     return r;
 }
 
-static gr_hand_model *first_model(const gr_trainer *t, gr_error *err)
+static gr_hand_model *first_model(gr_trainer *t, gr_error *err)
 {
     gr_arch arch = GR_PREFER(t->arch, GR_ARCH_LIGHT);
     gr_hand_design design = {arch, GR_PREFER(t->size, gr_arch_size(arch)), t->hand.no_gc,
@@ -33,6 +33,7 @@ static gr_hand_model *first_model(const gr_trainer *t, gr_error *err)
     if (model && t->arch != GR_UNSET && arch != model->design.arch) {
         gr_error_set(err, "'%s' is a %s model; leave out --arch", t->init,
                      gr_arch_name(model->design.arch));
+        t->cli.status = GR_EXIT_MISUSE;
         gr_hand_model_free(model);
         return NULL;
     }

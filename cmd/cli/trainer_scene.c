@@ -36,25 +36,40 @@ static int read_weights(scene_run *run, const char *text, gr_error *err)
     }
 }
 
+static int read_lists(scene_run *run, const gr_trainer *t, gr_error *err)
+{
+    gr_classes *classes = &run->design.classes;
+    if (t->scene.weights && read_weights(run, t->scene.weights, err) < 0)
+        return -1;
+    if (t->scene.names && gr_classes_read(classes, t->scene.names, err) < 0)
+        return gr_wrap(err, "--class-names");
+    if (t->scene.categories && (gr_categories_read(&run->changes, t->scene.categories, err) < 0 ||
+                                (t->scene.names && gr_classes_change(classes, &run->changes, err))))
+        return gr_wrap(err, "--categories");
+    return 0;
+}
+
+static int misused(gr_trainer *t)
+{
+    t->cli.status = GR_EXIT_MISUSE;
+    return -1;
+}
+
 /* All that can be known before the samples are read. */
 static int read_options(scene_run *run, gr_trainer *t, gr_error *err)
 {
     gr_scene_design *design = &run->design;
-    if (t->scene.weights && read_weights(run, t->scene.weights, err) < 0) {
-        t->cli.status = GR_EXIT_MISUSE;
-        return -1;
-    }
-    if (t->scene.names && gr_classes_read(&design->classes, t->scene.names, err) < 0)
-        return gr_wrap(err, "--class-names");
-    if (t->scene.categories && gr_categories_read(&run->changes, t->scene.categories, err) < 0)
-        return gr_wrap(err, "--categories");
+    if (read_lists(run, t, err) < 0)
+        return misused(t);
     design->arch = GR_PREFER(t->arch, t->backbone ? GR_SCENE_MOBILE : GR_SCENE_LIGHT);
     run->donor = t->init ? gr_scene_model_load(t->init, err) : NULL;
     if (!run->donor)
         return t->init ? -1 : 0;
-    if (t->arch != GR_UNSET && design->arch != run->donor->design.arch)
-        return gr_fail(err, "'%s' is a %s model; leave out --arch", t->init,
-                       gr_scene_arch_name(run->donor->design.arch));
+    if (t->arch != GR_UNSET && design->arch != run->donor->design.arch) {
+        gr_error_set(err, "'%s' is a %s model; leave out --arch", t->init,
+                     gr_scene_arch_name(run->donor->design.arch));
+        return misused(t);
+    }
     design->arch = run->donor->design.arch;
     return 0;
 }
