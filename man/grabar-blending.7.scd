@@ -6,8 +6,8 @@ grabar-blending - how an object is blended into an outdoor scene
 
 # DESCRIPTION
 
-*grabar-compose*(1) follows "Occlusion Handling using Semantic Segmentation and
-Visibility-Based Rendering for Mixed Reality", whose equations are numbered here.
+*grabar-compose*(1) follows Roxas and others, "Occlusion Handling using Semantic Segmentation
+and Visibility-Based Rendering for Mixed Reality", whose equations are numbered here.
 *grabar-outdoor*(7) is a tutorial.
 
 # THE FOREGROUND PROBABILITY
@@ -38,7 +38,7 @@ like target, so it does not smear across an occluder's edge. It is raised to 1 a
 *--opaque*. The colours are mixed in sRGB.
 
 *bistable* is a reconstruction of the bistable transparency of Fukiage and others (2012),
-whose formulas were not at hand. It multiplies the object with the scene where the window's
+and may differ from their formulas. It multiplies the object with the scene where the window's
 foreground is darker than its background, and screens it where that is lighter. V goes from
 the scene at 0, through that blend at 1.5, to the object at *--opaque*.
 

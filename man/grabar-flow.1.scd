@@ -12,8 +12,8 @@ grabar-flow - add the optical flow between the frames of a clip
 
 Adds *flow*, the motion of each pixel to the next frame, and *back-flow*, that to
 the previous one; see *grabar-sample*(5). A clip's last frame has no *flow*, and its
-first no *back-flow*. A folder or a list of frames is a clip, and so are loose frames
-on standard input. It is an error if no clip has two frames.
+first no *back-flow*. A folder, an archive or a list of frames is a clip, also when it
+comes down a pipe with others. It is an error if no clip has two frames.
 
 A sample is written once the next has been read. *grabar*(1) describes the input,
 the output and the common options. The result does not depend on *-j*.

@@ -10,6 +10,8 @@ grabar-infer - add a model's predictions to each sample
 
 # DESCRIPTION
 
+*grabar*(1) describes the input, the output and the common options.
+
 ## Hand models
 
 Reads each sample's *image*, and its *object* if it has one, and adds these
@@ -118,8 +120,6 @@ all threads on each frame, for the least delay.
 *--camera* _CAMERA_, *--fov* _DEGREES_
 	Whether frames wrap: *--camera 360* says that they do, and any other camera that
 	they do not. See *grabar-camera*(5).
-
-The options for input and output are in *grabar*(1).
 
 # EXAMPLES
 

@@ -25,8 +25,8 @@ export. *grabar*(1) has the common options.
 ## info
 
 Runs each net on this machine and prints a row per layer, then the totals, a
-scene model's classes, and the training recipe. The times are those of the fastest pass in a quarter of a
-second. A layer that is *fused* is computed inside the one that reads it, and
+scene model's classes, and the training recipe. The times are those of the fastest
+pass in a quarter of a second. A layer that is *fused* is computed inside the one that reads it, and
 one that is *unused* serves only training. Multiply-adds are those of the
 layer's definition, whatever its algorithm saves; each counts as two FLOP.
 
@@ -39,8 +39,8 @@ layer's definition, whatever its algorithm saves; each counts as two FLOP.
 
 *--json*
 	Print an object with *task*, *architecture*, *size*, *recipe*, a scene
-	model's *classes*, the
-	conditions of the run (*width*, *height*, *threads*, *isa*), and *nets*.
+	model's *classes*, the conditions of the run (*width*, *height*, *threads*,
+	*isa*), and *nets*.
 	Each net has *layers*, with their *name*, *operator*, *algorithm*, *width*,
 	*height* and *channels*. Layers, nets and the whole all have *parameters*,
 	*multiply_adds* and *seconds*.

@@ -52,8 +52,8 @@ pixels of hand in front, where a few wrong pixels score 0.
 - It sees the object's silhouette only, so it cannot tell a held object from one that
   passes before or behind the hand.
 
-*grabar-train --init hand* on a few hundred of your own frames, labelled with
-*grabar-label*(1), adapts it to your camera and room.
+*grabar-train --init hand* on a few hundred of your own frames adapts it to your camera and
+room; *grabar-ar*(7) goes through that.
 
 ## Training
 
@@ -121,6 +121,7 @@ So the weights are not under the code's MIT licence. Treat them as for academic
 research only. For any other use, train your own. *scripts/train-hand --open* makes a
 *light* model from rps, the backgrounds and renders alone, which ask for credit, and
 rps for sharing alike. *grabar-synth* and *grabar-train* need no one else's data.
+*grabar-label* runs the built-in model on a sample with no *hand*, unless *-m* names yours.
 
 For scoring only: ge-tuples, made from the photos of Ge et al., "3D Hand Shape and Pose
 Estimation from a Single RGB Image", CVPR 2019 (Snap Inc., non-commercial); and roemer,

@@ -87,8 +87,8 @@ optimiser's settings that of *sgd*. An option for the other task is refused.
 *--backbone* _PATH_
 	Start a *mobile* model from the *model.safetensors* of
 	timm/mobilenetv4_conv_small.e2400_r224_in1k on Hugging Face, which
-	*grabar-fetch-backbone*(1) downloads. With *--init*, that hand model gives only the occlusion net, and the run
-	is otherwise a new one.
+	*grabar-fetch-backbone*(1) downloads. With *--init*, that hand model gives only the
+	occlusion net, and the run is otherwise a new one.
 
 *--no-gc*, *--no-de*
 	For ablations: leave global context, or detail enhancement, out of a new
