@@ -22,6 +22,19 @@ static int cat(gr_cli *cli, int argc, char **argv)
     return gr_finish(cli, gr_run_filter(cli, &io, &job, &err), &err);
 }
 
+typedef struct {
+    gr_cli *cli;
+    bool started;
+} listing;
+
+/* The lines are the progress. Notes on the input come before this. */
+static int hide_progress(gr_job *job, int64_t count, gr_error *err)
+{
+    (void)count, (void)err;
+    ((listing *)job->context)->cli->quiet = true;
+    return 0;
+}
+
 static int print_line(const gr_item *item, gr_error *err)
 {
     (void)err;
@@ -44,7 +57,7 @@ static int read_json(const gr_item *item, gr_error *err)
 /* The array is printed as it comes, so that memory stays flat. */
 static int print_record(const gr_item *item, gr_error *err)
 {
-    bool *started = item->context;
+    listing *state = item->context;
     cJSON *record = cJSON_CreateObject();
     cJSON_AddStringToObject(record, "key", gr_sample_key(item->sample));
     cJSON *layers = cJSON_AddArrayToObject(record, "layers");
@@ -55,8 +68,8 @@ static int print_record(const gr_item *item, gr_error *err)
     cJSON_Delete(record);
     if (!text)
         return gr_fail(err, "out of memory");
-    printf("%s\n%s", *started ? "," : "[", text);
-    *started = true;
+    printf("%s\n%s", state->started ? "," : "[", text);
+    state->started = true;
     free(text);
     return 0;
 }
@@ -64,7 +77,8 @@ static int print_record(const gr_item *item, gr_error *err)
 static int list(gr_cli *cli, int argc, char **argv)
 {
     gr_io io = {0};
-    bool json = false, started = false;
+    bool json = false;
+    listing state = {.cli = cli};
     const gr_option options[] = {
         GR_FLAG(0, "json", &json, "print an array of each key, its layers and its JSON"),
         GR_INPUT_OPTIONS(&io),
@@ -73,14 +87,14 @@ static int list(gr_cli *cli, int argc, char **argv)
     gr_error err;
     if (!gr_parse(cli, argc, argv, options))
         return cli->status;
-    cli->quiet = true; /* the lines are the progress */
     cli->threads = 1;
-    gr_job job = {.context = &started,
+    gr_job job = {.context = &state,
+                  .begin = hide_progress,
                   .apply = json ? read_json : NULL,
                   .collect = json ? print_record : print_line};
     int rc = gr_run_sink(cli, &io, &job, &err);
     if (rc == 0 && json)
-        puts(started ? "\n]" : "[]");
+        puts(state.started ? "\n]" : "[]");
     return gr_finish(cli, rc, &err);
 }
 
@@ -279,7 +293,8 @@ static int make_sheet(gr_cli *cli, gr_io io, gr_sample_sheet *sheet, gr_error *e
                  gr_selection_place(&chosen, sheet->capacity - 1), chosen.step);
         io.input.frames = frames;
     }
-    gr_dataset *dataset = gr_open_input(cli, &io, err);
+    gr_dataset *dataset =
+        gr_check_output(cli, &io.output, err) ? NULL : gr_open_input(cli, &io, err);
     if (!dataset)
         return -1;
     sheet->capacity = (int)GR_MIN((size_t)sheet->capacity, gr_dataset_count(dataset));

@@ -274,8 +274,10 @@ static int check_options(gr_cli *cli, const gr_io *io, scoring *s)
 {
     for (int i = 0; i < 2; i++) {
         const char *path = i ? s->worst_path : s->per_sample;
-        if (path && (gr_is_input(path, cli, io) || gr_is_within(path, s->compare)))
-            return gr_misuse(cli, "'%s' is among the inputs, and is never overwritten", path);
+        gr_error err;
+        if (path && (gr_check_not_input(path, cli, io, &err) < 0 ||
+                     gr_check_not_in(path, s->compare, &err) < 0))
+            return gr_misuse(cli, "%s", err.message);
     }
     if (s->no_truth && (s->group_by || s->compare || s->per_sample || s->worst_path))
         return gr_misuse(cli, "--no-truth gives totals alone; leave out the other reports");

@@ -148,12 +148,14 @@ static int write_results(stitching *s, const gr_mosaic *mosaic, gr_album *album,
 static int check_result(const stitching *s, const gr_result *result, gr_error *err)
 {
     const char *path = result->path;
-    if (gr_is_input(path, s->cli, &s->io) || gr_is_detection_input(path, &s->overlay.boxes) ||
-        gr_is_within(path, s->camera.text) || gr_same_file(path, s->alignment.path))
-        return gr_fail(err, "'%s' is an input, and will not be overwritten", path);
+    if (*path && gr_check_not_input(path, s->cli, &s->io, err) < 0)
+        return -1;
+    if (gr_is_detection_input(path, &s->overlay.boxes) || gr_is_within(path, s->camera.text) ||
+        gr_same_file(path, s->alignment.path))
+        return gr_refuse_input(path, err);
     if (result->is_folder && access(path, F_OK) == 0 && !s->io.output.force && !s->io.output.resume)
         return gr_fail(err, "'%s' exists; use --force to replace it, or --resume", path);
-    return gr_result_prepare(result, err);
+    return result->is_folder ? gr_make_folders(result->name, err) : 0;
 }
 
 /* A report that is only printed is no reason to draw a picture again. */
@@ -205,7 +207,8 @@ static int run(stitching *s, gr_error *err)
     input.name_count = s->cli->operand_count;
     input.skip = s->align.skip = s->io.keep_going ? gr_report_skipped : NULL;
     input.skip_context = s->align.skip_context = s->cli;
-    if (gr_check_input(s->cli, &input, GR_NEEDS(IMAGE), err) < 0 ||
+    if (gr_result_check(&s->picture, err) < 0 || gr_result_check(&s->report, err) < 0 ||
+        gr_check_input(s->cli, &input, GR_NEEDS(IMAGE), err) < 0 ||
         !(s->parts = gr_parts_open(&input, s->window, err)) ||
         !(s->pool = gr_pool_new(s->cli->threads, err)))
         return -1;

@@ -174,6 +174,10 @@ static int write_picture(analysis *a, gr_error *err)
 static int run(analysis *a, gr_error *err)
 {
     a->io.output.path = a->paths[SAMPLES];
+    for (int i = 0; i < OUTPUTS; i++)
+        if (i != SAMPLES && a->paths[i] && !is_stdout(a->paths[i]) &&
+            gr_check_writable(a->paths[i], false, err) < 0)
+            return -1;
     if ((a->paths[SAMPLES] && gr_check_output(a->cli, &a->io.output, err) < 0) ||
         analyse(a, err) < 0 || write_text(a, EXPORT, err) < 0 ||
         write_text(a, EXPORT_TRUTH, err) < 0 || write_text(a, CSV, err) < 0 ||
@@ -210,8 +214,10 @@ static int check_outputs(analysis *a)
         printed += is_stdout(path);
         if (!path || (is_stdout(path) && i != PICTURE))
             continue;
-        if (gr_is_input(path, a->cli, &a->io) || gr_is_detection_input(path, &a->boxes) ||
-            gr_is_within(path, a->alignment))
+        gr_error err;
+        if (i != SAMPLES && gr_check_not_input(path, a->cli, &a->io, &err) < 0)
+            return gr_misuse(a->cli, "%s", err.message);
+        if (gr_is_detection_input(path, &a->boxes) || gr_is_within(path, a->alignment))
             return gr_misuse(a->cli, "'%s' is among the inputs, and is never overwritten", path);
         if (i == PICTURE && !gr_is_picture_output(path))
             return gr_misuse(
@@ -250,8 +256,11 @@ static int check_inputs(analysis *a)
         return gr_misuse(a->cli, "--export-truth needs --truth");
     a->has_frames = a->cli->operand_count || gr_has_layers(&a->io.input) || a->io.input.live ||
                     a->paths[SAMPLES] || (paths->count && !strcmp(*paths->items, "own")) ||
-                    (truth && !strcmp(truth, "own")) ||
-                    (gr_stdin_brings_samples(a->cli) && gr_tar_is_waiting());
+                    (truth && !strcmp(truth, "own"));
+    int piped = a->has_frames ? 0 : a->size ? gr_spare_stdin(a->cli) : gr_await_stdin(a->cli, &err);
+    if (piped < 0)
+        return gr_report(a->cli, &err);
+    a->has_frames |= piped;
     if (a->has_frames ? a->size != NULL : a->io.input.time_offset != 0 || a->io.input.shard)
         return gr_misuse(a->cli, a->has_frames
                                      ? "--size is for when no frames are named"

@@ -142,8 +142,9 @@ static int check(gr_cli *cli, settings *s, bool has_panoramas)
         return gr_misuse(cli, "-o starts no server, so it takes no --port");
     if (!gr_has_extension(s->output, "html") && !gr_has_extension(s->output, "htm"))
         return gr_misuse(cli, "-o writes a page, so name it .html, not '%s'", s->output);
-    if (gr_is_input(s->output, cli, &s->io) || gr_is_detection_input(s->output, &s->boxes))
-        return gr_misuse(cli, "'%s' is part of the input: write the report elsewhere", s->output);
+    if (gr_check_not_input(s->output, cli, &s->io, &err) < 0 ||
+        (gr_is_detection_input(s->output, &s->boxes) && gr_refuse_input(s->output, &err)))
+        return gr_misuse(cli, "%s", err.message);
     return 0;
 }
 

@@ -136,7 +136,8 @@ marks without matching again, use *--alignment*.
 	otherwise; together they write the same files as one run.
 
 *--force*, *--resume*
-	Replace the panoramas that the folder holds, or make only those that it lacks.
+	Replace the panoramas that the folder holds, or make only those that it lacks. They
+	are replaced one by one, so after an interrupted *--force*, give it again.
 
 *--keep-going*
 	Drop a frame that cannot be read, instead of failing its clip. A clip that fails

@@ -17,8 +17,9 @@ events, distances and the least steady stretches.
 *grabar-detections*(5) describes the files, *--detections*, *--truth* and their
 conventions. *grabar*(1) describes the input and the common options.
 
-_INPUT_ gives the frames' names, times and sizes; a video is not decoded. With no _INPUT_
-and no samples on standard input, the frames are those that the files speak of. Timed
+_INPUT_ gives the frames' names, times and sizes; a video is not decoded. With no _INPUT_,
+a pipe on standard input gives them, as *grabar*(1) says of the layer options. With neither,
+or with *--size*, the frames are those that the files speak of. Timed
 records are then one frame each, unless *--fps* is given. With no *--detections*, the
 boxes are those in the samples' JSON.
 

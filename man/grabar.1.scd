@@ -111,13 +111,14 @@ error, and so are two samples with one key.
 	with samples by key, or else by stem. A sample with no partner is a bad one.
 
 	With no _INPUT_, these options are the whole input if they give all that the
-	command needs, and standard input is left alone. Otherwise they add to the
-	samples on standard input. Name *-* to read it in any case.
+	command needs, and a pipe on standard input is left alone; name *-* to read it.
+	For *grabar-data*, *grabar-odsc* and *grabar-train* that is an image, or all the
+	layers of a score: *hand* and *pred-hand*, *classes* and *pred-classes*, or
+	*object*, *hand*, *mask* and *pred*.
 
-	Where either may be meant, as in *grabar-data cat --hand masks/*, a pipe is
-	read if it comes from another command or brings an archive within two
-	seconds. A silent one, as under *ssh*(1), or the text of a *while read* loop
-	is left alone.
+	Otherwise they add to the samples of a pipe, however late those come, and a pipe
+	that brings none is an error. Under *ssh*(1), *srun*(1) or *parallel*(1), or in a
+	piped *while read* loop, add *</dev/null* to use the options alone.
 
 *--mask-values*, *--pred-values* _VALUE_=_CLASS_,...
 	What the values of a *mask* or a *pred* mean, as in *1=hand* or
@@ -184,16 +185,36 @@ a table there, or JSON with *--json*.
 
 *--force*
 	Replace the samples that the folder or tar holds. They stay until the run has
-	succeeded. Other files, and subfolders that are not clips, are left alone.
+	reached its end. Other files, and subfolders that are not clips, are left alone.
 	With *--shard*, a folder also keeps the samples of the other shards.
 
 *--resume*
 	Keep the samples that the folder or tar holds, and add those it lacks. This
-	finishes an interrupted run, also one with *--force*, and lets several shards
-	fill one folder. An interrupted run leaves no tar, so write a folder when the
-	run is long.
+	finishes an interrupted run, also one with *--force* that had begun to write. An
+	interrupted run leaves no tar, so write a folder when the run is long.
 
-Files appear whole or not at all, and an input is never overwritten.
+An input is never overwritten. An output may lie in an input's folder only where it
+would not be read as input the next time: a picture may not go among plain frames,
+nor a folder of samples inside another, but _photos/out/pano.png_ and _set/sheet.png_
+are fine.
+
+# FAULTS
+
+Whether a command is killed, runs out of disk or loses the command before it:
+
+- It does not exit with 0. An output that cannot be written is refused before the work.
+- Files appear whole or not at all, and so do the samples of a folder. Hidden files that
+  a kill leaves are never read, and go when the job is run again.
+- A stream or an archive that lacks its end is an error to read. An unfinished folder
+  reads as the samples that it has, so check the writer's exit status.
+- *--force* leaves the old samples or the new. A folder that was caught between the two
+  is refused until *--resume* has finished it.
+- Models, checkpoints, the editor's labels and samples that replace others are synced to
+  the disk. After a power cut, other outputs of the last minute may be damaged.
+
+A second writer of one file, model or folder is refused. Different shards may fill one
+folder at once, and so may runs with *--resume*. Where the file system has no locks, as
+on NFS with *nolock*, shards are still safe, but a second writer may go unnoticed.
 
 # EXIT STATUS
 

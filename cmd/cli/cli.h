@@ -252,8 +252,7 @@ struct gr_job {
     bool yields;          /* it may write more or fewer samples than it reads */
     const char *picture;  /* the layer that -o FILE.png or -o FILE.mp4 gets; NULL refuses those */
     /* Layer options are the whole input if they give all of these, and else join standard input.
-     * With 0, they are whole if they give an image, or both a prediction and a truth, or if
-     * standard input brings no samples. */
+     * With 0, they are whole if they give an image, or all the layers of a score. */
     unsigned needs;
     /* For gr_run_source: how many samples there are before --frames and --shard, and their keys. */
     int64_t count;
@@ -280,6 +279,11 @@ gr_writer *gr_open_output(const gr_output *output, const gr_reader *source, int6
 void gr_remove_on_interrupt(const char *path);
 /* Whether any layer option was given. */
 bool gr_has_layers(const gr_input *input);
+/* For options that may be the whole input: 1 if standard input is a pipe or an archive, and so is
+ * to be read, else 0. It waits for a pipe's first bytes, and fails if they cannot be samples. */
+int gr_await_stdin(const gr_cli *cli, gr_error *err);
+/* The same for options that give all that is needed: a pipe is left alone, with a note. */
+int gr_spare_stdin(const gr_cli *cli);
 /* Whether a tar is on standard input right now. Takes nothing from it. */
 bool gr_tar_is_waiting(void);
 /* For options that may be the whole input, or add to standard input; grabar(1) has the rule. It may
@@ -288,6 +292,10 @@ bool gr_stdin_brings_samples(const gr_cli *cli);
 /* Whether `path` exists and is, or lies in, the input `name` or any that the options name. */
 bool gr_is_within(const char *path, const char *name);
 bool gr_is_input(const char *path, const gr_cli *cli, const gr_io *io);
+/* For a report or a picture: fails if it is, or would be read as, part of the command's input. */
+int gr_check_not_input(const char *path, const gr_cli *cli, const gr_io *io, gr_error *err);
+/* The same for the dataset `name`, which may be NULL. */
+int gr_check_not_in(const char *path, const char *name, gr_error *err);
 /* Writes these samples of a dataset on all the threads, and finishes the writer. */
 int gr_write_samples(gr_cli *cli, const gr_io *io, gr_writer *writer, const gr_dataset *dataset,
                      const size_t *order, size_t count, gr_error *err);

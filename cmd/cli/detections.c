@@ -92,6 +92,8 @@ int gr_adopt_own_truth(gr_detection_options *options, const gr_reel *reel, gr_er
 
 bool gr_is_detection_input(const char *path, const gr_detection_options *options)
 {
+    if (gr_is_picture_output(path))
+        return false;
     bool found = gr_is_within(path, options->options.truth.path) ||
                  gr_is_within(path, options->options.truth.names);
     for (int i = 0; i < options->paths.count; i++)

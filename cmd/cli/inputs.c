@@ -41,3 +41,18 @@ bool gr_is_input(const char *path, const gr_cli *cli, const gr_io *io)
         found = found || gr_is_within(path, io->input.layers[id]);
     return found;
 }
+
+int gr_check_not_in(const char *path, const char *name, gr_error *err)
+{
+    return name ? gr_check_apart(&(gr_input){.names = &name, .name_count = 1}, path, false, err)
+                : 0;
+}
+
+int gr_check_not_input(const char *path, const gr_cli *cli, const gr_io *io, gr_error *err)
+{
+    gr_input input = io->input;
+    input.names = cli->operands;
+    input.name_count = cli->operand_count;
+    return gr_check_not_in(path, "/dev/stdin", err) < 0 ? -1
+                                                        : gr_check_apart(&input, path, false, err);
+}

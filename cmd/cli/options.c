@@ -1,12 +1,14 @@
 #include "options.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <float.h>
 #include <limits.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MAX_THREADS = 1024, MAX_WORD = 64, TABLES = 2 };
 
@@ -203,6 +205,11 @@ bool gr_parse(gr_cli *cli, int argc, char **argv, const gr_option *options)
 {
     /* A closed pipe downstream ends the command quietly, even if its parent ignores the signal. */
     signal(SIGPIPE, SIG_DFL);
+    signal(SIGCHLD, SIG_DFL); /* else a child's failure cannot be seen */
+    /* A closed standard stream stays unusable, but no file of ours may take its number. */
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
     bool unused;
     const gr_option common[] = {
         GR_HEADING("General"),

@@ -76,7 +76,7 @@ int gr_finish(gr_cli *cli, int rc, const gr_error *err)
 {
     if (rc < 0)
         return gr_report(cli, err);
-    if (fflush(stdout) == 0 && !ferror(stdout))
+    if (gr_stream_check(stdout) == 0)
         return cli->status;
     gr_error failure;
     gr_error_set(&failure, "cannot write to standard output: %s", strerror(errno));

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { JPEG_QUALITY = 95 };
 
@@ -53,15 +52,10 @@ int gr_result_aim(gr_result *result, const char *clip, gr_error *err)
     return (size_t)length < size ? 0 : gr_fail(err, "the name '%s' is too long", name);
 }
 
-int gr_result_prepare(const gr_result *result, gr_error *err)
+int gr_result_check(const gr_result *result, gr_error *err)
 {
-    char copy[PATH_MAX];
-    if (result->is_folder && gr_make_folders(result->name, err) < 0)
-        return -1;
-    memcpy(copy, result->path, sizeof copy);
-    if (!*copy || access(copy, W_OK) == 0 || access(dirname(copy), W_OK | X_OK) == 0)
-        return 0;
-    return gr_fail(err, "cannot write '%s': %s", result->path, strerror(errno));
+    bool on_disk = result->name && !gr_result_is_stdout(result);
+    return on_disk ? gr_check_writable(result->name, result->is_folder, err) : 0;
 }
 
 static int write_bytes(const gr_result *result, const void *data, size_t size, gr_error *err)

@@ -22,8 +22,8 @@ bool gr_same_output(const char *a, const char *b);
 bool gr_results_collide(const gr_result *a, const gr_result *b);
 /* Sets `path`. */
 int gr_result_aim(gr_result *result, const char *clip, gr_error *err);
-/* Makes the folder, and fails if `path` could not be written; call it before the work. */
-int gr_result_prepare(const gr_result *result, gr_error *err);
+/* Fails if it could not be written; call it before the work. */
+int gr_result_check(const gr_result *result, gr_error *err);
 /* A JPEG or a PNG, by the name. */
 int gr_result_write_picture(const gr_result *result, const gr_image *picture, gr_error *err);
 /* On standard output it takes one line. */

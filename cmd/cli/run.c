@@ -2,36 +2,11 @@
 #include "conveyor.h"
 
 #include <malloc.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-enum { LARGEST_HEAP_BLOCK = 32 << 20, KEPT_HEAP = 256 << 20, SCRATCH_FILES = 8 };
-
-static char scratch[SCRATCH_FILES][4096];
-static volatile sig_atomic_t scratch_count;
-
-static void remove_scratch(int number)
-{
-    for (int i = 0; i < scratch_count; i++)
-        unlink(scratch[i]);
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-void gr_remove_on_interrupt(const char *path)
-{
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-    if (!path || scratch_count == SCRATCH_FILES)
-        return;
-    snprintf(scratch[scratch_count], sizeof *scratch, "%s", path);
-    scratch_count++;
-    for (size_t i = 0; i < GR_COUNT(signals); i++)
-        if (signal(signals[i], remove_scratch) == SIG_IGN)
-            signal(signals[i], SIG_IGN); /* as under nohup */
-}
+enum { LARGEST_HEAP_BLOCK = 32 << 20, KEPT_HEAP = 256 << 20 };
 
 static int misused(gr_cli *cli)
 {
@@ -47,40 +22,36 @@ bool gr_has_layers(const gr_input *input)
     return false;
 }
 
-/* Layers that are surely the whole input never wait for standard input. */
-static bool layers_join_stdin(const gr_cli *cli, const gr_input *input, unsigned needs)
+static bool has_all(unsigned given, unsigned wanted)
 {
-    struct stat status;
-    if (input->name_count || input->live || !gr_has_layers(input) ||
-        fstat(STDIN_FILENO, &status) < 0 || S_ISCHR(status.st_mode))
-        return false;
-    if (S_ISREG(status.st_mode))
-        return gr_tar_is_waiting();
+    return (given & wanted) == wanted;
+}
+
+static bool layers_suffice(const gr_input *input, unsigned needs)
+{
     unsigned given = 0;
     for (int id = 0; id < GR_LAYER_COUNT; id++)
         given |= input->layers[id] ? 1U << id : 0;
-    if (needs)
-        return needs & ~given;
-    bool predicted = given & (GR_NEEDS(PRED) | GR_NEEDS(PRED_HAND) | GR_NEEDS(PRED_CLASSES));
-    bool truth = given & (GR_NEEDS(MASK) | GR_NEEDS(HAND) | GR_NEEDS(CLASSES));
-    return !(given & GR_NEEDS(IMAGE)) && !(predicted && truth) && gr_stdin_brings_samples(cli);
+    if (needs || given & GR_NEEDS(IMAGE))
+        return has_all(given, needs);
+    if (given & (GR_NEEDS(MASK) | GR_NEEDS(PRED)))
+        return has_all(given, GR_NEEDS(OBJECT) | GR_NEEDS(HAND) | GR_NEEDS(MASK) | GR_NEEDS(PRED));
+    return has_all(given, GR_NEEDS(HAND) | GR_NEEDS(PRED_HAND)) ||
+           has_all(given, GR_NEEDS(CLASSES) | GR_NEEDS(PRED_CLASSES));
 }
 
-/* Asked after the work, by when an earlier command of the pipe has usually spoken. */
-static int check_stdin_unused(gr_cli *cli, const gr_input *input, gr_error *err)
+/* 1, 0 or -1. */
+static int layers_join_stdin(const gr_cli *cli, const gr_input *input, unsigned needs,
+                             gr_error *err)
 {
-    if (input->name_count || input->join_stdin || input->live || !gr_has_layers(input) ||
-        !gr_tar_is_waiting())
+    if (input->name_count || input->live || !gr_has_layers(input))
         return 0;
-    gr_error_set(err, "samples came on standard input, but the layer options make samples of "
-                      "their own; name - as the input to join the two");
-    return misused(cli);
+    return layers_suffice(input, needs) ? gr_spare_stdin(cli) : gr_await_stdin(cli, err);
 }
 
 int gr_check_input(gr_cli *cli, gr_input *input, unsigned needs, gr_error *err)
 {
     input->threads = cli->threads;
-    input->join_stdin = layers_join_stdin(cli, input, needs);
     bool reads_stdin = !input->name_count && (input->live || !gr_has_layers(input));
     for (int i = 0; i < input->name_count; i++)
         reads_stdin |= !strcmp(input->names[i], "-");
@@ -88,7 +59,11 @@ int gr_check_input(gr_cli *cli, gr_input *input, unsigned needs, gr_error *err)
         gr_error_set(err, "no input: name some, or pipe samples in; see --help");
         return misused(cli);
     }
-    return gr_input_check(input, err) < 0 ? misused(cli) : 0;
+    if (gr_input_check(input, err) < 0)
+        return misused(cli);
+    int joins = layers_join_stdin(cli, input, needs, err);
+    input->join_stdin = joins > 0;
+    return GR_MIN(joins, 0);
 }
 
 static gr_input operands_as_input(const gr_cli *cli, const gr_io *io)
@@ -104,7 +79,7 @@ int gr_check_output(gr_cli *cli, const gr_output *output, gr_error *err)
     if (gr_output_check(output, err) < 0)
         return misused(cli);
     if ((output->path && strcmp(output->path, "-") != 0) || !isatty(STDOUT_FILENO))
-        return 0;
+        return gr_output_prepare(output, err);
     gr_error_set(err, "samples are not written to a terminal: use -o, or pipe them on");
     return misused(cli);
 }
@@ -141,8 +116,8 @@ static int run(gr_drive *drive, gr_cli *cli, const gr_io *io, gr_job *job, bool 
     gr_output output = io->output;
     output.picture = job->picture;
     output.shard = input.shard;
-    if ((reads && gr_check_input(cli, &input, job->needs, err) < 0) ||
-        (writes && gr_check_output(cli, &output, err) < 0))
+    if ((writes && gr_check_output(cli, &output, err) < 0) ||
+        (reads && gr_check_input(cli, &input, job->needs, err) < 0))
         return -1;
     if (gr_selection_parse(&belt.selection, &input, err) < 0)
         return misused(cli);
@@ -155,8 +130,6 @@ static int run(gr_drive *drive, gr_cli *cli, const gr_io *io, gr_job *job, bool 
     belt.count =
         reads ? gr_reader_count(belt.reader) : gr_selection_count(&belt.selection, job->count);
     int rc = run_belt(drive, &belt, writes ? &output : NULL, job, err);
-    if (reads && check_stdin_unused(cli, &input, err) < 0)
-        rc = -1;
     if (rc == 0 && job->end)
         rc = job->end(job, err);
     if (rc == 0 && writes)
@@ -215,10 +188,7 @@ static gr_dataset *open_dataset(gr_cli *cli, const gr_io *io, gr_input input, gr
     gr_progress progress = gr_progress_start(cli, "samples", 0, -1);
     gr_dataset *dataset = gr_dataset_open(&input, gr_show_reading, &progress, err);
     gr_progress_clear(&progress);
-    if (check_stdin_unused(cli, &input, err) == 0)
-        return dataset;
-    gr_dataset_free(dataset);
-    return NULL;
+    return dataset;
 }
 
 gr_dataset *gr_open_input(gr_cli *cli, const gr_io *io, gr_error *err)

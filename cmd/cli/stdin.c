@@ -1,7 +1,8 @@
-/* Whether standard input is meant for a command. A script's may be a pipe that never speaks, as
- * under ssh, or the list of a `while read` loop, so nothing is taken from it. */
+/* Whether standard input is meant for a command whose options may be its whole input. That depends
+ * on the kind of file that it is, and never on how soon it speaks. */
 #include "cli.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <poll.h>
@@ -10,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define CURE "if none are meant to, add </dev/null"
 #define STDIN_PATH "/proc/self/fd/0"
 
 enum { MAGIC_AT = 257, HEAD = MAGIC_AT + sizeof "ustar", PATIENCE_MS = 2000 };
@@ -34,6 +36,49 @@ bool gr_tar_is_waiting(void)
 {
     char head[HEAD];
     return peek(head) == HEAD && !memcmp(head + MAGIC_AT, "ustar", strlen("ustar"));
+}
+
+static mode_t stdin_kind(void)
+{
+    struct stat status;
+    return fstat(STDIN_FILENO, &status) == 0 ? status.st_mode : 0;
+}
+
+static bool is_pipe(void)
+{
+    return S_ISFIFO(stdin_kind()) || S_ISSOCK(stdin_kind());
+}
+
+/* Archives hold zero bytes; a script, or the list of a `while read` loop, does not. */
+static bool is_archive_file(void)
+{
+    char head[HEAD];
+    return S_ISREG(stdin_kind()) && memchr(head, 0, peek(head));
+}
+
+int gr_spare_stdin(const gr_cli *cli)
+{
+    struct pollfd input = {STDIN_FILENO, .events = POLLIN};
+    if (is_pipe() && poll(&input, 1, 0) >= 0 && input.revents != POLLHUP)
+        gr_note(cli, "the options are the whole input; to read standard input too, name -");
+    return is_archive_file();
+}
+
+int gr_await_stdin(const gr_cli *cli, gr_error *err)
+{
+    if (!is_pipe())
+        return is_archive_file();
+    struct pollfd input = {STDIN_FILENO, .events = POLLIN};
+    if (poll(&input, 1, PATIENCE_MS) == 0)
+        gr_note(cli, "waiting for samples on standard input; " CURE);
+    while (poll(&input, 1, -1) < 0 && errno == EINTR)
+        continue;
+    char head[HEAD];
+    size_t size = peek(head);
+    if (!size || (memchr(head, '\n', size) && !memchr(head, 0, size)))
+        return gr_fail(err, "standard input %s: no samples came; " CURE,
+                       size ? "brings text" : "is empty");
+    return 1;
 }
 
 /* As it is in a shell's pipeline, however slow the command before this one may be. */

@@ -42,7 +42,8 @@ void gr_file_unmap(gr_mapping *mapping);
 typedef enum { GR_NO_SYNC, GR_SYNC } gr_sync;
 
 /* A file written under a hidden name beside its destination, then renamed. A destination that is
- * not a regular file, such as /dev/stdout or a named pipe, is written in place. */
+ * not a regular file, such as /dev/stdout or a named pipe, is written in place. Opening fails while
+ * anyone else has that destination open. */
 typedef struct {
     FILE *stream;
     char *path;
@@ -50,11 +51,25 @@ typedef struct {
 } gr_atomic;
 
 int gr_atomic_open(gr_atomic *file, const char *path, gr_error *err);
+/* Optional: all that can fail for want of room, so that several files can change together. */
+int gr_atomic_flush(gr_atomic *file, gr_sync sync, gr_error *err);
 /* Both release *file, and do nothing to an empty one. A commit reports any failed write. */
 int gr_atomic_commit(gr_atomic *file, gr_sync sync, gr_error *err);
 void gr_atomic_discard(gr_atomic *file);
 
 /* Writes a whole file atomically. */
 int gr_file_write(const char *path, const void *data, size_t size, gr_sync sync, gr_error *err);
+/* Fails if that file or folder could not be written; call it before long work. Touches nothing. */
+int gr_check_writable(const char *path, bool is_folder, gr_error *err);
+/* Flushes a stream, and gives -1 with errno set if anything written to it was lost. */
+int gr_stream_check(FILE *stream);
+int gr_refuse_busy(const char *path, gr_error *err);
+
+/* `path` with a prefix before its name; release it with free(). */
+char *gr_hidden_path(const char *path, const char *prefix, gr_error *err);
+/* A hidden mark on a file that a run has set out to replace. It outlasts an interruption, so that
+ * the run which resumes the work does not take the old file for its result. */
+int gr_set_outdated(const char *path, bool outdated, gr_error *err);
+bool gr_is_outdated(const char *path);
 
 #endif

@@ -96,7 +96,7 @@ typedef struct {
     const char *const *names;
     int name_count;
     /* Added to the samples of `names`, paired by key. With no names they are added to standard
-     * input if `join_stdin` is set and a stream arrives there, and else are the samples. */
+     * input if `join_stdin` is set, and else are the samples. */
     const char *layers[GR_LAYER_COUNT];
     bool join_stdin;
     const char *mask_values, *pred_values; /* such as "1=hand" or "255=hand,128=object" */
@@ -117,6 +117,10 @@ typedef struct {
 
 /* Fails if a field is malformed; touches no file. */
 int gr_input_check(const gr_input *input, gr_error *err);
+/* Fails if that file, or the samples of that folder, would be read as part of the input. It need
+ * not exist yet. */
+int gr_check_apart(const gr_input *input, const char *path, bool is_folder, gr_error *err);
+int gr_refuse_input(const char *path, gr_error *err);
 
 /* The samples that `frames` and `shard` select, by their place in the input. */
 typedef struct {
@@ -158,6 +162,9 @@ typedef struct {
 bool gr_is_picture_output(const char *path);
 /* Fails if the fields are malformed or contradict each other; touches no file. */
 int gr_output_check(const gr_output *output, gr_error *err);
+/* Optional, before any reading: fails if the output could not be written, and completes a folder's
+ * interrupted replacement, which would keep its samples from being read. */
+int gr_output_prepare(const gr_output *output, gr_error *err);
 
 typedef struct gr_writer gr_writer;
 

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { READ_STEP = 1 << 16, NAME_TAIL = 200 };
+enum { READ_STEP = 1 << 16 };
 
 uint8_t *gr_bytes_extend(gr_bytes *bytes, size_t size, gr_error *err)
 {
@@ -167,75 +167,4 @@ void gr_file_unmap(gr_mapping *mapping)
         return;
     munmap((void *)mapping->data, GR_MAX(mapping->size, 1));
     *mapping = (gr_mapping){0};
-}
-
-static char *temporary_name(const char *path, gr_error *err)
-{
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
-    size_t length = strlen(name);
-    /* The thread's id keeps concurrent writers of one path apart. */
-    return gr_format(err, "%.*s.part-%d-%s", (int)(name - path), path, (int)gettid(),
-                     name + (length - GR_MIN(length, NAME_TAIL)));
-}
-
-int gr_atomic_open(gr_atomic *file, const char *path, gr_error *err)
-{
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-    bool in_place = exists && !S_ISREG(status.st_mode);
-    /* Replace what a symbolic link leads to, not the link. */
-    *file = (gr_atomic){.path = exists && !in_place ? realpath(path, NULL) : NULL};
-    if (!file->path && !(file->path = gr_format(err, "%s", path)))
-        return -1;
-    if (in_place || (file->temporary = temporary_name(file->path, err))) {
-        file->stream = fopen(in_place ? path : file->temporary, "we");
-        if (file->stream)
-            return 0;
-        gr_error_set(err, "cannot write '%s': %s", path, strerror(errno));
-    }
-    gr_atomic_discard(file);
-    return -1;
-}
-
-int gr_atomic_commit(gr_atomic *file, gr_sync sync, gr_error *err)
-{
-    if (!file->stream)
-        return 0;
-    bool ok = fflush(file->stream) == 0 && !ferror(file->stream);
-    if (ok && sync == GR_SYNC && file->temporary)
-        ok = fsync(fileno(file->stream)) == 0;
-    if (ok) {
-        ok = fclose(file->stream) == 0;
-        file->stream = NULL;
-    }
-    if (ok && file->temporary && (ok = rename(file->temporary, file->path) == 0)) {
-        free(file->temporary);
-        file->temporary = NULL;
-    }
-    if (!ok)
-        gr_error_set(err, "cannot write '%s': %s", file->path, strerror(errno));
-    gr_atomic_discard(file);
-    return ok ? 0 : -1;
-}
-
-void gr_atomic_discard(gr_atomic *file)
-{
-    if (file->stream)
-        fclose(file->stream);
-    if (file->temporary)
-        unlink(file->temporary);
-    free(file->temporary);
-    free(file->path);
-    *file = (gr_atomic){0};
-}
-
-int gr_file_write(const char *path, const void *data, size_t size, gr_sync sync, gr_error *err)
-{
-    gr_atomic file;
-    if (gr_atomic_open(&file, path, err) < 0)
-        return -1;
-    if (size)
-        fwrite(data, 1, size, file.stream);
-    return gr_atomic_commit(&file, sync, err);
 }

@@ -3,6 +3,8 @@
 
 #include <grabar/json.h>
 
+#include <grabar/lock.h>
+
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -226,7 +228,8 @@ static int list(gr_editor *editor, gr_error *err)
     size_t count = gr_dataset_count(options->dataset);
     if (!(editor->root = realpath(options->folder, NULL)))
         return gr_fail(err, "cannot open '%s': %s", options->folder, strerror(errno));
-    if (!(editor->entries = gr_alloc(count, sizeof(entry), err)))
+    if (gr_check_writable(options->folder, true, err) < 0 ||
+        !(editor->entries = gr_alloc(count, sizeof(entry), err)))
         return -1;
     for (size_t i = 0; i < count; i++) {
         editor->entries[editor->count++] = (entry){.place = i, .doubt = -1};
@@ -291,7 +294,8 @@ static int record_edit(const gr_edit_sheet *sheet, bool drawn, gr_error *err)
                : gr_label_note(record, "hand", drawn ? "drawn" : "given", err);
 }
 
-/* The hand goes first: a crash then leaves no mask that lacks its hand. */
+/* All are written before any is renamed, so a full disk changes nothing. The hand goes first: a
+ * crash then leaves no mask that lacks its hand. */
 static int store(gr_edit_sheet *sheet, const gr_image *hand, const gr_image *front, bool new_hand,
                  gr_error *err)
 {
@@ -300,16 +304,20 @@ static int store(gr_edit_sheet *sheet, const gr_image *hand, const gr_image *fro
                    gr_edit_path(sample, "json")};
     const cJSON *record = record_by_editor(sample);
     bool recorded = record && !strcmp(sheet->start, "label") && (drew_hand(record) || !new_hand);
+    gr_atomic files[GR_COUNT(old)] = {0};
     gr_image copy;
     bool failed = (!recorded && record_edit(sheet, new_hand || drew_hand(record), err) < 0) ||
                   (new_hand && (gr_image_copy(&copy, hand, err) < 0 ||
                                 gr_sample_set(sample, "hand", &copy, err) < 0 ||
-                                gr_edit_store(sample, "hand", old[0], err) < 0)) ||
+                                gr_edit_stage(&files[0], sample, "hand", old[0], err) < 0)) ||
                   (sheet->object && (gr_label_set_occlusion(sample, "mask", hand, front, err) < 0 ||
-                                     gr_edit_store(sample, "mask", old[1], err) < 0)) ||
-                  (!recorded && gr_edit_store(sample, "json", old[2], err) < 0);
-    for (size_t i = 0; i < GR_COUNT(old); i++)
+                                     gr_edit_stage(&files[1], sample, "mask", old[1], err) < 0)) ||
+                  (!recorded && gr_edit_stage(&files[2], sample, "json", old[2], err) < 0);
+    for (size_t i = 0; i < GR_COUNT(old); i++) {
+        failed = failed || gr_edit_commit(&files[i], old[i], err) < 0;
+        gr_atomic_discard(&files[i]);
         free(old[i]);
+    }
     return failed ? -1 : 0;
 }
 
@@ -352,14 +360,23 @@ static int save(gr_edit_sheet *sheet, entry *e, const uint8_t *marks, size_t siz
 int gr_editor_write(gr_editor *editor, size_t index, const uint8_t *marks, size_t size,
                     char revision[GR_REVISION_BYTES], gr_error *err)
 {
-    gr_edit_sheet sheet;
+    gr_edit_sheet sheet = {0};
     entry *e = &editor->entries[index];
     pthread_mutex_lock(&editor->lock);
-    int rc = load(&sheet, editor, e, err);
+    /* Another editor of this folder must not save between the check and the writing. */
+    gr_locks editors;
+    int rc = gr_locks_open(&editors, gr_format(err, "%s/.saving", editor->root), err) < 0
+                 ? gr_wrap(err, "cannot write in '%s'", editor->root)
+                 : 0;
+    if (rc == 0) {
+        gr_lock_wait(&editors, 0, GR_EXCLUSIVE);
+        rc = load(&sheet, editor, e, err);
+    }
     if (rc == 0 && strcmp(revision, sheet.revision) != 0)
         rc = refuse(err, "its label was changed in another window or by another program");
     if (rc == 0 && (rc = save(&sheet, e, marks, size, err)) != GR_EDIT_REFUSED)
         gr_edit_revision(revision, sheet.sample);
+    gr_locks_close(&editors);
     pthread_mutex_unlock(&editor->lock);
     gr_edit_sheet_free(&sheet);
     return rc;

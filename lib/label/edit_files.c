@@ -117,7 +117,8 @@ char *gr_edit_path(const gr_sample *sample, const char *layer)
     return file && file->extent.path ? strdup(file->extent.path) : NULL;
 }
 
-int gr_edit_store(gr_sample *sample, const char *layer, const char *old, gr_error *err)
+int gr_edit_stage(gr_atomic *out, gr_sample *sample, const char *layer, const char *old,
+                  gr_error *err)
 {
     bool is_json = !strcmp(layer, "json");
     if ((is_json ? gr_json_encode(sample, err)
@@ -130,9 +131,18 @@ int gr_edit_store(gr_sample *sample, const char *layer, const char *old, gr_erro
     struct stat status;
     if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return gr_fail(err, "cannot write '%s': it is a link, or not a plain file", path);
-    if (gr_file_write(path, file->bytes.data, file->bytes.size, GR_SYNC, err) < 0)
+    if (gr_atomic_open(out, path, err) < 0)
         return -1;
-    if (old && !gr_same_file(old, path) && unlink(old) < 0)
+    fwrite(file->bytes.data, 1, file->bytes.size, out->stream);
+    return gr_atomic_flush(out, GR_SYNC, err);
+}
+
+int gr_edit_commit(gr_atomic *file, const char *old, gr_error *err)
+{
+    bool renamed = file->stream && old && !gr_same_file(old, file->path);
+    if (gr_atomic_commit(file, GR_SYNC, err) < 0)
+        return -1;
+    if (renamed && unlink(old) < 0)
         return gr_fail(err, "cannot remove '%s': %s", old, strerror(errno));
     return 0;
 }

@@ -10,8 +10,12 @@ gr_sample *gr_edit_load(const gr_dataset *dataset, size_t index, const char *roo
                         char revision[GR_REVISION_BYTES], gr_error *err);
 /* The file that a layer was read from, or NULL. Release it with free(). */
 char *gr_edit_path(const gr_sample *sample, const char *layer);
-/* Writes a layer that was set, or with "json" the JSON. `old` is its gr_edit_path() from before. */
-int gr_edit_store(gr_sample *sample, const char *layer, const char *old, gr_error *err);
+/* Writes a layer that was set, or with "json" the JSON, under a hidden name. `old` is its
+ * gr_edit_path() from before. */
+int gr_edit_stage(gr_atomic *out, gr_sample *sample, const char *layer, const char *old,
+                  gr_error *err);
+/* Puts it in the place of `old`; does nothing if nothing was staged. */
+int gr_edit_commit(gr_atomic *file, const char *old, gr_error *err);
 void gr_edit_revision(char out[GR_REVISION_BYTES], const gr_sample *sample);
 
 #endif

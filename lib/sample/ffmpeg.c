@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
@@ -33,19 +34,34 @@ int gr_process_start(gr_process *process, const char *const *argv, int input, in
     return gr_fail(err, "cannot run %s: %s; install ffmpeg", argv[0], strerror(code));
 }
 
+/* Up to version 5, ffmpeg exits with 0 though it could not write the end of its file. */
+static const char *lost_end(const char *log)
+{
+    const char *found = strstr(log, "Error writing trailer");
+    return found ? found : strstr(log, "Error closing file");
+}
+
 int gr_process_wait(gr_process *process, bool strict, gr_error *err)
 {
-    int status = 0;
-    while (waitpid(process->pid, &status, 0) < 0 && errno == EINTR)
+    int status = 0, code;
+    while ((code = waitpid(process->pid, &status, 0) < 0 ? errno : 0) == EINTR)
         continue;
-    char log[512] = "";
-    bool complained = pread(process->log, log, sizeof log - 1, 0) > 0;
+    char head[512] = "", tail[4 * PATH_MAX] = "";
+    off_t tail_start = GR_MAX(lseek(process->log, 0, SEEK_END) - (off_t)sizeof tail + 1, 0);
+    bool complained = pread(process->log, head, sizeof head - 1, 0) > 0 &&
+                      pread(process->log, tail, sizeof tail - 1, tail_start) > 0;
     close(process->log);
     *process = (gr_process){0};
-    if (status == 0 && !(strict && complained))
+    if (code)
+        return gr_fail(err, "cannot tell how ffmpeg ended: %s", strerror(code));
+    if (WIFSIGNALED(status))
+        return gr_fail(err, "ffmpeg was ended by a signal: %s", strsignal(WTERMSIG(status)));
+    const char *line = lost_end(tail);
+    if (status == 0 && !line && !(strict && complained))
         return 0;
     /* Lines start like "[h264 @ 0x55d0c0] ". */
-    const char *line = *log == '[' && strstr(log, "] ") ? strstr(log, "] ") + 2 : log;
+    if (!line)
+        line = *head == '[' && strstr(head, "] ") ? strstr(head, "] ") + 2 : head;
     return gr_fail(err, "ffmpeg says: %.*s", complained ? (int)strcspn(line, "\n") : 7,
                    complained ? line : "nothing");
 }

@@ -32,6 +32,7 @@ void gr_index_free(gr_index *index)
         free_member(&index->members[i]);
     free(index->members);
     free(index->samples);
+    gr_keyset_free(&index->unfinished);
     if (index->kind == GR_UNPACKED)
         close(index->fd);
     *index = (gr_index){0};
@@ -56,6 +57,22 @@ static const char *prefix(char out[GR_MAX_NAME], const char *name, size_t length
 {
     snprintf(out, GR_MAX_NAME, "%.*s", (int)length, name);
     return out;
+}
+
+void gr_index_drop_unfinished(gr_index *index)
+{
+    char key[GR_MAX_NAME];
+    size_t kept = 0;
+    if (!index->unfinished.count)
+        return;
+    for (gr_member *member = index->members; member < index->members + index->count; member++) {
+        prefix(key, member->name, gr_first_dot_length(member->name));
+        if (gr_keyset_has(&index->unfinished, key))
+            free_member(member);
+        else
+            index->members[kept++] = *member;
+    }
+    index->count = kept;
 }
 
 static int survey_named_layers(survey *s, const gr_index *index, gr_error *err)

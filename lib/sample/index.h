@@ -3,6 +3,12 @@
 #define GRABAR_SAMPLE_INDEX_H
 
 #include "labels.h"
+#include "names.h"
+
+/* How hidden names start, or end, in a folder that is being written; see folder.h. */
+#define GR_PENDING ".new-"
+#define GR_STAGING ".replacement"
+#define GR_JOURNAL "journal"
 
 typedef struct {
     char *name; /* within the folder or archive; in a list, the path */
@@ -25,8 +31,10 @@ typedef struct gr_index {
     size_t count, capacity;
     gr_group *samples; /* by key, in natural order */
     size_t sample_count;
-    bool keep_order; /* an archive whose samples lie one after another */
-    bool ours;       /* a tar that grabar wrote */
+    bool keep_order;      /* an archive whose samples lie one after another */
+    bool ours;            /* a tar that grabar wrote */
+    gr_keyset unfinished; /* the escaped keys of a folder's samples that are half written */
+    bool half_replaced;   /* it holds old samples beside new ones */
 } gr_index;
 
 int gr_index_add(gr_index *index, const char *name, int64_t offset, int64_t size, gr_error *err);
@@ -39,6 +47,9 @@ typedef enum {
 } gr_depth;
 
 int gr_list_folder(gr_index *index, const char *path, gr_depth depth, gr_error *err);
+void gr_index_drop_unfinished(gr_index *index);
+/* Whether it has pictures, and none that is named as a layer. */
+bool gr_index_is_frames(const gr_index *index);
 /* The names end with a slash. */
 int gr_list_subfolders(gr_index *folders, const char *path, gr_error *err);
 int gr_list_tar(gr_index *index, const char *path, gr_error *err);

@@ -24,6 +24,20 @@ static bool is_folder(DIR *folder, const struct dirent *entry)
     return fstatat(dirfd(folder), entry->d_name, &status, 0) == 0 && S_ISDIR(status.st_mode);
 }
 
+static int note_hidden(gr_index *files, DIR *folder, const char *prefix, const char *name,
+                       gr_error *err)
+{
+    files->half_replaced |=
+        !strncmp(name, GR_STAGING, strlen(GR_STAGING)) && gr_has_extension(name, GR_JOURNAL);
+    if (strncmp(name, GR_PENDING, strlen(GR_PENDING)) != 0 || !gr_has_extension(name, "json"))
+        return 0;
+    const char *json = name + strlen(GR_PENDING);
+    char key[GR_MAX_NAME];
+    snprintf(key, sizeof key, "%s%.*s", prefix, (int)gr_stem_length(json), json);
+    bool finished = faccessat(dirfd(folder), json, F_OK, 0) == 0;
+    return finished ? 0 : gr_keyset_add(&files->unfinished, key, err);
+}
+
 /* Adds the files of one folder to `files` and its subfolders to `folders`, after `prefix`. */
 static int read_folder(gr_index *files, gr_index *folders, const char *path, const char *prefix,
                        gr_error *err)
@@ -40,6 +54,8 @@ static int read_folder(gr_index *files, gr_index *folders, const char *path, con
             rc = gr_fail(err, "'%s' holds too long a path", path);
         else if (!gr_is_ignored_name(name))
             rc = gr_index_add(subfolder ? folders : files, name, 0, 0, err);
+        else
+            rc = note_hidden(files, folder, prefix, entry->d_name, err);
     }
     if (rc == 0 && errno)
         rc = gr_fail(err, "cannot list '%s': %s", path, strerror(errno));
@@ -47,7 +63,7 @@ static int read_folder(gr_index *files, gr_index *folders, const char *path, con
     return rc;
 }
 
-static bool holds_frames(const gr_index *index)
+bool gr_index_is_frames(const gr_index *index)
 {
     for (size_t i = 0; i < index->count; i++)
         if (gr_is_picture_name(index->members[i].name))
@@ -64,7 +80,7 @@ static int walk(gr_index *index, const trail *here, const char *prefix, gr_depth
     gr_index folders = {0};
     int rc = read_folder(index, &folders, here->path, prefix, err);
     bool descend =
-        depth == GR_WITH_SUBFOLDERS || (depth == GR_UNLESS_FRAMES && !holds_frames(index));
+        depth == GR_WITH_SUBFOLDERS || (depth == GR_UNLESS_FRAMES && !gr_index_is_frames(index));
     for (size_t i = 0; rc == 0 && descend && i < folders.count; i++) {
         const char *name = folders.members[i].name;
         char *path = gr_format(err, "%s/%s", index->path, name);

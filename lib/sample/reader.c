@@ -48,6 +48,11 @@ static bool file_id(char out[64], const char *path)
            snprintf(out, 64, "%jx:%jx", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino) > 0;
 }
 
+const gr_input *gr_reader_input(const gr_reader *reader)
+{
+    return &reader->input;
+}
+
 bool gr_reader_reads(const gr_reader *reader, const char *path)
 {
     char id[64];
@@ -78,7 +83,7 @@ static int open_part(gr_reader *r, part *p, gr_error *err)
     if (r->input.live)
         p->source = gr_source_live(p->path, r->wake_fd, err);
     else if (p->kind == GR_PATH_STREAM)
-        p->source = gr_source_stream(p->path, r->wake_fd, NULL, err);
+        p->source = gr_source_stream(p->path, r->wake_fd, err);
     else if (p->kind == GR_PATH_VIDEO)
         p->source = gr_source_video(p->path, r->rough, err);
     else if (gr_index_open(&index, p->path, p->kind, GR_UNLESS_FRAMES, err) == 0)
@@ -140,22 +145,14 @@ static int add_part(gr_reader *r, const char *const *names, int count, gr_error 
     return now && open_part(r, p, err) < 0 ? -1 : 1;
 }
 
-/* With layers but no names: standard input if a stream comes there, and else the layers alone. */
 static int add_default_part(gr_reader *r, gr_error *err)
 {
-    bool has_layers = false, empty = true;
+    bool has_layers = false;
     for (int id = 0; id < GR_LAYER_COUNT; id++)
         has_layers |= r->input.layers[id] != NULL;
-    if (!has_layers || r->input.live || (r->input.join_stdin && stdin_as_file()))
+    if (!has_layers || r->input.live || r->input.join_stdin)
         return add_part(r, &(const char *){"-"}, 1, err) < 0 ? -1 : 0;
-    part *p = &r->parts[r->part_count++];
-    if (r->input.join_stdin && !(p->source = gr_source_stream(NULL, r->wake_fd, &empty, err)))
-        return -1;
-    if (!empty)
-        return 0;
-    if (p->source)
-        p->source->destroy(p->source);
-    return open_keys(p, r->join, err);
+    return open_keys(&r->parts[r->part_count++], r->join, err);
 }
 
 static int start(gr_reader *r, gr_error *err)

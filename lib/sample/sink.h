@@ -22,15 +22,16 @@ struct gr_sink {
     bool (*has)(const gr_sink *sink, const char *key); /* NULL if it cannot resume */
     gr_png_mode mode;
     gr_atomic file; /* of a sink that makes one file */
+    bool replaces;  /* `file` takes the place of an archive */
 };
 
 gr_sink *gr_sink_tar(const gr_output *output, int64_t count, gr_error *err);
 gr_sink *gr_sink_folder(const gr_output *output, const gr_reader *source, gr_error *err);
 gr_sink *gr_sink_picture(const gr_output *output, gr_error *err);
 gr_sink *gr_sink_video(const gr_output *output, gr_error *err);
+/* Completes a folder's interrupted replacement. */
+int gr_folder_recover(const char *folder, gr_error *err);
 
-/* The two refusals that protect existing files. */
-int gr_refuse_input(const char *path, gr_error *err);
 int gr_refuse_held(const char *path, gr_error *err);
 
 #endif

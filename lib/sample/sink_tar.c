@@ -102,16 +102,21 @@ static int copy_held(tar_sink *s, gr_error *err)
 static int start(tar_sink *s, const gr_output *output, gr_error *err)
 {
     struct stat status;
-    bool held = s->path && stat(s->path, &status) == 0 && status.st_size > (off_t)sizeof ZEROS;
-    if (held && !output->force && !output->resume)
-        return gr_refuse_held(s->path, err);
+    /* Opened first, which keeps a second writer from finishing in between. */
     if (s->path && gr_atomic_open(&s->base.file, s->path, err) < 0)
         return -1;
+    bool held = s->base.file.temporary && stat(s->path, &status) == 0 &&
+                status.st_size > (off_t)sizeof ZEROS;
+    if (held && !output->force && !output->resume)
+        return gr_refuse_held(s->path, err);
+    if (held && output->force && gr_set_outdated(s->path, true, err) < 0)
+        return -1;
+    s->base.replaces = held;
     s->fd = s->path ? fileno(s->base.file.stream) : STDOUT_FILENO;
     bool at_rest = fstat(s->fd, &status) == 0 && S_ISREG(status.st_mode);
     s->base.mode = at_rest ? GR_PNG_FAST : GR_PNG_STORED;
     gr_widen_pipe(s->fd);
-    return held && output->resume ? copy_held(s, err) : 0;
+    return held && output->resume && !gr_is_outdated(s->path) ? copy_held(s, err) : 0;
 }
 
 gr_sink *gr_sink_tar(const gr_output *output, int64_t count, gr_error *err)

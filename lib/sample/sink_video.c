@@ -4,6 +4,8 @@
 #include "sink.h"
 #include "spool.h"
 
+#include <grabar/clip.h>
+
 #include <endian.h>
 #include <errno.h>
 #include <math.h>
@@ -112,7 +114,8 @@ static int spawn(video_sink *s, int input, double period, gr_error *err)
     else
         end = ADD(end, "-q:v", "2");
     ADD(end, "-r", rate, url);
-    return gr_process_start(&s->ffmpeg, argv, input, -1, -1, err);
+    /* It shares the file's lock, as it would go on writing if this process were killed. */
+    return gr_process_start(&s->ffmpeg, argv, input, -1, fileno(file->stream), err);
 }
 
 static int start(video_sink *s, double period, gr_error *err)
@@ -128,7 +131,8 @@ static int start(video_sink *s, double period, gr_error *err)
 
 static int take_first(video_sink *s, gr_sample *sample, const gr_image *rgb, gr_error *err)
 {
-    const char *clip = gr_sample_text(sample, "clip"), *video = gr_sample_text(sample, "video");
+    char text[GR_MAX_KEY];
+    const char *clip = gr_sample_clip(text, sample), *video = gr_sample_text(sample, "video");
     struct stat status;
     s->width = rgb->width;
     s->height = rgb->height;
@@ -143,7 +147,8 @@ static int take_first(video_sink *s, gr_sample *sample, const gr_image *rgb, gr_
 static int check_next(const video_sink *s, gr_sample *sample, const gr_image *rgb, double time,
                       gr_error *err)
 {
-    const char *clip = gr_sample_text(sample, "clip");
+    char text[GR_MAX_KEY];
+    const char *clip = gr_sample_clip(text, sample);
     if (rgb->width != s->width || rgb->height != s->height)
         return gr_fail(err, "'%s' is %dx%d, but the frames before it are %dx%d", sample->key,
                        rgb->width, rgb->height, s->width, s->height);

@@ -16,8 +16,8 @@ struct gr_source {
 /* Takes a grouped index. */
 gr_source *gr_source_index(gr_index *index, gr_error *err);
 /* A NULL path is standard input. Once `wake_fd` is readable, waiting fails. A stream of no bytes is
- * an error, unless `empty` is given to be set. */
-gr_source *gr_source_stream(const char *path, int wake_fd, bool *empty, gr_error *err);
+ * an error. */
+gr_source *gr_source_stream(const char *path, int wake_fd, gr_error *err);
 /* Rough colours take half the time, and are off by a level or two. */
 gr_source *gr_source_video(const char *path, bool rough, gr_error *err);
 /* Decoding starts near `offset` seconds into the file. The source gives the first frame that it
@@ -64,6 +64,7 @@ gr_source *gr_source_keys(const gr_join *join, gr_error *err);
 gr_reader *gr_reader_start(const gr_input *input, bool rough, gr_error *err);
 /* The place in the whole input of the sample that was read last. */
 int64_t gr_reader_place(const gr_reader *reader);
+const gr_input *gr_reader_input(const gr_reader *reader);
 /* Whether this very file or folder was named as an input. */
 bool gr_reader_reads(const gr_reader *reader, const char *path);
 

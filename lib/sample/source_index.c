@@ -88,6 +88,12 @@ int gr_index_open(gr_index *index, const char *path, gr_path_kind kind, gr_depth
              : kind == GR_PATH_TAR        ? gr_list_tar(index, path, err)
              : kind == GR_PATH_COMPRESSED ? gr_list_compressed(index, path, err)
                                           : gr_index_add(index, path, 0, 0, err);
+    if (rc == 0 && index->half_replaced)
+        return gr_fail(err,
+                       "'%s' is part way through having its samples replaced; if that was "
+                       "interrupted, finish it with --resume",
+                       path);
+    gr_index_drop_unfinished(index);
     if (rc < 0 || gr_index_group(index, true, err) < 0)
         return -1;
     if (!index->sample_count && kind == GR_PATH_FOLDER)

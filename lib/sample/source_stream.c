@@ -105,7 +105,7 @@ static void destroy(gr_source *source)
     free(s);
 }
 
-static int start(stream_source *s, const char *path, bool *empty, gr_error *err)
+static int start(stream_source *s, const char *path, gr_error *err)
 {
     snprintf(s->origin, sizeof s->origin, path ? "'%s'" : "%s", path ? path : "standard input");
     if (path && (s->tar.fd = open(path, O_RDONLY | O_CLOEXEC)) < 0)
@@ -114,17 +114,15 @@ static int start(stream_source *s, const char *path, bool *empty, gr_error *err)
     gr_widen_pipe(s->tar.fd);
     if (advance(s, err) < 0)
         return -1;
-    if (!s->tar.position && !empty)
+    if (!s->tar.position)
         return gr_fail(err, "%s is empty: no samples came", s->origin);
-    if (empty)
-        *empty = !s->tar.position;
     s->base.count = !s->pending                                           ? 0
                     : s->tar.announced > 0 || s->tar.announced == GR_LIVE ? s->tar.announced
                                                                           : -1;
     return 0;
 }
 
-gr_source *gr_source_stream(const char *path, int wake_fd, bool *empty, gr_error *err)
+gr_source *gr_source_stream(const char *path, int wake_fd, gr_error *err)
 {
     stream_source *s = gr_alloc(1, sizeof *s, err);
     if (!s)
@@ -133,7 +131,7 @@ gr_source *gr_source_stream(const char *path, int wake_fd, bool *empty, gr_error
     s->tar = (gr_tar){.fd = STDIN_FILENO, .origin = s->origin, .wake_fd = wake_fd};
     gr_label_set_init(&s->masks, NULL, "mask");
     gr_label_set_init(&s->preds, NULL, "pred");
-    if (start(s, path, empty, err) == 0)
+    if (start(s, path, err) == 0)
         return &s->base;
     destroy(&s->base);
     return NULL;

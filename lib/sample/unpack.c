@@ -21,6 +21,8 @@
     X(read_open_filename)      \
     X(read_next_header)        \
     X(read_data)               \
+    X(format)                  \
+    X(filter_bytes)            \
     X(read_free)               \
     X(error_string)            \
     X(entry_pathname)          \
@@ -87,12 +89,18 @@ static int unpack(unpacker *u, gr_index *index, gr_error *err)
     if (u->read_open_filename(u->archive, index->path, 1 << 16) != ARCHIVE_OK)
         return failure(u, err);
     struct archive_entry *entry;
+    int64_t members_end = 0;
     for (int rc; (rc = u->read_next_header(u->archive, &entry)) != ARCHIVE_EOF;) {
         if (rc != ARCHIVE_OK && rc != ARCHIVE_WARN)
             return failure(u, err);
         if (unpack_member(u, entry, index, err) < 0)
             return -1;
+        members_end = GR_ROUND_UP(u->filter_bytes(u->archive, 0), GR_TAR_BLOCK);
     }
+    /* libarchive asks for no end mark, and a compressor finishes the tar of a failed command. */
+    if ((u->format(u->archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&
+        u->filter_bytes(u->archive, 0) <= members_end)
+        return gr_fail(err, "%s ends early: it was cut, or its writer failed", u->origin);
     return 0;
 }
 

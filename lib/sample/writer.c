@@ -2,11 +2,10 @@
 #include "names.h"
 #include "sink.h"
 
-#include <libgen.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 typedef enum { TO_TAR, TO_FOLDER, TO_PICTURE, TO_VIDEO, TO_UNSUPPORTED } output_kind;
 
@@ -16,11 +15,6 @@ struct gr_writer {
     gr_sink *sink;
     bool has_samples, has_layers;
 };
-
-int gr_refuse_input(const char *path, gr_error *err)
-{
-    return gr_fail(err, "'%s' is an input, and is never overwritten; choose another output", path);
-}
 
 int gr_refuse_held(const char *path, gr_error *err)
 {
@@ -78,16 +72,27 @@ int gr_output_check(const gr_output *output, gr_error *err)
     return 0;
 }
 
-static bool overwrites_input(const gr_writer *w, const gr_reader *source)
+int gr_output_prepare(const gr_output *output, gr_error *err)
 {
-    char copy[PATH_MAX];
+    if (is_stdout(output->path))
+        return 0;
+    bool is_folder = kind_of(output->path) == TO_FOLDER;
+    if (gr_check_writable(output->path, is_folder, err) < 0)
+        return -1;
+    bool may_recover = is_folder && (output->force || output->resume);
+    return may_recover && access(output->path, F_OK) == 0 ? gr_folder_recover(output->path, err)
+                                                          : 0;
+}
+
+static int check_apart(const gr_writer *w, const gr_reader *source, gr_error *err)
+{
     struct stat status;
     const char *path = w->output.path;
-    if (is_stdout(path) || stat(path, &status) < 0 || S_ISCHR(status.st_mode))
-        return false;
-    snprintf(copy, sizeof copy, "%s", path);
-    return gr_reader_reads(source, path) ||
-           (w->kind == TO_PICTURE && gr_reader_reads(source, dirname(copy)));
+    if (!path || !source || (stat(path, &status) == 0 && S_ISCHR(status.st_mode)))
+        return 0;
+    if (gr_reader_reads(source, path))
+        return gr_refuse_input(path, err);
+    return gr_check_apart(gr_reader_input(source), path, w->kind == TO_FOLDER, err);
 }
 
 gr_writer *gr_writer_open(const gr_output *output, const gr_reader *source, int64_t count,
@@ -99,8 +104,8 @@ gr_writer *gr_writer_open(const gr_output *output, const gr_reader *source, int6
     *w = (gr_writer){.output = *output, .kind = output->video ? TO_VIDEO : kind_of(output->path)};
     if (is_stdout(output->path))
         w->output.path = NULL;
-    if (overwrites_input(w, source))
-        gr_refuse_input(output->path, err);
+    if (check_apart(w, source, err) < 0)
+        w->sink = NULL;
     else if (w->kind == TO_TAR)
         w->sink = gr_sink_tar(&w->output, w->output.path ? GR_MAX(count, -1) : count, err);
     else if (w->kind == TO_FOLDER)
@@ -186,9 +191,12 @@ int gr_writer_finish(gr_writer *writer, gr_error *err)
     const char *keep = writer->output.keep;
     if (keep && writer->has_samples && !writer->has_layers && !is_listed(keep, "json"))
         return gr_fail(err, "--keep: no sample has %s; give --keep json for the JSON alone", keep);
-    if (writer->sink->finish(writer->sink, err) < 0)
+    gr_sink *sink = writer->sink;
+    if (sink->finish(sink, err) < 0 ||
+        gr_atomic_commit(&sink->file, sink->replaces ? GR_SYNC : GR_NO_SYNC, err) < 0)
         return -1;
-    return gr_atomic_commit(&writer->sink->file, GR_NO_SYNC, err);
+    bool is_archive = writer->kind == TO_TAR && writer->output.path;
+    return is_archive ? gr_set_outdated(writer->output.path, false, err) : 0;
 }
 
 const char *gr_writer_scratch(const gr_writer *writer)
