@@ -26,4 +26,7 @@ typedef struct {
 
 gr_input_place gr_reader_input_place(const gr_reader *reader);
 
+/* If a video is written without its sound, the name of the source that was not found; else NULL. */
+const char *gr_writer_lost_sound(const gr_writer *writer);
+
 #endif

@@ -21,8 +21,9 @@ struct gr_sink {
     void (*destroy)(gr_sink *sink);
     bool (*has)(const gr_sink *sink, const char *key); /* NULL if it cannot resume */
     gr_png_mode mode;
-    gr_atomic file; /* of a sink that makes one file */
-    bool replaces;  /* `file` takes the place of an archive */
+    gr_atomic file;   /* of a sink that makes one file */
+    bool replaces;    /* `file` takes the place of an archive */
+    char *lost_sound; /* of a video: the one that its frames came from, if that was not found */
 };
 
 gr_sink *gr_sink_tar(const gr_output *output, int64_t count, gr_error *err);

@@ -8,6 +8,7 @@
 
 #include <endian.h>
 #include <errno.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -90,6 +91,11 @@ static const char **add(const char **end, const char *const *words)
 }
 #define ADD(end, ...) add(end, (const char *const[]){__VA_ARGS__, NULL})
 
+static bool is_silent(const char *path)
+{
+    return gr_has_extension(path, "gif") || gr_has_extension(path, "y4m");
+}
+
 static int spawn(video_sink *s, int input, double period, gr_error *err)
 {
     const gr_atomic *file = &s->base.file;
@@ -98,10 +104,10 @@ static int spawn(video_sink *s, int input, double period, gr_error *err)
     snprintf(rate, sizeof rate, "%.3f", GR_CLAMP(1 / period, 0.01, 1000));
     snprintf(url, sizeof url, "file:%s", file->temporary ? file->temporary : file->path);
     const char *path = s->output->path, *argv[MAX_ARGUMENTS] = {0}, **end = argv;
-    bool gif = gr_has_extension(path, "gif"), silent = gif || gr_has_extension(path, "y4m");
+    bool gif = gr_has_extension(path, "gif");
     end = ADD(end, "ffmpeg", "-nostdin", "-v", "error", "-y", "-f", "ivf", "-i", "pipe:0");
     /* Padding the sound makes the picture the shortest stream, so no frame is lost. */
-    if (s->sound && !silent)
+    if (s->sound && !is_silent(path))
         end = ADD(end, GR_FILES_ONLY, "-ss", start, "-i", s->sound, "-map", "0:v", "-map", "1:a:0?",
                   "-af", "apad", "-shortest");
     if (!gif)
@@ -129,19 +135,45 @@ static int start(video_sink *s, double period, gr_error *err)
     return rc < 0 ? -1 : send_start(s, err);
 }
 
+static bool is_the_video(const char *path, double bytes)
+{
+    struct stat status;
+    return path && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+           (isnan(bytes) || bytes == (double)status.st_size);
+}
+
+/* The video that the frames came from is where their pipe or their JSON says, or beside the output.
+ * Its size tells it from another of that name. */
+static int find_sound(video_sink *s, gr_sample *sample, gr_error *err)
+{
+    const char *video = gr_sample_text(sample, "video"), *path = s->output->path;
+    if (!video || !path)
+        return 0;
+    double bytes =
+        cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(sample->json, "video_bytes"));
+    char beside[PATH_MAX];
+    snprintf(beside, sizeof beside, "%.*s%s", (int)(gr_base_name(path) - path), path,
+             gr_base_name(video));
+    const char *const places[] = {sample->input_name, video, isnan(bytes) ? NULL : beside};
+    for (size_t i = 0; i < GR_COUNT(places); i++) {
+        if (!is_the_video(places[i], bytes))
+            continue;
+        if (gr_same_file(places[i], path))
+            return gr_refuse_input(path, err);
+        return (s->sound = gr_format(err, "file:%s", places[i])) ? 0 : -1;
+    }
+    return is_silent(path) || (s->base.lost_sound = gr_format(err, "%s", video)) ? 0 : -1;
+}
+
 static int take_first(video_sink *s, gr_sample *sample, const gr_image *rgb, gr_error *err)
 {
     char text[GR_MAX_KEY];
-    const char *clip = gr_sample_clip(text, sample), *video = gr_sample_text(sample, "video");
-    struct stat status;
+    const char *clip = gr_sample_clip(text, sample);
     s->width = rgb->width;
     s->height = rgb->height;
-    if (video && s->output->path && gr_same_file(video, s->output->path))
-        return gr_refuse_input(s->output->path, err);
     if (clip && !(s->clip = gr_format(err, "%s", clip)))
         return -1;
-    bool at_hand = video && stat(video, &status) == 0 && S_ISREG(status.st_mode);
-    return at_hand && !(s->sound = gr_format(err, "file:%s", video)) ? -1 : 0;
+    return find_sound(s, sample, err);
 }
 
 static int check_next(const video_sink *s, gr_sample *sample, const gr_image *rgb, double time,
@@ -213,6 +245,7 @@ static void destroy(gr_sink *sink)
     free(s->first.png);
     free(s->clip);
     free(s->sound);
+    free(s->base.lost_sound);
     free(s);
 }
 
