@@ -10,8 +10,10 @@ static int cat(gr_cli *cli, int argc, char **argv)
 {
     gr_io io = {0};
     gr_job job = {.picture = "image"};
+    bool has_layer = false;
     const gr_option options[] = {
-        GR_TEXT(0, "layer", &job.picture, "what a picture or a video shows", .value = "LAYER"),
+        GR_TEXT(0, "layer", &job.picture, "what a picture or a video shows", .value = "LAYER",
+                .given = &has_layer),
         GR_INPUT_OPTIONS(&io),
         GR_OUTPUT_OPTIONS(&io),
         GR_END,
@@ -19,6 +21,11 @@ static int cat(gr_cli *cli, int argc, char **argv)
     gr_error err;
     if (!gr_parse(cli, argc, argv, options))
         return cli->status;
+    /* Only a picture or a video is refused for want of a layer to show. */
+    if (has_layer && gr_output_check(&(gr_output){.path = io.output.path}, &err) == 0)
+        return gr_misuse(
+            cli,
+            "--layer is for -o with a picture or a video; --keep chooses the layers of samples");
     return gr_finish(cli, gr_run_filter(cli, &io, &job, &err), &err);
 }
 

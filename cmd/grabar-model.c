@@ -43,10 +43,11 @@ static int check_output(gr_cli *cli, const arguments *a)
     bool is_input = input && gr_same_file(input, a->output);
     free(input);
     if (is_input)
-        return gr_misuse(cli, "'%s' is the input; write to another file", a->output);
-    if (a->force || stat(a->output, &status) < 0 || !S_ISREG(status.st_mode))
+        gr_refuse_input(a->output, &err);
+    else if (!a->force && stat(a->output, &status) == 0 && S_ISREG(status.st_mode))
+        gr_error_set(&err, "'%s' exists; replace it with --force", a->output);
+    else
         return 0;
-    gr_error_set(&err, "'%s' exists; replace it with --force", a->output);
     return gr_report(cli, &err);
 }
 

@@ -269,7 +269,7 @@ static void release(scoring *s)
     gr_scoreboard_free(&s->board);
 }
 
-/* Gives the exit status for misuse, or 0. */
+/* Gives the exit status of a refusal, or 0. */
 static int check_options(gr_cli *cli, const gr_io *io, scoring *s)
 {
     for (int i = 0; i < 2; i++) {
@@ -277,7 +277,7 @@ static int check_options(gr_cli *cli, const gr_io *io, scoring *s)
         gr_error err;
         if (path && (gr_check_not_input(path, cli, io, &err) < 0 ||
                      gr_check_not_in(path, s->compare, &err) < 0))
-            return gr_misuse(cli, "%s", err.message);
+            return gr_report(cli, &err);
     }
     if (s->no_truth && (s->group_by || s->compare || s->per_sample || s->worst_path))
         return gr_misuse(cli, "--no-truth gives totals alone; leave out the other reports");
@@ -335,8 +335,10 @@ int main(int argc, char **argv)
     if (!gr_parse(&cli, argc, argv, options) || check_options(&cli, &io, &s))
         return cli.status;
     gr_error err;
-    int rc = names ? gr_classes_read(&s.rules.classes, names, &err) : 0;
-    if (rc == 0)
+    int rc = 0;
+    if (names && gr_classes_read(&s.rules.classes, names, &err) < 0)
+        gr_misuse(&cli, "--class-names: %s", err.message);
+    else
         rc = s.no_truth ? run_without_truth(&cli, &io, s.json, &err) : run(&cli, &io, &s, &err);
     release(&s);
     return gr_finish(&cli, rc, &err);

@@ -205,7 +205,7 @@ static void release(analysis *a)
     gr_box_files_free(a->boxes.files);
 }
 
-/* These give the exit status for misuse, or 0. */
+/* These give the exit status of a refusal, or 0. */
 static int check_outputs(analysis *a)
 {
     int printed = a->json;
@@ -215,10 +215,10 @@ static int check_outputs(analysis *a)
         if (!path || (is_stdout(path) && i != PICTURE))
             continue;
         gr_error err;
-        if (i != SAMPLES && gr_check_not_input(path, a->cli, &a->io, &err) < 0)
-            return gr_misuse(a->cli, "%s", err.message);
-        if (gr_is_detection_input(path, &a->boxes) || gr_is_within(path, a->alignment))
-            return gr_misuse(a->cli, "'%s' is among the inputs, and is never overwritten", path);
+        bool is_read = gr_is_detection_input(path, &a->boxes) || gr_is_within(path, a->alignment);
+        if ((i != SAMPLES && gr_check_not_input(path, a->cli, &a->io, &err) < 0) ||
+            (is_read && gr_refuse_input(path, &err)))
+            return gr_report(a->cli, &err);
         if (i == PICTURE && !gr_is_picture_output(path))
             return gr_misuse(
                 a->cli,

@@ -144,7 +144,7 @@ static int check(gr_cli *cli, settings *s, bool has_panoramas)
         return gr_misuse(cli, "-o writes a page, so name it .html, not '%s'", s->output);
     if (gr_check_not_input(s->output, cli, &s->io, &err) < 0 ||
         (gr_is_detection_input(s->output, &s->boxes) && gr_refuse_input(s->output, &err)))
-        return gr_misuse(cli, "%s", err.message);
+        return gr_report(cli, &err);
     return 0;
 }
 

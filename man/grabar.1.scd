@@ -87,6 +87,9 @@ their layers.
 *--version*
 	Show the version.
 
+A command that has one name of these pairs takes the other too: *--by* and *--group-by*,
+*--csv* and *--per-sample*, *--list* and *--list-objects*, *--names* and *--class-names*.
+
 # INPUT
 
 With no _INPUT_, a command reads a stream of samples from standard input.
@@ -133,10 +136,12 @@ error, and so are two samples with one key.
 
 *--clip*
 	Each folder or list of loose frames is a clip, named after the folder and
-	keyed _NAME_/000123.
+	keyed _NAME_/000123. Commands that need motion imply it. Inputs stay apart
+	down a pipe, and so do tars that are joined in one; the first with no name is _clip_.
 
 *--fps* _N_, *--time-offset* _SECONDS_
-	Give loose frames a *time*: the offset, plus their *frame* over the rate.
+	Give loose frames a *time*: the offset, plus their *frame* over the rate. A video
+	keeps its own times; *--frames* thins it out.
 
 *--frame-from* *name*|*order*
 	Take a loose frame's *frame* from the last number in its name, or from its
@@ -175,9 +180,13 @@ a table there, or JSON with *--json*.
 	as a _.mp4_, _.mov_, _.mkv_, _.webm_ or _.gif_.
 
 	A video holds one clip. It keeps the frames' times, or has 30 frames a second
-	if they have none. It gets the sound of the video that the frames came from,
-	if that file is still in its place. An odd width or height is padded by one
-	pixel.
+	if they have none. An odd width or height is padded by one pixel.
+
+	It gets the sound of the video that the frames came from. A stored sample knows that
+	by its name and size alone, so it is sought from the current folder and beside the
+	output; a link will do. A note says if it is not found.
+
+	A picture, a video or a report is replaced without *--force*.
 
 *--keep* _LAYER_,...
 	Drop the other layers. The JSON is always kept. It is an error if no sample has
@@ -218,8 +227,9 @@ on NFS with *nolock*, shards are still safe, but a second writer may go unnotice
 
 # EXIT STATUS
 
-0 on success, 1 on failure, and 2 on misuse. When the next command of a pipe
-closes it, a command ends quietly, by SIGPIPE.
+0 on success, 1 on failure, and 2 on misuse: options that are wrong or contradict each
+other. An input that is missing, or an output that is in the way, is a failure. When
+the next command of a pipe closes it, a command ends quietly, by SIGPIPE.
 
 # ENVIRONMENT
 
@@ -230,6 +240,7 @@ closes it, a command ends quietly, by SIGPIPE.
 
 *GRABAR_ISA*
 	The highest instruction set to use: *portable*, *neon*, *avx2* or *avx512*.
+	Any other word is misuse.
 
 # SEE ALSO
 
@@ -237,7 +248,9 @@ Formats: *grabar-sample*(5), *grabar-image*(5), *grabar-model*(5), *grabar-camer
 *grabar-poses*(5), *grabar-joints*(5), *grabar-object*(5), *grabar-pano*(5),
 *grabar-detections*(5), *grabar-table*(5)
 
-Guides: *grabar-ar*(7), *grabar-outdoor*(7), *grabar-detectors*(7), *grabar-models*(7),
+Tutorials: *grabar-ar*(7), *grabar-outdoor*(7), *grabar-detectors*(7)
+
+Guides: *grabar-cluster*(7), *grabar-models*(7), *grabar-blending*(7),
 *grabar-performance*(7), *grabar-architecture*(7)
 
 Installing: *grabar-install*(7). The C API: *libgrabar*(3).

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 enum { MAX_THREADS = 1024, MAX_WORD = 64, TABLES = 2 };
@@ -45,6 +46,17 @@ const char *gr_closer(const char *typed, const char *best, const char *candidate
     return near && (!best || edits < distance(typed, best)) ? candidate : best;
 }
 
+/* One idea has these two names among the commands, so each takes the other's too. */
+static const char *twin_of(const char *name)
+{
+    static const char *const twins[] = {"by",   "group-by",     "csv",   "per-sample",
+                                        "list", "list-objects", "names", "class-names"};
+    for (size_t i = 0; i < GR_COUNT(twins); i++)
+        if (!strcmp(name, twins[i]))
+            return twins[i ^ 1];
+    return name;
+}
+
 static const gr_option *find_option(const parser *p, char letter, const char *name)
 {
     const char *guess = NULL;
@@ -52,7 +64,8 @@ static const gr_option *find_option(const parser *p, char letter, const char *na
         for (const gr_option *o = p->tables[t]; o->help; o++) {
             if (!o->name)
                 continue;
-            if (letter ? o->letter == letter : !strcmp(o->name, name))
+            if (letter ? o->letter == letter
+                       : !strcmp(o->name, name) || !strcmp(o->name, twin_of(name)))
                 return o;
             guess = gr_closer(name, guess, o->name);
         }
@@ -196,6 +209,19 @@ static int take_arguments(parser *p, char **operands)
     return 0;
 }
 
+static int check_isa(gr_cli *cli)
+{
+    const char *limit = getenv("GRABAR_ISA"), *names[GR_ISA_COUNT + 1] = {0};
+    bool known = !limit || !*limit;
+    for (gr_isa isa = GR_PORTABLE; !known && isa < GR_ISA_COUNT; isa++)
+        known = !strcasecmp(limit, names[isa] = gr_isa_name(isa));
+    if (known)
+        return 0;
+    char choices[MAX_WORD];
+    gr_join_choices(choices, sizeof choices, names, ", ");
+    return gr_misuse(cli, "GRABAR_ISA takes one of %s; not '%s'", choices, limit);
+}
+
 static void print_version(const char *name)
 {
     printf("grabar-%.*s %s\n", (int)strcspn(name, " "), name, GR_VERSION);
@@ -230,7 +256,7 @@ bool gr_parse(gr_cli *cli, int argc, char **argv, const gr_option *options)
     } else {
         cli->threads = gr_cpu_count();
         parser p = {.cli = cli, .tables = {options, common}, .next = argv + 1};
-        return take_arguments(&p, argv + 1) == 0;
+        return take_arguments(&p, argv + 1) == 0 && check_isa(cli) == 0;
     }
     gr_finish(cli, 0, NULL);
     return false;

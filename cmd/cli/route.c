@@ -15,12 +15,13 @@ bool gr_open_route(gr_cli *cli, gr_route *route, const gr_io *io)
         return !gr_misuse(cli, "--pose-start needs --poses");
     if (route->exact && route->speed + route->step != 0)
         return !gr_misuse(cli, "--exact-poses needs poses, and not a speed");
-    if (route->path && io->output.path && gr_same_file(route->path, io->output.path))
-        return !gr_misuse(cli, "the output '%s' is where the poses are", route->path);
+    gr_error err;
+    if (route->path && io->output.path && gr_same_file(route->path, io->output.path) &&
+        gr_refuse_input(route->path, &err))
+        return !gr_report(cli, &err);
     route->facts.numbered = io->input.frame_from;
     route->facts.start_time = route->has_start ? route->facts.start_time : NAN;
     struct stat status;
-    gr_error err;
     route->by_folder = route->path && stat(route->path, &status) == 0 && S_ISDIR(status.st_mode);
     if (route->path && !route->by_folder &&
         gr_trajectory_read(&route->trajectory, route->path, &err) < 0)

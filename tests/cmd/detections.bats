@@ -121,8 +121,8 @@ coco() {
     timeline photos --detections coco.json --truth coco.json --samples - | grabar-timeline --json | jq -e '.all.tp == 3'
     timeline --truth coco.json --export-truth alone.jsonl
     [ "$(boxes photos --detections alone.jsonl)" = "$PHOTOS" ]
-    run -2 timeline --detections coco.json --export coco.json
-    [[ $output == *'never overwritten' ]]
+    run -1 timeline --detections coco.json --export coco.json
+    [[ $output == *'never overwritten'* ]]
     refused "no sample has 'detections'" photos
 }
 

@@ -96,7 +96,7 @@ edit_header() {
     grep -q logits old.onnx
     refuses 1 '--force' new -o m.safetensors
     ln -s m.safetensors link.safetensors
-    refuses 2 'is the input' export m.safetensors --half --force -o link.safetensors
+    refuses 1 'is an input' export m.safetensors --half --force -o link.safetensors
     refuses 1 'absent/m.onnx' export m.safetensors --net hand -o absent/m.onnx
 }
 

@@ -107,7 +107,7 @@ json() {
 
 @test "an input is never overwritten" {
     tar -C set --sort=name -cf set.tar .
-    run -2 grabar-odsc set.tar --per-sample set.tar
-    run -2 grabar-odsc set --per-sample set/can_1.json
+    run -1 grabar-odsc set.tar --per-sample set.tar
+    run -1 grabar-odsc set --per-sample set/can_1.json
     [[ $(json set.tar) == "$(json set)" ]]
 }

@@ -21,7 +21,7 @@ setup() {
         [ "${#lines[@]}" -eq 1 ]
     done
     cp log.json log.html
-    run -2 "${view[@]}" clip --truth log.html -o log.html
+    run -1 "${view[@]}" clip --truth log.html -o log.html
     cmp log.json log.html
 }
 
