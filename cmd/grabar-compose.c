@@ -67,8 +67,10 @@ static int missing(const gr_sample *sample, const char *predicted, const char *t
         return gr_fail(err,
                        "no '%s' layer: run grabar-infer first, or use the true '%s' with --truth",
                        predicted, truth);
-    return gr_fail(err, "no '%s' layer: run grabar-infer first, or give --%s", predicted,
-                   predicted);
+    return gr_fail(err,
+                   "no '%s' layer: run grabar-infer first, give --%s, or hide nothing with "
+                   "--method over",
+                   predicted, predicted);
 }
 
 static int read_occlusion(gr_compose_layers *in, gr_sample *sample, const settings *s,

@@ -208,12 +208,14 @@ static int write_parts(gr_cli *cli, const gr_io *io, const gr_dataset *dataset,
 {
     size_t total = gr_dataset_count(dataset), *order = gr_alloc(total, sizeof *order, err);
     char *paths[GR_MAX_PARTS] = {0};
+    const char *slash = io->output.path[strlen(io->output.path) - 1] == '/' ? "" : "/";
     gr_writer *writers[GR_MAX_PARTS] = {0};
     int rc = order ? gr_make_folders(io->output.path, err) : -1;
     for (int i = 0; rc == 0 && i < parts->count; i++) {
         gr_output output = io->output;
         int64_t count = (int64_t)members_of(order, part_of, total, i);
-        if (!(output.path = paths[i] = gr_format(err, "%s/%s", output.path, parts->names[i])) ||
+        if (!(output.path = paths[i] =
+                  gr_format(err, "%s%s%s", output.path, slash, parts->names[i])) ||
             !(writers[i] = gr_open_output(&output, gr_dataset_reader(dataset), count, err)))
             rc = -1;
     }
