@@ -78,7 +78,8 @@ range for a 360 camera, where alpha is 128 or more, and 0 elsewhere.
 
 # LIMITS
 
-A mesh has at most 5,000,000 triangles, in files of at most 1 GiB. What lies within a
+A mesh has at most 5,000,000 triangles, in files of at most 1 GiB. The nodes of a glTF
+file may be nested 256 deep, and a mesh counts once for each that shows it. What lies within a
 millimetre of the camera is cut off.
 
 # EXAMPLES

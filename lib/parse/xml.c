@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK = 1 << 20 };
+enum { CHUNK = 1 << 20, MAX_DEPTH = 256 };
 
 typedef struct {
     const gr_xml_handler *handler;
@@ -31,6 +31,8 @@ static void on_open(void *context, const char *name, const char **attributes)
 {
     reading *r = context;
     r->text.size = 0;
+    if (!r->failed && r->depth == MAX_DEPTH)
+        check(r, gr_fail(r->err, "the XML is nested more than %d deep", MAX_DEPTH));
     if (!r->failed)
         check(r, r->handler->open(r->handler->context, name, attributes, r->depth++, r->err));
 }

@@ -1,11 +1,11 @@
 /* Reading a mesh through assimp. */
 #include "imported.h"
+#include "prop_check.h"
 #include "prop_files.h"
 
 #include <grabar/file.h>
 #include <grabar/render.h>
 
-#include <cjson/cJSON.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -140,31 +140,18 @@ static int centre_and_scale(gr_mesh *mesh, float size, bool in_metres, gr_error 
     return 0;
 }
 
-/* assimp crashes on a skin that lacks these, though glTF allows it. */
-static bool lacks_bind_matrices(const gr_mapping *file)
-{
-    enum { GLB_HEADER = 20 };
-    size_t start = file->size > GLB_HEADER && !memcmp(file->data, "glTF", 4) ? GLB_HEADER : 0;
-    cJSON *json = cJSON_ParseWithLength((const char *)file->data + start, file->size - start);
-    const cJSON *skin;
-    bool lacks = false;
-    cJSON_ArrayForEach(skin, cJSON_GetObjectItemCaseSensitive(json, "skins")) lacks |=
-        !cJSON_IsNumber(cJSON_GetObjectItemCaseSensitive(skin, "inverseBindMatrices"));
-    cJSON_Delete(json);
-    return lacks;
-}
-
 static int check_file(const char *path, gr_error *err)
 {
     static const char *const extensions[] = {"obj", "stl", "ply", "gltf", "glb"};
     gr_mapping file;
     if (gr_file_map(&file, path, GR_MAX_MESH_BYTES, err) < 0)
         return -1;
-    bool unreadable = gr_is_gltf(path) && file.size && lacks_bind_matrices(&file);
+    int rc = gr_is_gltf(path)                ? gr_check_gltf(&file, err)
+             : gr_has_extension(path, "ply") ? gr_check_ply(&file, err)
+                                             : 0;
     gr_file_unmap(&file);
-    if (unreadable)
-        return gr_fail(
-            err, "cannot read '%s': a skin has no inverseBindMatrices; export it with them", path);
+    if (rc < 0)
+        return gr_wrap(err, "cannot read '%s'", path);
     for (size_t i = 0; i < GR_COUNT(extensions); i++)
         if (gr_has_extension(path, extensions[i]))
             return 0;

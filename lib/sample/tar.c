@@ -13,7 +13,7 @@
 #define STREAM_MARK "grabar samples: "
 #define INPUT_MARK "grabar input: "
 
-enum { MAX_EXTENDED_HEADER = 1 << 20 };
+enum { MAX_EXTENDED_HEADER = 1 << 20, READ_STEP = 64 << 20 };
 /* Fixed, so that equal samples give equal bytes. GNU tar warns about 0. */
 enum { MODIFIED = 946684800 };
 
@@ -106,6 +106,12 @@ static int damaged(const gr_tar *tar, gr_error *err)
                                     "a camera's video with --live");
 }
 
+static int too_large(const gr_tar *tar, gr_error *err)
+{
+    return gr_fail(err, "a member of %s is larger than %d MiB", tar->origin,
+                   GR_MAX_LAYER_BYTES >> 20);
+}
+
 static void begin_input(gr_tar *tar, const char *name)
 {
     tar->input++;
@@ -130,8 +136,16 @@ static int next_header(gr_tar *tar, tar_header *header, gr_error *err)
 
 int gr_tar_read(gr_tar *tar, gr_bytes *out, gr_error *err)
 {
-    uint8_t *data = gr_bytes_extend(out, (size_t)tar->size, err);
-    return data ? take_all(tar, data, (size_t)tar->size, err) : -1;
+    /* In steps, so that a declared size takes little memory until its bytes come. */
+    size_t left = (size_t)tar->size;
+    do {
+        size_t step = GR_MIN(left, READ_STEP);
+        uint8_t *data = gr_bytes_extend(out, step, err);
+        if (!data || take_all(tar, data, step, err) < 0)
+            return -1;
+        left -= step;
+    } while (left);
+    return 0;
 }
 
 static int set_name(gr_tar *tar, const char *name, gr_error *err)
@@ -146,7 +160,7 @@ static int set_name(gr_tar *tar, const char *name, gr_error *err)
 static int read_records(gr_tar *tar, gr_bytes *records, bool was_open, gr_error *err)
 {
     static const char mark[] = " comment=" STREAM_MARK, path[] = " path=";
-    static const char input[] = " comment=" INPUT_MARK;
+    static const char input[] = " comment=" INPUT_MARK, size[] = " size=";
     char *at = (char *)records->data, *end = at + records->size, *key;
     while (at < end) {
         long length = strtol(at, &key, 10);
@@ -156,6 +170,10 @@ static int read_records(gr_tar *tar, gr_bytes *records, bool was_open, gr_error 
         at[-1] = 0;
         if (!strncmp(key, path, strlen(path)) && set_name(tar, key + strlen(path), err) < 0)
             return -1;
+        /* Only a size that the header cannot hold is given here. */
+        if (!strncmp(key, size, strlen(size)) &&
+            strtoll(key + strlen(size), NULL, 10) > GR_MAX_LAYER_BYTES)
+            return too_large(tar, err);
         if (!strncmp(key, input, strlen(input)))
             begin_input(tar, key + strlen(input));
         if (strncmp(key, mark, strlen(mark)) != 0)
@@ -225,8 +243,9 @@ int gr_tar_next(gr_tar *tar, gr_error *err)
         bool was_open = tar->open;
         tar->open = true;
         tar->offset = tar->position;
+        /* Past 8 GiB, GNU tar writes the size in binary. */
         if ((tar->size = octal(header.size, sizeof header.size)) < 0)
-            return damaged(tar, err);
+            return *header.size == '\x80' ? too_large(tar, err) : damaged(tar, err);
         tar->next_header += GR_ROUND_UP(tar->size, GR_TAR_BLOCK);
         if (header.type == 'x' || header.type == 'g' || header.type == 'L') {
             rc = read_extension(tar, header.type, was_open, err);

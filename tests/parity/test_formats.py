@@ -1,4 +1,4 @@
-"""Picture files against Pillow. GRABAR_FORMATS names a folder to check in place of those made here."""
+"""Picture files against Pillow. GRABAR_FORMATS names a folder to check in place of ours."""
 
 import io
 import os
