@@ -76,7 +76,8 @@ web        the local server and its pages: the editor, the viewer
 	and in headless Chromium in _tests/browser/_. The tests make their own data.
 
 *testdata/*
-	The corpus of the fuzz targets.
+	The corpus of the fuzz targets, and in _testdata/released/_ files that earlier
+	versions wrote.
 
 *.ci/*
 	_.ci/run_ runs them all, and adds the linters, the sanitizers and other

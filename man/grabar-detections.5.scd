@@ -206,6 +206,8 @@ and _000270.png_, *--frame-from* is asked for.
 :  268,435,456
 |  One file
 :  16 GiB
+|  Nesting of XML
+:  256 deep
 
 # SEE ALSO
 

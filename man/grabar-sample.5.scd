@@ -170,7 +170,9 @@ grabar's own tars have these properties:
 |  One layer's file
 :  1 GiB
 |  JSON
-:  16 MiB
+:  16 MiB, nested 1000 deep
+|  A compressed archive, unpacked
+:  128 MiB, or 2000 times its size
 |  Keys checked for repeats in a stream
 :  each against the first 1,048,576
 

@@ -12,6 +12,8 @@
 
 #define LIBARCHIVE "libarchive.so.13"
 
+enum { FREE_BYTES = 128 << 20, MAX_RATIO = 2000 };
+
 #define FUNCTIONS(X)           \
     X(read_new)                \
     X(read_support_filter_all) \
@@ -54,6 +56,16 @@ static int failure(const unpacker *u, gr_error *err)
     return gr_fail(err, "cannot unpack %s: %s", u->origin, cause ? cause : "it is damaged");
 }
 
+/* A bomb would fill TMPDIR. Plain zip and gzip cannot reach the limit: their best is 1032. */
+static int check_ratio(const unpacker *u, gr_error *err)
+{
+    int64_t unpacked = GR_MAX(u->spooled, u->filter_bytes(u->archive, 0));
+    if (unpacked <= FREE_BYTES || unpacked / MAX_RATIO <= u->filter_bytes(u->archive, -1))
+        return 0;
+    return gr_fail(err, "%s unpacks to over %d times its size; if that is right, unpack it first",
+                   u->origin, MAX_RATIO);
+}
+
 static int unpack_member(unpacker *u, struct archive_entry *entry, gr_index *index, gr_error *err)
 {
     char name[GR_MAX_NAME], block[1 << 16];
@@ -74,7 +86,7 @@ static int unpack_member(unpacker *u, struct archive_entry *entry, gr_index *ind
             return failure(u, err);
         u->spooled += got;
         if (gr_member_check(name, u->spooled - start, u->origin, err) < 0 ||
-            gr_spool_append(index->fd, block, (size_t)got, err) < 0)
+            check_ratio(u, err) < 0 || gr_spool_append(index->fd, block, (size_t)got, err) < 0)
             return -1;
     }
     return gr_index_add(index, name, start, u->spooled - start, err);
@@ -93,7 +105,7 @@ static int unpack(unpacker *u, gr_index *index, gr_error *err)
     for (int rc; (rc = u->read_next_header(u->archive, &entry)) != ARCHIVE_EOF;) {
         if (rc != ARCHIVE_OK && rc != ARCHIVE_WARN)
             return failure(u, err);
-        if (unpack_member(u, entry, index, err) < 0)
+        if (check_ratio(u, err) < 0 || unpack_member(u, entry, index, err) < 0)
             return -1;
         members_end = GR_ROUND_UP(u->filter_bytes(u->archive, 0), GR_TAR_BLOCK);
     }

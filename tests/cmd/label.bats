@@ -153,6 +153,9 @@ refused() {
         {"image_id": "4", "category_id": 5, "segmentation": {"size": [8, 40], "counts": [128, 128, 64]}}'
     label photos --annotations coco.json --as classes
     [ "$(values a.classes)" = "1 1 6 6 0" ]
+    iconv -t UTF-16 coco.json >wide.json
+    label photos --annotations wide.json --as classes
+    [ "$(values a.classes)" = "1 1 6 6 0" ]
     label photos --annotations coco.json --labels 'cup, blue=object'
     [ "$(values a.mask)" = "2 2 1 1 0" ]
     jq .annotations coco.json >results.json

@@ -13,7 +13,7 @@
 #define TUPLE "synth-1-0000000"
 #define FIRST "street-1/000000"
 #define SECOND "street-1/000001"
-#define PHOTO "take.2 é"
+#define PHOTO "take.2"
 
 typedef enum { RGB, RGBA, BINARY, OCCLUSION, GREY, DEPTH, FLOW } form;
 
