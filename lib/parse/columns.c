@@ -99,10 +99,11 @@ double gr_table_unit(const gr_table *table, int column, gr_quantity quantity)
         {GR_METRES, "* ?([xyz])@(km|kilomet@(er|re)?(s)) *", 1e3},
         {GR_METRES, "* @(ft|feet) *", 0.3048},
     };
-    const gr_row *rows[] = {&table->units, &table->heading};
-    for (size_t row = 0; row < GR_COUNT(rows); row++) {
+    const gr_cell cells[] = {gr_row_cell(&table->units, column),
+                             gr_row_cell(&table->heading, column)};
+    for (size_t row = 0; row < GR_COUNT(cells); row++) {
         char words[2 * GR_PLAIN_NAME];
-        spaced_words(words, gr_row_cell(rows[row], column).text);
+        spaced_words(words, cells[row].text);
         for (size_t i = 0; i < GR_COUNT(units); i++)
             if (units[i].quantity == quantity && !fnmatch(units[i].pattern, words, FNM_EXTMATCH))
                 return units[i].worth;

@@ -96,7 +96,8 @@ def test_every_file_reads_as_pillow_shows_it(tmp_path: Path) -> None:
         for bits in (4, 8):
             write_rle_bmp(folder / f"rle{bits}.bmp", bits, rng)
     paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() in SUFFIXES)
-    faults, refused = [], []
+    faults: list[str] = []
+    refused: list[str] = []
     for path, ours in zip(paths, decoded(paths), strict=True):
         if isinstance(ours, str):
             (refused if ours.startswith(UNDECODABLE) else faults).append(f"{path.name}: {ours}")
