@@ -11,8 +11,18 @@ struct gr_compositor {
     gr_smoother smoother;
 };
 
+/* glibc keeps freed memory up to twice the largest block that it has seen freed. With less, a large
+ * frame's buffers go back to the kernel each time, and fault in again page by page. Unlike mallopt,
+ * this yields to a program's own settings. */
+static void keep_freed_memory(void)
+{
+    void *volatile block = malloc(31 << 20);
+    free(block);
+}
+
 gr_compositor *gr_compositor_new(const char *model, int threads, gr_error *err)
 {
+    keep_freed_memory();
     gr_compositor *c = gr_alloc(1, sizeof *c, err);
     if (c && (c->model = gr_hand_model_load(model, err)) &&
         gr_check_occlusion_net(c->model, model, err) == 0 &&
