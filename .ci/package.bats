@@ -17,11 +17,15 @@ setup_file() {
     # Nothing is left where it was built, and only we may look where it went.
     source=$BATS_FILE_TMPDIR/clone
     mv "$place/clone" "$source"
+    # The package is made while the first tests run, and holds this lock until then.
+    exec 9>"$place/packing" && flock 9
+    make -C "$source" deb >&9 2>&1 3>&- &
+    exec 9>&-
 }
 
 teardown_file() {
     [ ! -e "$place/packaged" ] || as_root dpkg --purge grabar
-    rm -rf "$place"
+    flock "$place/packing" rm -rf "$place"
 }
 
 setup() {
@@ -52,6 +56,8 @@ MAIN_JOB='
     grabar infer tuples | grabar odsc --json | jq -e ".odsc > .hand_in_front + 0.1"
     grabar-infer tuples --frames 0 | grabar-compose -o grabbed.png
     grabar-synth -n 4 --size 64 | grabar-train --size 32 --steps 2 --batch 2 -o my.safetensors
+    mpirun -n 2 --oversubscribe --mca pml ob1 --mca btl self,vader --timeout 100 \
+        grabar-train tuples --size 32 --steps 2 --batch 2 -o ranks.safetensors
     grabar-infer tuples --frames 0 -m my.safetensors | grabar-odsc
     grabar-infer tuples --frames 0 -m scene --samples 1 | grabar-data sheet -o sheet.png
     man -w grabar-infer grabar-sample libgrabar
@@ -87,7 +93,7 @@ extract_example() {
 }
 
 @test "make install builds nothing after make" {
-    [ -z "$(find "$source" -newer "$place/built" -type f)" ]
+    [ -z "$(find "$source" -newer "$place/built" -type f ! -name '*.deb')" ]
 }
 
 @test "from a clone, the main job runs" {
@@ -134,7 +140,7 @@ extract_example() {
 
 @test "from the package, the main job and the C program run, and removing it leaves nothing" {
     ! dpkg-query -W grabar 2>/dev/null || skip "grabar is installed here, and this would remove it"
-    make -C "$source" deb
+    flock "$place/packing" cat "$place/packing"
     touch "$place/packaged"
     as_root dpkg --install "$source"/build/grabar_*.deb
     extract_example

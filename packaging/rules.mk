@@ -15,7 +15,6 @@ $(LIBRARY): $(LIB_OBJECTS) packaging/libgrabar.map
 	@mkdir -p $(@D)
 	$(call link,$(LIB_OBJECTS)) -shared \
 		-Wl,-soname,$(SONAME),-Bsymbolic,--version-script=packaging/libgrabar.map
-$(BUILD)/obj/lib/image/bitmap.o $(BUILD)/obj/lib/sample/ffmpeg.o: packaging/libgrabar.map
 
 $(HELPERS): $(BUILD)/bin/grabar-%: scripts/%
 	@mkdir -p $(@D)
