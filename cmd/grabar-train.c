@@ -198,9 +198,7 @@ static int train(gr_trainer *t, gr_model_task task, gr_error *err)
     if (!t->training.pool ||
         (task == GR_TASK_HAND ? gr_train_hand_task : gr_train_scene_task)(t, err) < 0)
         return -1;
-    if (gr_ranks_lead(ranks))
-        unlink(t->training.checkpoint);
-    return 0;
+    return gr_ranks_lead(ranks) ? gr_trainer_clear_up(t, err) : 0;
 }
 
 int main(int argc, char **argv)

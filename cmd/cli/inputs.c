@@ -6,40 +6,16 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static bool lies_in(const char *path, const char *place)
+bool gr_is_within(const char *path, const char *place)
 {
     char real[PATH_MAX];
     struct stat status;
-    if (stat(path, &status) < 0 || !S_ISREG(status.st_mode) || !realpath(path, real))
+    if (!place || stat(path, &status) < 0 || !S_ISREG(status.st_mode) || !realpath(path, real))
         return false;
     for (char *slash; (slash = strrchr(real, '/')); *slash = '\0')
         if (gr_same_file(real, place))
             return true;
     return false;
-}
-
-bool gr_is_within(const char *path, const char *name)
-{
-    if (!name)
-        return false;
-    /* LAYER=PATH,LAYER=PATH */
-    for (const char *at = strchr(name, '='); at; at = strchr(at + 1, '=')) {
-        char place[PATH_MAX];
-        snprintf(place, sizeof place, "%.*s", (int)strcspn(at + 1, ","), at + 1);
-        if (lies_in(path, place))
-            return true;
-    }
-    return lies_in(path, name);
-}
-
-bool gr_is_input(const char *path, const gr_cli *cli, const gr_io *io)
-{
-    bool found = lies_in(path, "/dev/stdin");
-    for (int i = 0; i < cli->operand_count; i++)
-        found = found || gr_is_within(path, cli->operands[i]);
-    for (int id = 0; id < GR_LAYER_COUNT; id++)
-        found = found || gr_is_within(path, io->input.layers[id]);
-    return found;
 }
 
 int gr_check_not_in(const char *path, const char *name, gr_error *err)

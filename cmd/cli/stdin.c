@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -12,7 +11,6 @@
 #include <unistd.h>
 
 #define CURE "if none are meant to, add </dev/null"
-#define STDIN_PATH "/proc/self/fd/0"
 
 enum { MAGIC_AT = 257, HEAD = MAGIC_AT + sizeof "ustar", PATIENCE_MS = 2000 };
 
@@ -79,44 +77,4 @@ int gr_await_stdin(const gr_cli *cli, gr_error *err)
         return gr_fail(err, "standard input %s: no samples came; " CURE,
                        size ? "brings text" : "is empty");
     return 1;
-}
-
-/* As it is in a shell's pipeline, however slow the command before this one may be. */
-static bool is_a_standard_output(void)
-{
-    glob_t outputs = {0};
-    bool found = false;
-    if (glob("/proc/[0-9]*/fd/1", GLOB_NOSORT, NULL, &outputs) == 0)
-        for (size_t i = 0; i < outputs.gl_pathc && !found; i++)
-            found = gr_same_file(outputs.gl_pathv[i], STDIN_PATH);
-    globfree(&outputs);
-    return found;
-}
-
-static bool is_inherited(void)
-{
-    char parents[32];
-    snprintf(parents, sizeof parents, "/proc/%d/fd/0", (int)getppid());
-    return gr_same_file(parents, STDIN_PATH);
-}
-
-bool gr_stdin_brings_samples(const gr_cli *cli)
-{
-    struct stat status;
-    if (fstat(STDIN_FILENO, &status) < 0 || S_ISCHR(status.st_mode))
-        return false;
-    struct pollfd input = {STDIN_FILENO, .events = POLLIN};
-    if (poll(&input, 1, PATIENCE_MS) == 0) {
-        bool piped = S_ISFIFO(status.st_mode) && is_a_standard_output();
-        gr_note(cli, piped ? "waiting for samples on standard input"
-                           : "standard input is silent, and is left alone; name - to wait for it");
-        if (!piped)
-            return false;
-        poll(&input, 1, -1);
-    }
-    /* Archives hold zero bytes, and a list does not. Whatever was given to this very command is
-     * read, so that its writer's failure is not missed. */
-    char head[HEAD];
-    size_t size = peek(head);
-    return memchr(head, 0, size) || !is_inherited();
 }

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static volatile sig_atomic_t stop_asked;
@@ -22,7 +23,7 @@ static double field(const cJSON *line, const char *name)
 
 bool gr_samples_came_late(const gr_trainer *t)
 {
-    return t->hand.real_alone && gr_tar_is_waiting();
+    return t->training.ranks && t->hand.real_alone && gr_tar_is_waiting();
 }
 
 static void note_validation(gr_trainer *t, int step, int steps, const cJSON *line)
@@ -99,31 +100,35 @@ static bool exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
-/* A run's own files may lie in a dataset's folder, which has no use for them. */
-static bool is_input(const gr_trainer *t, const char *path)
+static bool is_device(const char *path)
 {
-    static const char *const own[] = {"safetensors", "checkpoint", "jsonl", "curves.png"};
-    for (size_t i = 0; i < GR_COUNT(own); i++)
-        if (gr_has_extension(path, own[i]))
-            return false;
-    bool found = gr_is_input(path, &t->cli, &t->io) || gr_is_within(path, t->validation) ||
-                 gr_is_within(path, t->hand.backgrounds);
-    for (int i = 0; i < t->hand.real.count; i++)
-        found = found || gr_is_within(path, t->hand.real.items[i]);
-    return found;
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
 }
 
 static int check_file(const gr_trainer *t, const char *path, const char *init_path, gr_error *err)
 {
     if (init_path && gr_same_file(path, init_path))
         return gr_fail(err, "'%s' is the --init model; write to another file", path);
-    if (is_input(t, path) || (t->backbone && gr_same_file(path, t->backbone)))
-        return gr_fail(err, "'%s' is among the inputs, and is never overwritten", path);
-    gr_atomic trial;
-    if (gr_atomic_open(&trial, path, err) < 0)
+    if (t->backbone && gr_same_file(path, t->backbone))
+        return gr_refuse_input(path, err);
+    for (int i = 0; i < t->hand.real.count; i++)
+        if (gr_check_not_in(path, t->hand.real.items[i], err) < 0)
+            return -1;
+    if (gr_check_not_input(path, &t->cli, &t->io, err) < 0 ||
+        gr_check_not_in(path, t->validation, err) < 0 ||
+        gr_check_not_in(path, t->hand.backgrounds, err) < 0)
         return -1;
-    gr_atomic_discard(&trial);
-    return 0;
+    return gr_check_writable(path, false, err);
+}
+
+static int lock_file(gr_locks *locks, const char *path, gr_error *err)
+{
+    if (is_device(path))
+        return 0;
+    if (gr_locks_open(locks, gr_hidden_path(path, ".training-", err), err) < 0)
+        return gr_wrap(err, "cannot write '%s'", path);
+    return gr_lock_try(locks, 0, GR_EXCLUSIVE) ? 0 : gr_refuse_busy(path, err);
 }
 
 /* Names the files that no option did, and tries them all. */
@@ -148,9 +153,12 @@ int gr_trainer_claim_files(gr_trainer *t, gr_error *err)
 {
     if (name_files(t, err) < 0 || !gr_font_path(err)) /* the curves need one */
         return -1;
+    if (lock_file(&t->locks[0], t->output, err) < 0 ||
+        lock_file(&t->locks[1], t->training.checkpoint, err) < 0)
+        return -1;
     t->training.resume = t->resume && exists(t->training.checkpoint);
     if (t->resume)
-        return !t->training.resume && exists(t->output);
+        return !t->training.resume && exists(t->output) && !gr_is_outdated(t->output);
     if (!t->force && exists(t->training.checkpoint))
         return gr_fail(
             err,
@@ -158,6 +166,15 @@ int gr_trainer_claim_files(gr_trainer *t, gr_error *err)
             t->training.checkpoint);
     if (!t->force && exists(t->output))
         return gr_fail(err, "'%s' exists; replace it with --force", t->output);
+    return exists(t->output) && !is_device(t->output) ? gr_set_outdated(t->output, true, err) : 0;
+}
+
+int gr_trainer_clear_up(const gr_trainer *t, gr_error *err)
+{
+    if (gr_set_outdated(t->output, false, err) < 0)
+        return -1;
+    if (!is_device(t->training.checkpoint))
+        unlink(t->training.checkpoint);
     return 0;
 }
 
@@ -169,5 +186,7 @@ void gr_trainer_free(gr_trainer *t)
         gr_dataset_free(t->sets[i]);
     for (int i = 0; i < GR_SIDE_FILES; i++)
         free(t->side_files[i]);
+    for (size_t i = 0; i < GR_COUNT(t->locks); i++)
+        gr_locks_close(&t->locks[i]);
     gr_pool_free(t->training.pool);
 }

@@ -5,6 +5,7 @@
 #include "cli.h"
 
 #include <grabar/hand_train.h>
+#include <grabar/lock.h>
 
 /* An option that is unset leaves the architecture's default. */
 enum { GR_UNSET = -1 };
@@ -35,20 +36,25 @@ typedef struct {
         float balance;
     } scene;
     char *side_files[GR_SIDE_FILES];
+    gr_locks locks[2]; /* of the model and the checkpoint */
     gr_dataset *sets[3 + GR_COUNT(((gr_strings *)0)->items)];
     int set_count;
     gr_progress progress;
     int noted_step;
 } gr_trainer;
 
-/* Names the side files, and tries them all. Returns 1 if there is nothing left to do. */
+/* Names the side files, tries them all, and keeps other runs off. Returns 1 if there is nothing
+ * left to do. */
 int gr_trainer_claim_files(gr_trainer *t, gr_error *err);
+/* Once the model is saved. */
+int gr_trainer_clear_up(const gr_trainer *t, gr_error *err);
 /* The trainer keeps these datasets. A NULL name opens nothing. */
 int gr_trainer_open(gr_trainer *t, const char *name, const gr_dataset **out, gr_error *err);
 const gr_dataset *gr_trainer_input(gr_trainer *t, gr_error *err);
 gr_optimiser_settings gr_trainer_optimiser(const gr_trainer *t, gr_optimiser_settings usual);
 /* A gr_training's watch, whose context is the trainer. */
 bool gr_trainer_watch(void *context, int step, int steps, const cJSON *line);
+/* A launcher gives its first rank a pipe whether or not anything comes, so ranks never read it. */
 bool gr_samples_came_late(const gr_trainer *t);
 void gr_trainer_free(gr_trainer *t);
 

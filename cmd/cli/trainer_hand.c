@@ -55,13 +55,11 @@ static int open_data(gr_trainer *t, gr_hand_data *data, gr_error *err)
         gr_trainer_open(t, t->hand.backgrounds, &data->backgrounds, err) < 0)
         return -1;
     bool only_real = real->count && !t->cli.operand_count && !gr_has_layers(&t->io.input);
-    t->hand.real_alone = only_real && (t->training.ranks || !gr_stdin_brings_samples(&t->cli));
-    if (t->hand.real_alone)
-        return 0;
-    data->data = gr_trainer_input(t, err);
-    if (!data->data && only_real)
-        gr_error_set(err, "%s (to train on --real alone, add </dev/null)", err->message);
-    return data->data ? 0 : -1;
+    int has_input = !only_real ? 1 : t->training.ranks ? 0 : gr_await_stdin(&t->cli, err);
+    t->hand.real_alone = !has_input;
+    if (has_input <= 0)
+        return has_input;
+    return (data->data = gr_trainer_input(t, err)) ? 0 : -1;
 }
 
 int gr_train_hand_task(gr_trainer *t, gr_error *err)
@@ -76,8 +74,8 @@ int gr_train_hand_task(gr_trainer *t, gr_error *err)
                                  t->training, err) == 0;
     if (gr_samples_came_late(t)) {
         trained = false;
-        gr_error_set(err, "samples came on standard input after training began on --real alone; "
-                          "name - as the input to wait for them, and add --force");
+        gr_error_set(err, "samples came on standard input, which several ranks cannot share; "
+                          "write them to a file, name it, and add --force");
     }
     if (trained && gr_ranks_lead(t->training.ranks))
         trained = gr_hand_model_save(model, t->output, t->half, err) == 0;

@@ -5,6 +5,7 @@
 #include <grabar/file.h>
 
 #include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,23 +13,26 @@
 int gr_log_write(const gr_train_state *run, const cJSON *line, gr_error *err)
 {
     char *text = cJSON_PrintUnformatted(line);
-    bool written = text && fprintf(run->log, "%s\n", text) > 0 && fflush(run->log) == 0;
+    bool written = text && fprintf(run->log, "%s\n", text) > 0 && gr_stream_check(run->log) == 0;
     free(text);
     return written ? 0 : gr_fail(err, "cannot write '%s': %s", run->training->log, strerror(errno));
 }
 
+/* The lines so far replace the file whole; later ones are added to it as they come. */
 int gr_log_open(gr_train_state *run, gr_error *err)
 {
-    run->log = fopen(run->training->log, "we");
-    if (!run->log)
-        return gr_fail(err, "cannot write '%s': %s", run->training->log, strerror(errno));
-    const cJSON *line;
-    cJSON_ArrayForEach(line, run->history)
-    {
-        if (gr_log_write(run, line, err) < 0)
-            return -1;
-    }
-    return 0;
+    gr_atomic file;
+    if (gr_atomic_open(&file, run->training->log, err) < 0)
+        return -1;
+    run->log = fdopen(fcntl(fileno(file.stream), F_DUPFD_CLOEXEC, 0), "w");
+    int rc =
+        run->log ? 0 : gr_fail(err, "cannot write '%s': %s", run->training->log, strerror(errno));
+    for (const cJSON *line = run->history->child; rc == 0 && line; line = line->next)
+        rc = gr_log_write(run, line, err);
+    if (rc == 0)
+        rc = gr_atomic_commit(&file, GR_NO_SYNC, err);
+    gr_atomic_discard(&file);
+    return rc;
 }
 
 typedef struct {

@@ -333,3 +333,62 @@ END
     done
     [ "$(grabar-data ls row set | wc -l)" -eq 5 ]
 }
+
+@test "training that is stopped anywhere resumes to the same model" {
+    train=(grabar-train set --size 32 --batch 1 --steps 2 -j1 -q)
+    "${train[@]}" -o want
+    prepare() { echo old >out/m; }
+    check() {
+        [ "$(head -c 4 out/m)" = old ] || cmp want out/m
+        ((code == 0)) || "${train[@]}" --resume -o out/m
+        cmp want out/m
+        jq -se 'map(.step) == [1, 2]' out/m.log.jsonl
+        [ "$(ls -A out)" = $'m\nm.curves.png\nm.log.jsonl' ]
+    }
+    sweep 4 prepare check "${train[@]}" --force -o out/m
+}
+
+@test "a second training run on one model is refused, and the first's log is spared" {
+    mkfifo feed
+    grabar-train feed --size 32 --batch 1 --steps 1 -j1 -q --log /dev/stdout -o m >>boxes.jsonl 3>&- &
+    exec 7>feed # returns once the run has claimed its files
+    refuses "another command is writing 'm'" grabar-train set --force -o m
+    refuses "another command is writing 'm.checkpoint'" grabar-train set --resume -o m.safetensors
+    grabar-data cat set >&7
+    exec 7>&-
+    wait $!
+    jq -se 'map(.label // .step) == ["cup", 1]' boxes.jsonl
+}
+
+# start_editor NAME [WRAPPER...]: leaves the address of its first sample in the file NAME.
+start_editor() {
+    local name=$1 address
+    shift
+    mkfifo "$name.address"
+    "$@" grabar-label --edit set --force --order name -j1 -q >"$name.address" 3>&- &
+    read -r address <"$name.address"
+    echo "${address}samples/0" >"$name"
+}
+
+# save EDITOR REVISION MARK: paints the whole sample, and prints the status.
+save() {
+    head -c $((32 * 32)) /dev/zero | tr '\0' "\\$3" |
+        curl -s --noproxy '*' -X PUT --data-binary @- -o /dev/null -w '%{http_code}\n' "$(<"$1")/$2"
+}
+
+@test "of two editors that save one sample, one is told; a full disk changes no label" {
+    start_editor full bash -c 'trap "" XFSZ && exec prlimit --fsize=200 "$@"' -
+    start_editor a
+    start_editor b
+    curl -s --noproxy '*' -o sample "$(<a)"
+    revision=$(head -1 sample | jq -r .revision)
+    [ "$(save full "$revision" 3)" = 500 ]
+    diff -r "$BATS_FILE_TMPDIR/set" set
+    save a "$revision" 3 >a.status &
+    save b "$revision" 0 >b.status
+    wait $!
+    [ "$(sort ./?.status | xargs)" = "200 409" ]
+    grabar-data check set
+    hand=$(convert set/*0.hand.png -format '%[fx:mean]' info:)
+    [[ $(<a.status)$hand == 2001 || $(<b.status)$hand == 2000 ]]
+}
