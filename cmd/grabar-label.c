@@ -31,6 +31,7 @@ typedef struct {
     gr_joint_labeller *labeller;
     gr_annotations *annotations;
     int64_t counts[OUTCOMES], tuples;
+    bool partial; /* it has seen only some of the samples */
 } labelling;
 
 static int conclude(const gr_item *item, int outcome)
@@ -124,12 +125,14 @@ static int count(const gr_item *item, gr_error *err)
     return 0;
 }
 
-/* A run that could label nothing does not finish its output, so --force removes nothing. */
+/* A run that could label nothing does not finish its output, so --force removes nothing. A shard
+ * cannot tell: the others may have what there is to label. */
 static int check_counts(gr_job *job, gr_error *err)
 {
-    const labelling *run = job->context;
+    labelling *run = job->context;
     const int64_t *counts = run->counts;
-    if (counts[LABELLED] || run->io.output.resume)
+    run->partial = run->io.output.resume || gr_is_shard(job->shard);
+    if (counts[LABELLED] || run->partial)
         return 0;
     if (counts[KEPT])
         return gr_fail(err,
@@ -169,7 +172,7 @@ static void report(const gr_cli *cli, const labelling *run)
     if (*left_out)
         gr_note(cli, "left out the shapes labelled %s", left_out);
     size_t unused = gr_annotations_unused(run->annotations);
-    if (unused && !run->io.output.resume)
+    if (unused && !run->partial)
         gr_note(cli, "%zu of the %zu annotated pictures were not in the input", unused,
                 gr_annotations_count(run->annotations));
 }

@@ -90,7 +90,8 @@ static int synthesise(gr_cli *cli, const gr_io *io, synth_run *run, int count, g
                   .apply = make_sample,
                   .picture = "image",
                   .count = count,
-                  .key = make_key};
+                  .key = make_key,
+                  .is_clip = run->scene_name};
     int status = prepare(run, count, err) < 0 ? -1 : gr_run_source(cli, io, &job, err);
     for (int i = 0; i < run->worker_count; i++)
         gr_synth_worker_free(run->workers[i]);
@@ -120,8 +121,12 @@ static int drive(gr_cli *cli, const gr_io *io, synth_run *run, gr_camera_options
     if (gr_choose_camera(&camera, lens, NULL, run->options.width, run->options.height, &err) < 0)
         return gr_misuse(cli, "%s", err.message);
     snprintf(run->clip, sizeof run->clip, "street-%" PRIu64, run->options.seed);
-    gr_job job = {run, .apply = make_street_frame, .picture = "image", .count = count,
-                  .key = make_key};
+    gr_job job = {run,
+                  .apply = make_street_frame,
+                  .picture = "image",
+                  .count = count,
+                  .key = make_key,
+                  .is_clip = true};
     run->street = gr_street_new(&camera, run->options.seed, &err);
     int status = run->street ? gr_run_source(cli, io, &job, &err) : -1;
     gr_street_free(run->street);

@@ -20,7 +20,7 @@ hand landmarks, a depth sensor, annotation files, or an editor in the browser.
 A label is never replaced without *--force*, though the editor may go on with its own.
 A sample that has the layer to be made is passed on as it is. One that the source has
 nothing for is skipped. Both are counted on standard error, and a run that labels
-nothing fails.
+nothing fails, unless it is a shard.
 
 Each label is recorded in the sample's JSON, under *label*:
 

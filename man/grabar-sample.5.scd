@@ -130,7 +130,8 @@ sets a field; the other fields then keep their values.
 A key is any text. A slash in it is a subfolder, as in a clip's _NAME_/000123.
 WebDataset cuts a name at its first dot, so a key's dots are written as *%2E*, and
 a *%* that would be mistaken for such an escape as *%25*. Names with plain dots, such
-as _take.2.image.png_, are read too.
+as _take.2.image.png_, are read too. In Python, the key is
+*name.replace("%2E", ".").replace("%25", "%")*.
 
 # FOLDERS
 
@@ -149,11 +150,21 @@ are read whole. In a pipe the files of a sample must be together, as
 it is read in its own order if each sample's files are together, and else in natural
 order. Links, and members that point outside the archive, are refused.
 
+WebDataset's usual fields, such as _KEY_.cls, _KEY_.txt and _KEY_.npy, are layers that pass
+through. _KEY_.jpg or _KEY_.png is the *image*, and a sample may have only one of the two.
+Beside other fields it keeps its name in a tar, while a folder gets _KEY_.image.jpg. A
+sample needs a picture, or else two fields of which one is a class or an array, so a
+_README.txt_ is left out. Pictures such as _take.1.png_ and _take.2.png_, with digits or
+capitals after the first dot, are separate frames in an archive that is named as an input.
+
 grabar's own tars have these properties:
 
 - They start with a pax global header, which other tools skip, with the comment
   *grabar samples:* _N_. _N_ is how many samples to expect, -1 if that is unknown, or
   -2 for a live stream, of which each command then holds one sample at a time.
+- A shard's comment goes on with *, shard* _I_/_N_. If other streams turn out to be joined
+  to its input, a later comment *grabar shard:* _I_/_N_ corrects that. An empty shard has
+  one empty member, _\_\_empty\_\__, which WebDataset skips.
 - Each sample ends with its JSON and is written at once, so the next command need
   not wait for the one after it.
 - Tar's closing blocks of zeros are written only on success. A stream without them

@@ -162,7 +162,7 @@ error, and so are two samples with one key.
 
 *--shard* _I_/_N_
 	Of those, take every _N_th, starting at number _I_, from 0. A clip counts as
-	one.
+	one. The commands after it in a pipe are that shard too. See *grabar-cluster*(7).
 
 *--keep-going*
 	Name each bad sample and go on; the exit status is still 1. A damaged video

@@ -18,7 +18,7 @@
 #ifndef GRABAR_CLI_H
 #define GRABAR_CLI_H
 
-#include <grabar/sample.h>
+#include <grabar/shard.h>
 
 enum { GR_EXIT_FAILURE = 1, GR_EXIT_MISUSE = 2 };
 
@@ -247,6 +247,7 @@ struct gr_job {
     void (*release)(void *result);
     size_t result_size;
     int threads;
+    gr_shard shard; /* which part this run is; set for `begin`, and final for `end` */
     bool remembers; /* a sample depends on those before it, so --resume must work on them all */
     bool remembers_clips; /* the same, for the samples that are in a clip */
     bool yields;          /* it may write more or fewer samples than it reads */
@@ -257,6 +258,7 @@ struct gr_job {
     /* For gr_run_source: how many samples there are before --frames and --shard, and their keys. */
     int64_t count;
     void (*key)(void *context, int64_t index, char key[GR_MAX_KEY]);
+    bool is_clip; /* they are one clip, which goes whole to the first shard */
 };
 
 /* The operands and `io` name the input. An input with no samples is an error. Misuse and skipped

@@ -108,6 +108,13 @@ static int run_belt(gr_drive *drive, gr_conveyor *belt, const gr_output *output,
     return job->begin && job->begin(job, belt->count, err) < 0 ? -1 : drive(belt, err);
 }
 
+static int64_t count_keys(gr_selection *selection, const gr_job *job)
+{
+    if (job->is_clip)
+        selection->shards = 1;
+    return job->is_clip && selection->shard ? 0 : gr_selection_count(selection, job->count);
+}
+
 static int run(gr_drive *drive, gr_cli *cli, const gr_io *io, gr_job *job, bool reads, bool writes,
                gr_error *err)
 {
@@ -127,9 +134,12 @@ static int run(gr_drive *drive, gr_cli *cli, const gr_io *io, gr_job *job, bool 
     }
     if (reads && !(belt.reader = gr_reader_open(&input, err)))
         return -1;
-    belt.count =
-        reads ? gr_reader_count(belt.reader) : gr_selection_count(&belt.selection, job->count);
+    job->shard = reads ? gr_reader_shard(belt.reader)
+                       : (gr_shard){belt.selection.shard, belt.selection.shards};
+    belt.count = reads ? gr_reader_count(belt.reader) : count_keys(&belt.selection, job);
     int rc = run_belt(drive, &belt, writes ? &output : NULL, job, err);
+    if (reads)
+        job->shard = gr_reader_shard(belt.reader);
     if (rc == 0 && job->end)
         rc = job->end(job, err);
     if (rc == 0 && writes)

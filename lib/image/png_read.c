@@ -328,6 +328,7 @@ bool gr_png_is_stored(const void *data, size_t size)
         return false;
     pass passes[7] = {0};
     list_passes(passes, &png);
-    /* The first block's type follows the chunk's and zlib's headers. */
-    return big32(png.data) > 2 && !(png.data[8 + 2] & 6) && size > filtered_size(passes);
+    /* zlib's header says how hard the writer tried, and the first block's type follows it. */
+    const uint8_t *zlib = png.data + 8;
+    return big32(png.data) > 2 && !(zlib[1] >> 6) && !(zlib[2] & 6) && size > filtered_size(passes);
 }

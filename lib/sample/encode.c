@@ -83,7 +83,7 @@ int gr_layer_encode(gr_sample *sample, gr_layer *layer, gr_png_mode mode, gr_err
     if (gr_layer_load(layer, err) < 0 || normalise(sample, layer, mode, err) < 0)
         return -1;
     if (mode == GR_PNG_STORED || layer->compressed || layer->extent.where == GR_IN_FILE ||
-        !gr_png_is_stored(layer->bytes.data, layer->bytes.size))
+        !strchr(layer->suffix, '.') || !gr_png_is_stored(layer->bytes.data, layer->bytes.size))
         return 0;
     return compress(layer, err);
 }

@@ -48,8 +48,10 @@ bool gr_index_has_layers(const gr_index *index)
 
 /* What the names of all the files say about each one. Keys are still escaped here. */
 typedef struct {
-    gr_keyset keys;     /* of the samples */
-    gr_keyset has_json; /* keys with a KEY.json */
+    gr_keyset keys;      /* of the samples */
+    gr_keyset has_json;  /* keys with a KEY.json */
+    gr_keyset has_image; /* keys with a KEY.image.EXTENSION */
+    gr_keyset grouped;   /* an archive's keys by WebDataset's rule, the first dot */
     bool named_layers, named_images;
 } survey;
 
@@ -75,6 +77,34 @@ void gr_index_drop_unfinished(gr_index *index)
     index->count = kept;
 }
 
+static bool is_archive(const gr_index *index)
+{
+    return index->kind == GR_TAR || index->kind == GR_UNPACKED;
+}
+
+/* KEY.jpg and KEY.seg.png are fields of a sample, but take.2.png and St.Paul.jpg are frames. */
+static bool is_field(const char *name)
+{
+    size_t key = gr_first_dot_length(name);
+    return name[key] &&
+           key + strspn(name + key, "abcdefghijklmnopqrstuvwxyz-_.") >= gr_stem_length(name);
+}
+
+/* Two fields that lie together make a sample, unless neither is a picture or data. */
+static int survey_fields(survey *s, const gr_index *index, gr_error *err)
+{
+    char key[GR_MAX_NAME];
+    for (size_t i = 1; is_archive(index) && i < index->count; i++) {
+        const char *a = index->members[i - 1].name, *b = index->members[i].name;
+        size_t length = gr_first_dot_length(a);
+        if (!strncmp(a, b, length + 1) && is_field(a) && is_field(b) &&
+            (gr_makes_sample(a) || gr_makes_sample(b)) &&
+            gr_keyset_add(&s->grouped, prefix(key, a, length), err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
 static int survey_named_layers(survey *s, const gr_index *index, gr_error *err)
 {
     char key[GR_MAX_NAME];
@@ -84,7 +114,10 @@ static int survey_named_layers(survey *s, const gr_index *index, gr_error *err)
         if (length && gr_keyset_add(&s->keys, prefix(key, name, length), err) < 0)
             return -1;
         s->named_layers |= length > 0;
-        s->named_images |= length && !strncmp(name + length, ".image.", strlen(".image."));
+        bool is_image = length && !strncmp(name + length, ".image.", strlen(".image."));
+        s->named_images |= is_image;
+        if (is_image && is_archive(index) && gr_keyset_add(&s->has_image, key, err) < 0)
+            return -1;
         if (gr_has_extension(name, "json") &&
             gr_keyset_add(&s->has_json, prefix(key, name, gr_stem_length(name)), err) < 0)
             return -1;
@@ -112,7 +145,9 @@ static size_t owner_length(const survey *s, const char *name)
         if (lengths[i] && name[lengths[i]] &&
             gr_keyset_has(&s->keys, prefix(key, name, lengths[i])))
             return lengths[i];
-    return 0;
+    bool grouped = gr_keyset_has(&s->grouped, prefix(key, name, lengths[2]));
+    return grouped && name[lengths[2]] && (is_field(name) || !gr_is_picture_name(name)) ? lengths[2]
+                                                                                        : 0;
 }
 
 /* Pictures of no sample so far are plain frames, keyed by their whole stem. */
@@ -156,6 +191,8 @@ static int name_members(gr_index *index, bool frames, gr_error *err)
 {
     survey s = {0};
     int rc = survey_named_layers(&s, index, err);
+    if (rc == 0)
+        rc = survey_fields(&s, index, err);
     if (rc == 0 && frames && !s.named_images)
         rc = survey_frames(&s, index, err);
     for (size_t i = 0; rc == 0 && i < index->count; i++) {
@@ -164,8 +201,11 @@ static int name_members(gr_index *index, bool frames, gr_error *err)
         size_t length = owner_length(&s, name);
         bool bare = length == gr_stem_length(name) && !gr_has_extension(name, "json");
         /* Beside plain frames lie raw files and the like, which are not layers. */
+        char key[GR_MAX_NAME];
+        member->is_short = bare && is_archive(index) && gr_is_picture_name(name) &&
+                           !gr_keyset_has(&s.has_image, prefix(key, name, length));
         bool stray = gr_is_picture_name(name)
-                         ? !frames || s.named_images
+                         ? !frames || (s.named_images && !member->is_short)
                          : !frames || (index->kind == GR_FOLDER && !s.named_layers);
         if (index->kind == GR_LIST)
             rc = name_listed(member, err);
@@ -174,6 +214,8 @@ static int name_members(gr_index *index, bool frames, gr_error *err)
     }
     gr_keyset_free(&s.keys);
     gr_keyset_free(&s.has_json);
+    gr_keyset_free(&s.has_image);
+    gr_keyset_free(&s.grouped);
     return rc;
 }
 

@@ -14,7 +14,8 @@ typedef struct {
     char *name; /* within the folder or archive; in a list, the path */
     char *key, *suffix;
     int64_t offset, size;
-    size_t order; /* as it was added */
+    size_t order;  /* as it was added */
+    bool is_short; /* an archive's image, named KEY.EXTENSION */
 } gr_member;
 
 typedef struct {
@@ -33,6 +34,7 @@ typedef struct gr_index {
     size_t sample_count;
     bool keep_order;      /* an archive whose samples lie one after another */
     bool ours;            /* a tar that grabar wrote */
+    gr_shard shard;       /* which such a tar says it is */
     gr_keyset unfinished; /* the escaped keys of a folder's samples that are half written */
     bool half_replaced;   /* it holds old samples beside new ones */
 } gr_index;

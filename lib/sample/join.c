@@ -211,7 +211,7 @@ gr_source *gr_source_keys(const gr_join *join, gr_error *err)
     for (int id = 0; rc == 0 && id < GR_LAYER_COUNT && !s->count; id++)
         rc = add_keys(s, &seen, &join->parts[id].index, err);
     gr_keyset_free(&seen);
-    s->base = (gr_source){next, destroy, (int64_t)s->count};
+    s->base = (gr_source){next, destroy, .count = (int64_t)s->count};
     if (rc < 0) {
         destroy(&s->base);
         return NULL;

@@ -2,7 +2,7 @@
 #ifndef GRABAR_SAMPLE_LAYER_H
 #define GRABAR_SAMPLE_LAYER_H
 
-#include <grabar/sample.h>
+#include <grabar/shard.h>
 
 /* The ways to decode a picture, one for each accessor. */
 typedef enum {
@@ -37,7 +37,7 @@ typedef struct {
 
 typedef struct {
     char *name;   /* "image" */
-    char *suffix; /* "image.png" */
+    char *suffix; /* "image.png", or WebDataset's "png" */
     char *origin; /* "'photos/a.png'", for messages */
     gr_extent extent;
     gr_bytes bytes; /* the encoded layer, once loaded or encoded */
@@ -63,6 +63,7 @@ struct gr_sample {
     /* The clip's name for loose frames among several inputs, the full path of a video that its
      * JSON cannot give, or NULL. */
     char *input_name;
+    gr_shard shard; /* its reader's, as far as that knew by then; {0} if it had no reader */
 };
 
 /* GR_AS_BYTES for a layer that grabar does not decode. */
@@ -85,6 +86,9 @@ int gr_layer_check_size(const gr_sample *sample, gr_layer *layer, int width, int
 /* Adds an empty layer for the file KEY.SUFFIX; "json" is the sample's JSON. Takes `origin`, which
  * is NULL if making it failed. */
 gr_layer *gr_sample_add(gr_sample *sample, const char *suffix, char *origin, gr_error *err);
+/* For an image that was KEY.jpg in an archive. If the sample has other files it keeps that name, by
+ * which its loaders know it; else it is a plain frame. */
+void gr_sample_keep_short_name(gr_sample *sample);
 
 int gr_extent_read(gr_bytes *out, const gr_extent *extent, const char *origin, gr_error *err);
 /* Fills layer->bytes from its extent, unless that is done. */

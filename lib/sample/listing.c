@@ -131,6 +131,7 @@ int gr_list_tar(gr_index *index, const char *path, gr_error *err)
         if ((rc = gr_index_add(index, tar.name, tar.offset, tar.size, err)) < 0)
             break;
     }
+    index->shard = tar.shard;
     close(tar.fd);
     return rc;
 }

@@ -116,6 +116,13 @@ bool gr_is_picture_name(const char *name)
     return has_any(name, extensions, GR_COUNT(extensions));
 }
 
+bool gr_makes_sample(const char *name)
+{
+    static const char *const extensions[] = {"cls", "cls2", "npy", "npz", "pth",
+                                             "pyd", "ten",  "mp",  "cbor"};
+    return gr_is_picture_name(name) || has_any(name, extensions, GR_COUNT(extensions));
+}
+
 bool gr_is_video_name(const char *name)
 {
     static const char *const extensions[] = {"mp4", "mov",  "m4v", "mkv", "webm", "avi",
@@ -189,7 +196,7 @@ int64_t gr_last_number(const char *key)
 }
 
 /* FNV-1a; never 0, which marks a free slot. */
-static uint64_t hash(const char *key)
+uint64_t gr_key_hash(const char *key)
 {
     uint64_t value = 0xcbf29ce484222325;
     for (; *key; key++)
@@ -207,7 +214,7 @@ static uint64_t *slot_for(const gr_keyset *set, uint64_t value)
 
 bool gr_keyset_has(const gr_keyset *set, const char *key)
 {
-    return set->count && *slot_for(set, hash(key));
+    return set->count && *slot_for(set, gr_key_hash(key));
 }
 
 int gr_keyset_add(gr_keyset *set, const char *key, gr_error *err)
@@ -221,7 +228,7 @@ int gr_keyset_add(gr_keyset *set, const char *key, gr_error *err)
         free(set->slots);
         *set = grown;
     }
-    uint64_t value = hash(key), *slot = slot_for(set, value);
+    uint64_t value = gr_key_hash(key), *slot = slot_for(set, value);
     set->count += !*slot;
     *slot = value;
     return 0;

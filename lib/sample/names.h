@@ -2,7 +2,7 @@
 #ifndef GRABAR_SAMPLE_NAMES_H
 #define GRABAR_SAMPLE_NAMES_H
 
-#include <grabar/sample.h>
+#include <grabar/shard.h>
 
 enum { GR_MAX_NAME = 4096 };
 
@@ -25,6 +25,8 @@ void gr_normal_suffix(char out[GR_MAX_NAME], const char *suffix);
 
 bool gr_is_picture_name(const char *name);
 bool gr_is_video_name(const char *name);
+/* A picture, or one of WebDataset's labels and arrays; not README.txt and the like. */
+bool gr_makes_sample(const char *name);
 /* Hidden files, and the metadata of macOS and WebDataset. */
 bool gr_is_ignored_name(const char *name);
 

@@ -14,6 +14,7 @@
 
 /* Later keys are checked against these, but not remembered, so that memory stays bounded. */
 enum { REMEMBERED_KEYS = 1 << 20 };
+enum { MAX_SHARDS = 1 << 30 }; /* of a shard's shards */
 
 typedef struct {
     const char *path; /* NULL for standard input */
@@ -126,6 +127,12 @@ static const char *stdin_as_file(void)
     return whole_file && access("/dev/stdin", R_OK) == 0 ? "/dev/stdin" : NULL;
 }
 
+/* A video goes to a shard by its name, unless --frames needs to count its frames. */
+static bool deals_unopened(const gr_reader *r, const part *p)
+{
+    return p->kind == GR_PATH_VIDEO && r->selection.shards > 1 && !r->input.frames;
+}
+
 /* Returns how many names it took. */
 static int add_part(gr_reader *r, const char *const *names, int count, gr_error *err)
 {
@@ -141,7 +148,8 @@ static int add_part(gr_reader *r, const char *const *names, int count, gr_error 
     if (p->kind == GR_PATH_PICTURE)
         return p->path == *names ? open_list(r, p, names, count, err)
                                  : open_list(r, p, &p->path, 1, err);
-    bool now = p == r->parts || p->kind == GR_PATH_FOLDER || p->kind == GR_PATH_TAR;
+    bool now = (p == r->parts && !deals_unopened(r, p)) || p->kind == GR_PATH_FOLDER ||
+               p->kind == GR_PATH_TAR;
     return now && open_part(r, p, err) < 0 ? -1 : 1;
 }
 
@@ -222,6 +230,16 @@ int64_t gr_reader_count(const gr_reader *reader)
     return gr_selection_count(&reader->selection, total);
 }
 
+gr_shard gr_reader_shard(const gr_reader *reader)
+{
+    const gr_source *source = reader->part_count == 1 ? reader->parts->source : NULL;
+    gr_shard own = {reader->selection.shard, reader->selection.shards};
+    if (!source || !gr_is_shard(source->shard) || source->shard.count > MAX_SHARDS / own.count)
+        return own;
+    return (gr_shard){source->shard.index + source->shard.count * own.index,
+                      source->shard.count * own.count};
+}
+
 int64_t gr_reader_place(const gr_reader *reader)
 {
     return reader->place - 1;
@@ -239,12 +257,8 @@ void gr_reader_interrupt(gr_reader *reader)
 }
 
 /* Deals clips and single samples to the shards in turn: 1 if this one is ours, 0 or -1. */
-static int in_shard(gr_reader *r, gr_sample *sample, gr_error *err)
+static int deal(gr_reader *r, const char *clip, gr_error *err)
 {
-    if (r->selection.shards == 1)
-        return 1;
-    const char *clip = gr_sample_text(sample, "clip");
-    clip = !clip && r->input.clip ? r->clip : clip;
     if (clip && gr_keyset_has(&r->clips, clip))
         return gr_keyset_has(&r->own_clips, clip);
     bool ours = r->units++ % r->selection.shards == r->selection.shard;
@@ -252,6 +266,23 @@ static int in_shard(gr_reader *r, gr_sample *sample, gr_error *err)
                  (ours && gr_keyset_add(&r->own_clips, clip, err) < 0)))
         return -1;
     return ours;
+}
+
+static int remember_key(gr_reader *r, const char *key, gr_error *err)
+{
+    return r->keys.count < REMEMBERED_KEYS ? gr_keyset_add(&r->keys, key, err) : 0;
+}
+
+/* Others' keys are remembered too, so that some shard finds a key that is repeated. */
+static int in_shard(gr_reader *r, gr_sample *sample, gr_error *err)
+{
+    if (r->selection.shards == 1)
+        return 1;
+    char name[GR_MAX_KEY];
+    const char *clip = gr_sample_clip(name, sample);
+    bool renamed = !clip && r->input.clip;
+    int ours = deal(r, renamed ? r->clip : clip, err);
+    return ours || renamed ? ours : remember_key(r, sample->key, err);
 }
 
 static void apply_options(const gr_reader *r, const gr_sample *sample)
@@ -289,7 +320,8 @@ static int complete(gr_reader *r, const part *p, gr_sample *sample, gr_error *er
         return GR_BAD_SAMPLE;
     }
     apply_options(r, sample);
-    return r->keys.count < REMEMBERED_KEYS && gr_keyset_add(&r->keys, sample->key, err) ? -1 : 1;
+    sample->shard = gr_reader_shard(r);
+    return remember_key(r, sample->key, err) < 0 ? -1 : 1;
 }
 
 /* Loose frames of two inputs are never one clip, even when they come down one pipe. */
@@ -306,15 +338,33 @@ static void enter_input(gr_reader *r, const part *p, const gr_sample *first)
         gr_clip_name(r->clip, p->path);
 }
 
+/* Gives 1 with the part open, 0 past another shard's video, or -1. */
+static int reach_part(gr_reader *r, part *p, gr_error *err)
+{
+    int ours = 1;
+    if (deals_unopened(r, p)) {
+        char clip[GR_MAX_KEY];
+        gr_video_clip(clip, p->path);
+        ours = deal(r, clip, err);
+    }
+    if (ours)
+        return ours < 0 || open_part(r, p, err) < 0 ? -1 : 1;
+    r->current++;
+    r->inputs++;
+    r->place++;
+    return 0;
+}
+
 /* As gr_reader_next, but 0 is also a sample that is not selected, or the end of a part. */
 static int take(gr_reader *r, gr_sample **out, gr_error *err)
 {
     part *p = &r->parts[r->current];
     if (r->interrupted)
         return gr_fail(err, "reading was interrupted");
-    if (!p->source && open_part(r, p, err) < 0)
-        return -1;
-    int rc = p->source->next(p->source, out, err);
+    int rc = p->source ? 1 : reach_part(r, p, err);
+    if (rc <= 0)
+        return rc;
+    rc = p->source->next(p->source, out, err);
     if (rc == 0) {
         r->current++;
         r->order = 0;
@@ -345,6 +395,9 @@ int gr_reader_next(gr_reader *reader, gr_sample **out, gr_error *err)
             return rc;
     }
     const char *path = reader->parts->path;
+    const gr_source *first = reader->parts->source;
+    if (reader->part_count == 1 && first && gr_is_shard(first->shard))
+        return 0; /* the other shards may have the samples */
     if (!reader->place)
         return path ? gr_fail(err, "'%s' holds no samples", path)
                     : gr_fail(err, "standard input holds no samples");

@@ -155,12 +155,23 @@ gr_layer *gr_sample_add(gr_sample *sample, const char *suffix, char *origin, gr_
         return NULL;
     }
     layer->origin = origin;
+    char normal[GR_MAX_NAME];
+    gr_normal_suffix(normal, suffix);
     if ((layer->suffix = gr_format(err, "%s", suffix)) &&
-        (layer->name = gr_format(err, "%.*s", (int)gr_layer_name_length(suffix), suffix)) &&
+        (layer->name = gr_format(err, "%.*s", (int)gr_layer_name_length(normal), normal)) &&
         attach(sample, layer, err) == 0)
         return layer;
     free_layer(layer);
     return NULL;
+}
+
+void gr_sample_keep_short_name(gr_sample *sample)
+{
+    gr_layer *image = gr_sample_find(sample, "image");
+    const char *dot = image ? strchr(image->suffix, '.') : NULL;
+    if (!dot || (sample->count == 1 && !sample->json_file))
+        return;
+    memmove(image->suffix, dot + 1, strlen(dot));
 }
 
 int gr_extent_read(gr_bytes *out, const gr_extent *extent, const char *origin, gr_error *err)

@@ -1,6 +1,9 @@
 /* --frames, --shard, and the checks of gr_input that touch no file. */
 #include "labels.h"
 
+#include <grabar/shard.h>
+
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,23 +34,31 @@ static int parse_frames(gr_selection *out, const char *text, gr_error *err)
     return 0;
 }
 
-static int parse_shard(gr_selection *out, const char *text, gr_error *err)
+int gr_shard_parse(gr_shard *out, const char *text, gr_error *err)
 {
-    out->shard = out->shards = -1;
-    const char *at = take_number(text, &out->shard);
+    *out = (gr_shard){-1, -1};
+    const char *at = take_number(text ? text : "0/1", &out->index);
     if (*at == '/')
-        at = take_number(at + 1, &out->shards);
-    if (*at || out->shard < 0 || out->shard >= out->shards)
-        return gr_fail(err, "--shard takes I/N with I from 0 to N-1, not '%s'", text);
+        at = take_number(at + 1, &out->count);
+    if (*at || out->index < 0 || out->index >= out->count)
+        return gr_fail(err, "--shard takes I/N with I from 0 to N-1, not '%s'", text ? text : "");
     return 0;
+}
+
+const char *gr_shard_text(char out[GR_SHARD_TEXT], gr_shard shard)
+{
+    snprintf(out, GR_SHARD_TEXT, "%" PRId64 "/%" PRId64, shard.index, shard.count);
+    return gr_is_shard(shard) ? out : NULL;
 }
 
 int gr_selection_parse(gr_selection *out, const gr_input *input, gr_error *err)
 {
-    *out = (gr_selection){.last = INT64_MAX, .step = 1, .shards = 1};
-    if (input->frames && parse_frames(out, input->frames, err) < 0)
+    gr_shard shard;
+    if (gr_shard_parse(&shard, input->shard, err) < 0)
         return -1;
-    return input->shard ? parse_shard(out, input->shard, err) : 0;
+    *out =
+        (gr_selection){.last = INT64_MAX, .step = 1, .shard = shard.index, .shards = shard.count};
+    return input->frames ? parse_frames(out, input->frames, err) : 0;
 }
 
 int64_t gr_selection_count(const gr_selection *selection, int64_t total)

@@ -63,8 +63,9 @@ static int write_files(const folder_sink *s, const char *key, const gr_pending *
         write_hidden(pending->hidden_json, pending->json, &files->items[count]->bytes, err))
         return -1;
     for (int i = 0; i < count; i++) {
-        char name[GR_MAX_NAME], path[GR_MAX_PATH];
-        if (gr_member_name(name, key, files->items[i]->suffix, err) < 0 ||
+        char suffix[GR_MAX_NAME], name[GR_MAX_NAME], path[GR_MAX_PATH];
+        gr_normal_suffix(suffix, files->items[i]->suffix);
+        if (gr_member_name(name, key, suffix, err) < 0 ||
             write_hidden(pending->hidden_layer, gr_within(path, s->target, name),
                          &files->items[i]->bytes, err) < 0 ||
             reveal(pending->hidden_layer, path, err) < 0)

@@ -14,7 +14,9 @@ typedef struct {
     const char *path;
     int fd;
     int64_t count;
+    gr_shard shard; /* as announced */
     bool started;
+    bool mixed; /* it was resumed by another shard than began it */
     gr_bytes headers;
     gr_keyset held;
 } tar_sink;
@@ -27,13 +29,27 @@ static int emit(const tar_sink *s, struct iovec *parts, int count, gr_error *err
                    : gr_wrap(err, "cannot write to standard output");
 }
 
+static bool is_same(gr_shard a, gr_shard b)
+{
+    return a.index == b.index && a.count == b.count;
+}
+
+/* The start comes with the first member, since Python's tarfile rejects it with nothing after. */
+static int put_marks(tar_sink *s, gr_shard shard, gr_error *err)
+{
+    bool changed = shard.count && !s->mixed && !is_same(shard, s->shard);
+    s->shard = changed ? shard : s->shard;
+    s->headers.size = 0;
+    if (!s->started)
+        return gr_tar_put_start(&s->headers, s->count, s->shard, err);
+    return changed ? gr_tar_put_shard(&s->headers, shard, err) : 0;
+}
+
 /* One system call a sample, straight from the layers' own bytes. */
 static int put(gr_sink *sink, gr_sample *sample, const gr_files *files, gr_error *err)
 {
     tar_sink *s = (tar_sink *)sink;
-    s->headers.size = 0;
-    /* Written with the first sample, since Python's tarfile rejects it with nothing after it. */
-    if (!s->started && gr_tar_put_start(&s->headers, s->count, err) < 0)
+    if (put_marks(s, sample->shard, err) < 0)
         return -1;
     size_t bounds[GR_MAX_FILES + 1] = {0};
     for (int i = 0; i < files->count; i++) {
@@ -54,9 +70,17 @@ static int put(gr_sink *sink, gr_sample *sample, const gr_files *files, gr_error
     return emit(s, parts, (int)(part - parts), err);
 }
 
+/* An empty shard says that it is one, before a member that every WebDataset reader skips. */
 static int finish(gr_sink *sink, gr_error *err)
 {
-    return emit((tar_sink *)sink, &(struct iovec){(void *)ZEROS, sizeof ZEROS}, 1, err);
+    tar_sink *s = (tar_sink *)sink;
+    s->headers.size = 0;
+    if (!s->started && gr_is_shard(s->shard) &&
+        (put_marks(s, s->shard, err) < 0 || gr_tar_put_header(&s->headers, "__empty__", 0, err)))
+        return -1;
+    if (gr_bytes_append(&s->headers, ZEROS, sizeof ZEROS, err) < 0)
+        return -1;
+    return emit(s, &(struct iovec){s->headers.data, s->headers.size}, 1, err);
 }
 
 static void destroy(gr_sink *sink)
@@ -91,6 +115,8 @@ static int copy_held(tar_sink *s, gr_error *err)
 {
     gr_reader *old = gr_reader_open(&(gr_input){.names = &s->path, .name_count = 1}, err);
     int rc = old ? 1 : -1;
+    if ((s->mixed = old && !is_same(gr_reader_shard(old), s->shard)))
+        s->shard = (gr_shard){0};
     for (gr_sample *sample; rc > 0 && (rc = gr_reader_next(old, &sample, err)) > 0;) {
         rc = copy_sample(s, sample, err) < 0 ? -1 : 1;
         gr_sample_free(sample);
@@ -127,7 +153,7 @@ gr_sink *gr_sink_tar(const gr_output *output, int64_t count, gr_error *err)
     *s = (tar_sink){.base = {.put = put, .finish = finish, .destroy = destroy, .has = has},
                     .path = output->path,
                     .count = count};
-    if (start(s, output, err) == 0)
+    if (gr_shard_parse(&s->shard, output->shard, err) == 0 && start(s, output, err) == 0)
         return &s->base;
     gr_atomic_discard(&s->base.file);
     destroy(&s->base);

@@ -10,7 +10,8 @@ struct gr_source {
     /* As gr_reader_next. At its end a source gives back what it holds of the system. */
     int (*next)(gr_source *source, gr_sample **out, gr_error *err);
     void (*destroy)(gr_source *source);
-    int64_t count; /* or -1, or GR_LIVE */
+    int64_t count;  /* or -1, or GR_LIVE */
+    gr_shard shard; /* which it says it is, so far */
 };
 
 /* Takes a grouped index. */
@@ -20,6 +21,8 @@ gr_source *gr_source_index(gr_index *index, gr_error *err);
 gr_source *gr_source_stream(const char *path, int wake_fd, gr_error *err);
 /* Rough colours take half the time, and are off by a level or two. */
 gr_source *gr_source_video(const char *path, bool rough, gr_error *err);
+/* The clip that a video's frames will be in. */
+void gr_video_clip(char out[GR_MAX_KEY], const char *path);
 /* Decoding starts near `offset` seconds into the file. The source gives the first frame that it
  * finds there, and then those from `from` on. That and the samples' times are the file's own
  * stamps, which need not start at 0; their numbers mean nothing. */

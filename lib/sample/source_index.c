@@ -122,12 +122,16 @@ static int next(gr_source *source, gr_sample **out, gr_error *err)
     const gr_group *group = &s->order[s->done++];
     if (!(*out = gr_sample_new(group->members->key, err)))
         return GR_BAD_SAMPLE;
+    bool is_short = false;
     for (const gr_member *m = group->members; m < group->members + group->count; m++) {
+        is_short |= m->is_short;
         gr_layer *layer = gr_index_attach(&s->index, m, m->suffix, *out, err);
         if (!layer)
             return GR_BAD_SAMPLE;
         layer->reading.set = strcmp(layer->name, "pred") ? &s->masks : &s->preds;
     }
+    if (is_short)
+        gr_sample_keep_short_name(*out);
     return 1;
 }
 
@@ -155,7 +159,7 @@ gr_source *gr_source_index(gr_index *index, gr_error *err)
         free(s);
         return NULL;
     }
-    s->base = (gr_source){next, destroy, (int64_t)count};
+    s->base = (gr_source){next, destroy, .count = (int64_t)count, .shard = index->shard};
     s->index = *index;
     *index = (gr_index){0};
     memcpy(s->order, s->index.samples, count * sizeof *s->order);

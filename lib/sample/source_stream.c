@@ -56,6 +56,7 @@ static int advance(stream_source *s, gr_error *err)
 {
     while (!s->pending) {
         int rc = gr_tar_next(&s->tar, err);
+        s->base.shard = s->tar.shard;
         if (rc <= 0)
             return rc;
         s->pending = strchr(gr_base_name(s->tar.name), '.') != NULL;
@@ -66,18 +67,23 @@ static int advance(stream_source *s, gr_error *err)
 /* Gives 1 for a sample, and 2 for files such as README.txt that only look like one. */
 static int read_sample(stream_source *s, gr_sample *sample, gr_error *err)
 {
-    bool has_layer = false;
-    int rc;
+    bool has_layer = false, has_data = false, is_short = false, whole = false;
+    int rc = 1, files = 0;
     do {
+        const char *name = s->tar.name;
+        has_data |= gr_makes_sample(name);
+        is_short |= gr_is_picture_name(name) && gr_stem_length(name) == strlen(s->key);
         const gr_layer *layer = take_member(s, sample, err);
         if (!layer)
             return -1;
-        /* Waiting for the next header would hold a live frame back. */
-        if (s->tar.ours && layer == sample->json_file)
-            return 1;
+        files++;
         has_layer |= strchr(layer->suffix, '.') != NULL;
-    } while ((rc = advance(s, err)) > 0 && continues_sample(s));
-    return rc < 0 ? -1 : has_layer ? 1 : 2;
+        /* Waiting for the next header would hold a live frame back. */
+        whole = s->tar.ours && layer == sample->json_file;
+    } while (!whole && (rc = advance(s, err)) > 0 && continues_sample(s));
+    if (is_short)
+        gr_sample_keep_short_name(sample);
+    return rc < 0 ? -1 : whole || has_layer || (has_data && files > 1) ? 1 : 2;
 }
 
 static int next(gr_source *source, gr_sample **out, gr_error *err)
@@ -127,7 +133,7 @@ gr_source *gr_source_stream(const char *path, int wake_fd, gr_error *err)
     stream_source *s = gr_alloc(1, sizeof *s, err);
     if (!s)
         return NULL;
-    s->base = (gr_source){next, destroy, -1};
+    s->base = (gr_source){next, destroy, .count = -1};
     s->tar = (gr_tar){.fd = STDIN_FILENO, .origin = s->origin, .wake_fd = wake_fd};
     gr_label_set_init(&s->masks, NULL, "mask");
     gr_label_set_init(&s->preds, NULL, "pred");

@@ -206,15 +206,20 @@ static int start_decoding(video_source *s, const gr_video_seek *seek, gr_error *
                  err);
 }
 
+void gr_video_clip(char out[GR_MAX_KEY], const char *path)
+{
+    const char *name = gr_base_name(path);
+    snprintf(out, GR_MAX_KEY, "%.*s", (int)gr_stem_length(name), name);
+}
+
 static gr_source *open_video(const char *path, bool counted, bool rough, const gr_video_seek *seek,
                              gr_error *err)
 {
     video_source *s = gr_alloc(1, sizeof *s, err);
     if (!s)
         return NULL;
-    *s = (video_source){{next, destroy, -1}, path, .input = -1, .rough = rough};
-    const char *name = gr_base_name(path);
-    snprintf(s->clip, sizeof s->clip, "%.*s", (int)gr_stem_length(name), name);
+    *s = (video_source){{next, destroy, .count = -1}, path, .input = -1, .rough = rough};
+    gr_video_clip(s->clip, path);
     if (!(s->full_path = realpath(path, NULL)))
         gr_error_set(err, "%s", strerror(errno));
     else if ((s->url = gr_format(err, "file:%s", s->full_path)) &&
@@ -241,10 +246,12 @@ gr_source *gr_source_live(const char *path, int wake_fd, gr_error *err)
     video_source *s = gr_alloc(1, sizeof *s, err);
     if (!s)
         return NULL;
-    *s = (video_source){
-        {next, destroy, GR_LIVE}, path ? path : "/dev/stdin",
-        .clip = "live",           .input = path ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO,
-        .wake_fd = wake_fd,       .last_time = -INFINITY};
+    *s = (video_source){{next, destroy, .count = GR_LIVE},
+                        path ? path : "/dev/stdin",
+                        .clip = "live",
+                        .input = path ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO,
+                        .wake_fd = wake_fd,
+                        .last_time = -INFINITY};
     /* Measuring the frame rate, and decoding on several threads, would both hold frames back. Even
      * those that are dropped are converted, so that takes the quick way. */
     const char *const *argv = DECODE(PRINT_TIMES, "bilinear", "-protocol_whitelist", "pipe",

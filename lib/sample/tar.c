@@ -11,6 +11,8 @@
 #include <string.h>
 
 #define STREAM_MARK "grabar samples: "
+#define SHARD_MARK "grabar shard: "
+#define SHARD_AT_START ", shard "
 #define INPUT_MARK "grabar input: "
 
 enum { MAX_EXTENDED_HEADER = 1 << 20, READ_STEP = 64 << 20 };
@@ -128,8 +130,11 @@ static int next_header(gr_tar *tar, tar_header *header, gr_error *err)
         if (got < GR_TAR_BLOCK)
             return tar->position > got ? cut(tar, err) : damaged(tar, err);
         tar->next_header = tar->position;
-        if (!is_zeros(header))
+        if (!is_zeros(header)) {
+            tar->shard = tar->ended ? (gr_shard){0} : tar->shard;
             return gr_tar_is_header((const uint8_t *)header) ? 1 : damaged(tar, err);
+        }
+        tar->ended = true;
         begin_input(tar, "");
     }
 }
@@ -156,6 +161,14 @@ static int set_name(gr_tar *tar, const char *name, gr_error *err)
     return 0;
 }
 
+/* Does nothing unless the text starts with the mark. */
+static int read_shard(gr_tar *tar, const char *text, const char *mark, gr_error *err)
+{
+    if (tar->ended || strncmp(text, mark, strlen(mark)) != 0)
+        return 0;
+    return gr_shard_parse(&tar->shard, text + strlen(mark), err) < 0 ? damaged(tar, err) : 0;
+}
+
 /* Records are "LENGTH KEY=VALUE\n". */
 static int read_records(gr_tar *tar, gr_bytes *records, bool was_open, gr_error *err)
 {
@@ -176,12 +189,16 @@ static int read_records(gr_tar *tar, gr_bytes *records, bool was_open, gr_error 
             return too_large(tar, err);
         if (!strncmp(key, input, strlen(input)))
             begin_input(tar, key + strlen(input));
+        if (read_shard(tar, key, " comment=" SHARD_MARK, err) < 0)
+            return -1;
         if (strncmp(key, mark, strlen(mark)) != 0)
             continue;
         if (was_open)
             return gr_fail(err, "%s joins a stream that was cut to another", tar->origin);
         tar->ours = true;
-        tar->announced = strtoll(key + strlen(mark), NULL, 10);
+        tar->announced = strtoll(key + strlen(mark), &key, 10);
+        if (read_shard(tar, key, SHARD_AT_START, err) < 0)
+            return -1;
     }
     return 0;
 }
@@ -288,10 +305,20 @@ static int put_record(gr_bytes *out, char type, const char *key, const char *val
     return gr_bytes_append(out, record, (size_t)length + gr_tar_padding((size_t)length), err);
 }
 
-int gr_tar_put_start(gr_bytes *out, int64_t count, gr_error *err)
+int gr_tar_put_start(gr_bytes *out, int64_t count, gr_shard shard, gr_error *err)
 {
-    char comment[64];
-    snprintf(comment, sizeof comment, STREAM_MARK "%" PRId64, count);
+    char comment[128], text[GR_SHARD_TEXT];
+    const char *part = gr_shard_text(text, shard);
+    snprintf(comment, sizeof comment, STREAM_MARK "%" PRId64 "%s%s", count,
+             part ? SHARD_AT_START : "", part ? part : "");
+    return put_record(out, 'g', "comment", comment, err);
+}
+
+int gr_tar_put_shard(gr_bytes *out, gr_shard shard, gr_error *err)
+{
+    char comment[128], text[GR_SHARD_TEXT];
+    const char *part = gr_shard_text(text, shard);
+    snprintf(comment, sizeof comment, SHARD_MARK "%s", part ? part : "0/1");
     return put_record(out, 'g', "comment", comment, err);
 }
 

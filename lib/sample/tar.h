@@ -18,12 +18,14 @@ typedef struct {
     /* Within a stream of ours, whose samples end with their JSON. */
     bool ours;
     int64_t announced; /* its length, -1 or GR_LIVE */
+    gr_shard shard;    /* which it is; none once a second archive has followed */
     /* The input that the current member came from, as in a sample. Each joined tar is another. */
     int64_t input;
     char input_name[GR_MAX_NAME];
     /* Private. */
     int64_t position, next_header;
-    bool open; /* a member has come since the last end mark */
+    bool open;  /* a member has come since the last end mark */
+    bool ended; /* there has been such a mark */
 } gr_tar;
 
 bool gr_tar_is_header(const uint8_t block[GR_TAR_BLOCK]);
@@ -34,7 +36,8 @@ int gr_tar_read(gr_tar *tar, gr_bytes *out, gr_error *err);
 int gr_member_check(char *name, int64_t size, const char *origin, gr_error *err);
 
 /* Each appends to `out`. A member's bytes follow its header, padded with zeros to a block. */
-int gr_tar_put_start(gr_bytes *out, int64_t count, gr_error *err);
+int gr_tar_put_start(gr_bytes *out, int64_t count, gr_shard shard, gr_error *err);
+int gr_tar_put_shard(gr_bytes *out, gr_shard shard, gr_error *err);   /* corrects the start's */
 int gr_tar_put_input(gr_bytes *out, const char *name, gr_error *err); /* `name` may be NULL */
 int gr_tar_put_header(gr_bytes *out, const char *name, size_t size, gr_error *err);
 

@@ -13,6 +13,8 @@ struct gr_writer {
     gr_output output;
     output_kind kind;
     gr_sink *sink;
+    const gr_reader *source;
+    char shard[GR_SHARD_TEXT];
     bool has_samples, has_layers;
 };
 
@@ -95,6 +97,13 @@ static int check_apart(const gr_writer *w, const gr_reader *source, gr_error *er
     return gr_check_apart(gr_reader_input(source), path, w->kind == TO_FOLDER, err);
 }
 
+/* What is made from a shard is one too, though the option was given earlier in the pipe. */
+static void follow_shard(gr_writer *w)
+{
+    if (w->source)
+        w->output.shard = gr_shard_text(w->shard, gr_reader_shard(w->source));
+}
+
 gr_writer *gr_writer_open(const gr_output *output, const gr_reader *source, int64_t count,
                           gr_error *err)
 {
@@ -104,6 +113,8 @@ gr_writer *gr_writer_open(const gr_output *output, const gr_reader *source, int6
     *w = (gr_writer){.output = *output, .kind = output->video ? TO_VIDEO : kind_of(output->path)};
     if (is_stdout(output->path))
         w->output.path = NULL;
+    w->source = source;
+    follow_shard(w);
     if (check_apart(w, source, err) < 0)
         w->sink = NULL;
     else if (w->kind == TO_TAR)
@@ -191,6 +202,10 @@ int gr_writer_finish(gr_writer *writer, gr_error *err)
     const char *keep = writer->output.keep;
     if (keep && writer->has_samples && !writer->has_layers && !is_listed(keep, "json"))
         return gr_fail(err, "--keep: no sample has %s; give --keep json for the JSON alone", keep);
+    follow_shard(writer);
+    if (!writer->has_samples && writer->output.shard &&
+        (writer->kind == TO_PICTURE || writer->kind == TO_VIDEO))
+        return 0;
     gr_sink *sink = writer->sink;
     if (sink->finish(sink, err) < 0 ||
         gr_atomic_commit(&sink->file, sink->replaces ? GR_SYNC : GR_NO_SYNC, err) < 0)
