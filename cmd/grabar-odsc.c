@@ -1,22 +1,15 @@
-#include "cli/class_scores.h"
-#include "cli/cli.h"
 #include "cli/results.h"
-#include "cli/score_table.h"
+#include "cli/score_report.h"
 
 #include <math.h>
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const LAYERS[] = {"object",    "hand",    "mask",        "pred",
-                                     "pred-hand", "classes", "pred-classes"};
-enum { HAS_OBJECT = 1, HAS_HAND = 2, HAS_MASK = 4, HAS_PRED = 8, HAS_PRED_HAND = 16 };
-enum { HAS_TRUTH = HAS_OBJECT | HAS_HAND | HAS_MASK, HAS_CLASSES = 32 | 64 };
-
 typedef struct {
-    const char *group_by, *compare, *per_sample, *worst_path;
+    const char *group_by, *compare, *per_sample, *worst_path, *class_names;
     int worst_count;
-    bool json, no_truth;
+    bool json, no_truth, merge;
     gr_class_rules rules;
 
     bool by_pattern;
@@ -25,9 +18,7 @@ typedef struct {
     gr_worst *worst;
     gr_atomic csv, picture;
     FILE *rows;
-    gr_scoreboard board;
-    gr_class_report classes;
-    unsigned layers; /* of the first sample */
+    gr_score_report report;
     char first_key[GR_MAX_KEY];
 } scoring;
 
@@ -65,69 +56,59 @@ static int group_by_field(result *r, const scoring *s, gr_sample *sample, gr_err
     return r->has_group ? 0 : gr_fail(err, "its group's name is over %d bytes", GR_MAX_KEY - 1);
 }
 
-static bool has_all(unsigned layers, unsigned wanted)
-{
-    return (layers & wanted) == wanted;
-}
-
-static bool scores_hands(unsigned layers)
-{
-    return has_all(layers, HAS_TRUTH) || has_all(layers, HAS_MASK | HAS_PRED) ||
-           has_all(layers, HAS_HAND | HAS_PRED_HAND);
-}
-
-/* Beside a hand's measures, one layer of classes is of no account. */
-static unsigned layers_of(const gr_sample *sample)
-{
-    unsigned layers = 0;
-    for (size_t i = 0; i < GR_COUNT(LAYERS); i++)
-        layers |= (unsigned)gr_sample_has(sample, LAYERS[i]) << i;
-    return scores_hands(layers) && !has_all(layers, HAS_CLASSES) ? layers & ~HAS_CLASSES : layers;
-}
-
 static int score(const gr_item *item, gr_error *err)
 {
     const scoring *s = item->context;
     result *r = item->result;
     const char *key = gr_sample_key(item->sample);
+    unsigned layers = gr_scored_layers(item->sample);
     if (gr_score_read(&r->layers, item->sample, err) < 0 ||
         gr_score_sample(&r->score, &r->layers, err) < 0)
         return -1;
-    if (has_all(layers_of(item->sample), HAS_CLASSES) &&
+    if (gr_scores_classes(layers) &&
         gr_score_classes(&r->classes, &s->rules, item->sample, err) < 0)
         return -1;
-    bool predicted = r->layers.pred || r->layers.pred_hand;
-    if (s->rival && !predicted)
-        return gr_fail(err, "no 'pred' or 'pred-hand' layer to compare");
-    if (s->rival && gr_rival_score(&r->rival, s->rival, key, &r->layers, err) < 0)
+    if (s->rival && gr_compares_hands(layers) &&
+        gr_rival_score(&r->rival, s->rival, key, &r->layers, err) < 0)
         return -1;
     return s->by_pattern ? group_by_pattern(r, s, key, err)
                          : group_by_field(r, s, item->sample, err);
 }
 
-static int check_layers(scoring *s, const gr_sample *sample, gr_error *err)
+/* The first sample shows what the set can be scored by. */
+static int check_first(const scoring *s, const char *key, unsigned layers, gr_error *err)
 {
-    const char *key = gr_sample_key(sample);
-    unsigned layers = layers_of(sample);
-    if (!s->board.all.count) {
-        s->layers = layers;
-        snprintf(s->first_key, sizeof s->first_key, "%s", key);
-    }
-    if (layers != s->layers) {
-        int odd = __builtin_ctz(layers ^ s->layers);
-        bool has_it = layers >> odd & 1;
-        return gr_fail(err, "'%s' lacks the layer '%s', which '%s' has",
-                       has_it ? s->first_key : key, LAYERS[odd], has_it ? key : s->first_key);
-    }
-    if (s->worst && !scores_hands(layers) && has_all(layers, HAS_CLASSES))
-        return gr_fail(err, "--worst draws hands; to rank scenes, use --per-sample");
-    if (!scores_hands(layers) && !has_all(layers, HAS_CLASSES))
+    if (!gr_scores_hands(layers) && !gr_scores_classes(layers))
         return gr_fail(err,
                        "'%s' has nothing to score: ODSC needs the layers object, hand, mask "
                        "and pred; hand IoU needs hand and pred-hand; mIoU needs classes and "
                        "pred-classes",
                        key);
+    if (s->worst && !gr_ranks_hands(layers))
+        return gr_fail(err,
+                       "--worst draws hands, but '%s' has no ODSC or hand IoU; to rank by another "
+                       "measure, use --per-sample",
+                       key);
+    if (s->rival && !gr_compares_hands(layers))
+        return gr_fail(err,
+                       "--compare is for hands, but '%s' has neither mask and pred nor hand and "
+                       "pred-hand",
+                       key);
+    if ((s->class_names || s->rules.ignored >= 0) && !gr_scores_classes(layers))
+        return gr_fail(err, "%s is for scenes, but '%s' lacks classes or pred-classes",
+                       s->class_names ? "--class-names" : "--ignore", key);
     return 0;
+}
+
+static int check_layers(scoring *s, const gr_sample *sample, gr_error *err)
+{
+    const char *key = gr_sample_key(sample);
+    unsigned layers = gr_scored_layers(sample);
+    if (s->report.layers)
+        return gr_check_same_layers(s->report.layers, s->first_key, layers, key, err);
+    s->report.layers = layers;
+    snprintf(s->first_key, sizeof s->first_key, "%s", key);
+    return check_first(s, key, layers, err);
 }
 
 static int rank_sample(scoring *s, gr_sample *sample, const result *r, gr_error *err)
@@ -142,29 +123,51 @@ static int rank_sample(scoring *s, gr_sample *sample, const result *r, gr_error 
     return gr_worst_add(s->worst, gr_sample_key(sample), rank, frame, &r->layers, err);
 }
 
+/* Mixed, so that the lowest hashes of keys that look alike are a fair draw. */
+static uint64_t hash_of(const char *name, bool of_clip)
+{
+    gr_rng mixer = gr_rng_make(gr_key_hash(name), of_clip);
+    return gr_rng_next(&mixer);
+}
+
 static int collect(const gr_item *item, gr_error *err)
 {
     scoring *s = item->context;
+    gr_score_report *report = &s->report;
     const result *r = item->result;
     const gr_score *rival = s->rival ? &r->rival : NULL;
-    const char *group = r->has_group ? r->group : NULL;
+    const char *key = gr_sample_key(item->sample), *group = r->has_group ? r->group : NULL;
+    bool first = !report->board.all.count;
     if (check_layers(s, item->sample, err) < 0 ||
-        gr_scoreboard_add(&s->board, group, &r->score, rival, err) < 0)
+        gr_score_report_add_key(report, hash_of(key, false), err) < 0 ||
+        gr_scoreboard_add(&report->board, group, &r->score, rival, err) < 0)
         return -1;
-    if (has_all(s->layers, HAS_CLASSES) &&
-        gr_class_report_add(&s->classes, &s->board, group, &r->classes, err) < 0)
-        return gr_wrap(err, "'%s'", gr_sample_key(item->sample));
-    if (!scores_hands(s->layers)) {
+    if (gr_scores_classes(report->layers) &&
+        gr_class_report_add(&report->classes, &report->board, group, &r->classes, err) < 0)
+        return gr_wrap(err, "'%s'", key);
+    if (!gr_scores_hands(report->layers)) {
         if (s->rows)
-            gr_class_csv_row(s->rows, s->board.all.count == 1, gr_sample_key(item->sample), group,
-                             &r->classes);
+            gr_class_csv_row(s->rows, first, key, group, &r->classes);
         return 0;
     }
-    if (s->rows && s->board.all.count == 1)
+    if (s->rows && first)
         gr_score_csv_header(s->rows, rival);
     if (s->rows)
-        gr_score_csv_row(s->rows, gr_sample_key(item->sample), group, &r->score, rival);
+        gr_score_csv_row(s->rows, key, group, &r->score, rival);
     return s->worst ? rank_sample(s, item->sample, r, err) : 0;
+}
+
+/* A clip counts among the keys, since the flicker of its pieces is not that of the whole. */
+static int survey(const gr_item *item, gr_error *err)
+{
+    gr_score_report *report = &((scoring *)item->context)->report;
+    if (gr_survey_add(&report->survey, item->sample, err) < 0)
+        return -1;
+    const char *clip = report->survey.clip.clip;
+    if (*clip && !report->survey.recent[0].pixels &&
+        gr_score_report_add_key(report, hash_of(clip, true), err) < 0)
+        return -1;
+    return gr_score_report_add_key(report, hash_of(gr_sample_key(item->sample), false), err);
 }
 
 static bool rows_replace_report(const scoring *s)
@@ -210,52 +213,65 @@ static int write_worst(scoring *s, gr_error *err)
     return gr_atomic_commit(&s->picture, GR_NO_SYNC, err);
 }
 
-static int report(const gr_cli *cli, const scoring *s, gr_error *err)
+static int begin(gr_job *job, int64_t count, gr_error *err)
 {
-    unsigned lacking = (HAS_TRUTH | HAS_PRED) & ~s->layers;
-    if (lacking && scores_hands(s->layers) && (s->layers & (HAS_MASK | HAS_PRED)))
-        gr_note(cli, "no ODSC: the samples have no '%s' layer", LAYERS[__builtin_ctz(lacking)]);
-    bool has_classes = has_all(s->layers, HAS_CLASSES);
-    if (has_classes && !s->classes.rules.classes.count && s->classes.rules.ignored < 0)
-        gr_note(cli, "every class id but 255 counts; to leave one out, give --ignore");
-    if (rows_replace_report(s))
-        return 0;
-    if (s->json)
-        return gr_print_json(
-            gr_class_report_json(gr_scoreboard_json(&s->board), &s->classes, &s->board), err);
-    const char *heading = s->by_pattern ? "group" : s->group_by ? s->group_by : "object";
-    heading = s->board.group_count ? heading : "";
-    if (scores_hands(s->layers) && gr_print_scores(&s->board, heading, err) < 0)
-        return -1;
-    if (scores_hands(s->layers) && has_classes)
-        putchar('\n');
-    return has_classes ? gr_class_report_print(&s->classes, &s->board, heading, err) : 0;
+    (void)count, (void)err;
+    scoring *s = job->context;
+    s->report.shard = job->shard;
+    s->report.keeps_keys = s->json;
+    return 0;
 }
 
 static int run(gr_cli *cli, const gr_io *io, scoring *s, gr_error *err)
 {
-    gr_job job = {.context = s, .apply = score, .collect = collect, .result_size = sizeof(result)};
+    gr_score_report *report = &s->report;
+    gr_job job = {s, begin, .apply = score, .collect = collect, .result_size = sizeof(result)};
+    if (s->no_truth)
+        job = (gr_job){s, begin, .collect = survey, .needs = GR_NEEDS(PRED_HAND)};
     if (open_files(s, io, err) < 0 || gr_run_sink(cli, io, &job, err) < 0)
         return -1;
-    if (!s->board.all.count)
+    report->shard = job.shard;
+    report->incomplete = cli->status != 0;
+    if (!report->board.all.count && !report->survey.hand_area.count && !gr_is_shard(job.shard))
         return gr_fail(err, "no sample could be scored");
-    if (gr_atomic_commit(&s->csv, GR_NO_SYNC, err) < 0 || report(cli, s, err) < 0)
+    if (gr_atomic_commit(&s->csv, GR_NO_SYNC, err) < 0 ||
+        (!rows_replace_report(s) && gr_score_report_print(cli, report, s->json, err) < 0))
         return -1;
-    return s->worst ? write_worst(s, err) : 0;
+    bool drawn = s->worst && (gr_worst_count(s->worst) || !gr_is_shard(job.shard));
+    return drawn ? write_worst(s, err) : 0;
 }
 
-static int survey_sample(const gr_item *item, gr_error *err)
+static int merge(gr_cli *cli, const gr_io *io, scoring *s, gr_error *err)
 {
-    return gr_survey_add(item->context, item->sample, err);
+    if (gr_merge_reports(cli, &s->report, io->keep_going, err) < 0)
+        return -1;
+    return gr_score_report_print(cli, &s->report, s->json, err);
 }
 
-static int run_without_truth(gr_cli *cli, const gr_io *io, bool json, gr_error *err)
+/* Those that change the figures, by their options' names. */
+static cJSON *settings_of(const scoring *s, const gr_input *input)
 {
-    gr_survey survey = {0};
-    gr_job job = {.context = &survey, .collect = survey_sample, .needs = GR_NEEDS(PRED_HAND)};
-    int rc = gr_run_sink(cli, io, &job, err);
-    gr_survey_free(&survey);
-    return rc < 0 ? -1 : gr_print_survey(&survey, json, err);
+    char ignored[16];
+    snprintf(ignored, sizeof ignored, "%d", s->rules.ignored);
+    const char *const settings[][2] = {
+        {"no-truth", s->no_truth ? "" : NULL},
+        {"group-by", s->group_by},
+        {"compare", s->compare},
+        {"class-names", s->class_names},
+        {"mask-values", input->mask_values},
+        {"pred-values", input->pred_values},
+        {"frames", input->frames},
+        {"ignore", s->rules.ignored < 0 ? NULL : ignored},
+        {"clip", input->clip ? "" : NULL},
+    };
+    cJSON *json = cJSON_CreateObject();
+    for (size_t i = 0; i < GR_COUNT(settings); i++) {
+        if (settings[i][1] && !cJSON_AddStringToObject(json, settings[i][0], settings[i][1])) {
+            cJSON_Delete(json);
+            return NULL;
+        }
+    }
+    return json;
 }
 
 static void release(scoring *s)
@@ -266,21 +282,29 @@ static void release(scoring *s)
     gr_worst_free(s->worst);
     gr_atomic_discard(&s->csv);
     gr_atomic_discard(&s->picture);
-    gr_scoreboard_free(&s->board);
+    gr_score_report_free(&s->report);
 }
 
 /* Gives the exit status of a refusal, or 0. */
 static int check_options(gr_cli *cli, const gr_io *io, scoring *s)
 {
+    gr_error err;
     for (int i = 0; i < 2; i++) {
         const char *path = i ? s->worst_path : s->per_sample;
-        gr_error err;
         if (path && (gr_check_not_input(path, cli, io, &err) < 0 ||
                      gr_check_not_in(path, s->compare, &err) < 0))
             return gr_report(cli, &err);
     }
     if (s->no_truth && (s->group_by || s->compare || s->per_sample || s->worst_path))
         return gr_misuse(cli, "--no-truth gives totals alone; leave out the other reports");
+    if (s->no_truth && (s->class_names || s->rules.ignored >= 0))
+        return gr_misuse(cli, "--no-truth is for hands, and takes no --class-names or --ignore");
+    if (s->merge && (s->per_sample || s->worst_path || gr_has_layers(&io->input) ||
+                     io->input.shard || io->input.live))
+        return gr_misuse(cli, "--merge reads reports, and no samples: give --per-sample, --worst, "
+                              "--shard and layers to the runs that make them");
+    if (s->class_names && gr_classes_read(&s->rules.classes, s->class_names, &err) < 0)
+        return gr_misuse(cli, "--class-names: %s", err.message);
     const char *picture = s->worst_path;
     if (gr_same_output(picture, s->per_sample))
         return gr_misuse(cli, "two outputs cannot both go to '%s'", picture);
@@ -289,7 +313,7 @@ static int check_options(gr_cli *cli, const gr_io *io, scoring *s)
         return gr_misuse(cli, "--worst writes a .png or a .jpg, not '%s'", picture);
     if (s->json && rows_replace_report(s))
         return gr_misuse(cli, "--json and --per-sample - cannot share standard output");
-    if (!s->group_by || !strpbrk(s->group_by, "^$([*+?|\\"))
+    if (!gr_groups_by_pattern(s->group_by))
         return 0;
     int code = regcomp(&s->pattern, s->group_by, REG_EXTENDED);
     s->by_pattern = code == 0;
@@ -311,21 +335,22 @@ int main(int argc, char **argv)
             "grabar-odsc test/ --pred theirs/ --pred-values 255=hand --json\n"
             "grabar-odsc new.tar --compare old.tar --group-by grasp\n"
             "grabar-odsc --hand masks/ --pred-hand found/ --group-by '^([a-z]+)_'\n"
-            "grabar-infer -m scene --image test/ --classes testannot/ | grabar-odsc --json\n",
+            "grabar-infer -m scene --image test/ --classes testannot/ | grabar-odsc --json\n"
+            "grabar-odsc --merge reports/*.json\n",
     };
     scoring s = {.worst_count = 8, .rules.ignored = -1};
-    const char *names = NULL;
     gr_io io = {0};
     const gr_option options[] = {
         GR_TEXT(0, "group-by", &s.group_by,
                 "a JSON field (default: object), or a pattern in the key", .value = "FIELD|REGEX"),
         GR_PATH(0, "compare", &s.compare, "other predictions, to compare sample by sample"),
         GR_FLAG(0, "json", &s.json, "print JSON, not a table"),
+        GR_FLAG(0, "merge", &s.merge, "the inputs are JSON reports; join them into one"),
         GR_FLAG(0, "no-truth", &s.no_truth, "measure the hand's area and flicker instead"),
         GR_PATH(0, "per-sample", &s.per_sample, "write each sample's scores as CSV; - prints them"),
         GR_PATH(0, "worst", &s.worst_path, "write a picture of the lowest-scoring samples"),
         GR_INT(0, "worst-count", &s.worst_count, "how many it shows", .min = 1, .max = 200),
-        GR_TEXT(0, "class-names", &names, "scene classes by id, if not the samples' own",
+        GR_TEXT(0, "class-names", &s.class_names, "scene classes by id, if not the samples' own",
                 .value = "LIST"),
         GR_INT(0, "ignore", &s.rules.ignored, "a true class id to leave out, as 255 is", .min = 0,
                .max = 255, .value = "ID"),
@@ -335,11 +360,9 @@ int main(int argc, char **argv)
     if (!gr_parse(&cli, argc, argv, options) || check_options(&cli, &io, &s))
         return cli.status;
     gr_error err;
-    int rc = 0;
-    if (names && gr_classes_read(&s.rules.classes, names, &err) < 0)
-        gr_misuse(&cli, "--class-names: %s", err.message);
-    else
-        rc = s.no_truth ? run_without_truth(&cli, &io, s.json, &err) : run(&cli, &io, &s, &err);
+    s.report.settings = settings_of(&s, &io.input);
+    int rc = !s.report.settings ? gr_fail(&err, "out of memory")
+                                : (s.merge ? merge : run)(&cli, &io, &s, &err);
     release(&s);
     return gr_finish(&cli, rc, &err);
 }

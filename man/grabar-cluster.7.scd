@@ -16,7 +16,8 @@ is, and so does a _.tar_ made from it.
 
 Samples are dealt to the shards in turn, after *--frames* has selected. A clip goes whole
 to one shard, since smoothing, flow and tracking need all of it. So does the clip of
-*grabar-synth --scene*; to share out its rendering, use *--frames* _I_::_N_.
+*grabar-synth --scene*; to share out its rendering, use *--frames* _I_::_N_
+and *--resume*.
 
 A shard decodes no picture of another's. It does not open another's video, unless
 *--frames* is given, which must count its frames. The windows of one video
@@ -26,8 +27,8 @@ There may be more shards than samples or clips. An empty shard succeeds, and so 
 the commands after it. It writes a tar with no samples, a report of none, and no picture
 or video.
 
-Shards can write a _.tar_ each, or fill one folder together. For that, give each
-*--resume*, which also lets one that was killed go on where it stopped.
+Shards can write a _.tar_ each, or fill one folder together. With *--resume*, one that was
+killed goes on where it stopped. A folder does not say which shards it holds.
 
 *grabar-odsc --merge* joins the shards' JSON reports into exactly the report of the
 single run. It names a shard that is missing or repeated.
@@ -43,7 +44,8 @@ parallel 'grabar-infer test-{}.tar -j1 | grabar-odsc --json' ::: 0 1 2 3 |
 ```
 
 One command already uses every core of a machine, so this gains most with
-*parallel --sshlogin*, on machines that share the folder.
+*parallel --sshlogin*, on machines that share the folder. A job of *parallel* has an empty pipe
+for standard input, so add *</dev/null* where a few layer options are the whole input.
 
 # SLURM
 

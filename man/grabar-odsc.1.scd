@@ -6,7 +6,8 @@ grabar-odsc - score predicted occlusion, hands and scene classes
 
 # SYNOPSIS
 
-*grabar-odsc* [_OPTION_...] [_INPUT_...]
+*grabar-odsc* [_OPTION_...] [_INPUT_...]++
+*grabar-odsc --merge* [*--json*] [_REPORT_...]
 
 # DESCRIPTION
 
@@ -44,7 +45,11 @@ as independent, so it is too narrow for the frames of one clip.
 
 These are errors: a sample that lacks a layer which the others have, layers of
 different sizes, a *mask* that contradicts *hand* or *object*, and a set with
-none of the measures. Memory does not grow with the length of a stream.
+none of the measures.
+
+No sample's scores are kept. Memory grows only by the check for repeated keys (see
+*grabar-sample*(5)), by about 1 KB for each group, or 7 KB with classes, and by the keys that a
+shard's JSON lists.
 
 # OPTIONS
 
@@ -65,6 +70,10 @@ none of the measures. Memory does not grow with the length of a stream.
 *--json*
 	Print the report as JSON.
 
+*--merge*
+	The inputs are reports made with *--json*. Print the one report that a single run
+	over all their samples would, byte for byte. See MERGING.
+
 *--no-truth*
 	Give two shares of a frame's pixels that need only *pred-hand*, in place of the
 	scores. _Hand area_ (*hand_area* in JSON) is those called hand: on frames with no
@@ -83,7 +92,7 @@ none of the measures. Memory does not grow with the length of a stream.
 *--worst* _PATH_
 	Write a PNG or JPEG of the samples with the lowest ODSC, or hand IoU in a set
 	without ODSC. Each shows the truth, the prediction and the errors: red is
-	wrongly given to the hand, blue is hand that was missed, white is rightly
+	wrongly given to the hand, yellow is hand that was missed, white is rightly
 	hand and black rightly object.
 
 *--worst-count* _N_
@@ -96,7 +105,28 @@ none of the measures. Memory does not grow with the length of a stream.
 *--ignore* _ID_
 	A true class id to leave out. The default is the samples' *ignored_class*.
 
-*--compare* and *--worst* are for hands.
+*--compare* and *--worst* are for hands, and *--class-names* and *--ignore* for scenes. A set
+that lacks their layers is an error.
+
+# MERGING
+
+The reports may come in any order, several to a file, or on standard input. They are
+of shards, of ranges of *--frames*, of separate datasets, or of earlier merges. They
+carry their own options, so *--merge* needs none. *grabar-cluster*(7) has examples.
+
+These are errors, which name the reports:
+
+- Different layers, classes, numbers of shards, or options that change the figures.
+  Paths are compared as they were typed. A report does not know which model predicted.
+- A shard that is repeated or missing. With *--keep-going* a missing one is named, the
+  rest are merged, and the exit status is 1. It is also 1 if a report skipped bad samples.
+- One key in two reports; under *--no-truth*, also one clip. The report of a shard or of
+  *--frames* lists all its keys, in 16 bytes each, so this is certain. Any other lists
+  256 at most, chosen by their hash: an overlap of 2% of the larger set is then found 99
+  times in 100.
+
+A file may have 256 MiB. *--per-sample* and *--worst* need the samples, so give them to
+each shard.
 
 # JSON
 
@@ -128,6 +158,10 @@ A measure whose layers the set lacks is null, as is an interval of one sample.
 *groups*
 	An array of the same figures for each group, with its *name*.
 
+*sums*
+	For *--merge*, on the last line: the settings, the shard, the keys' hashes, and the
+	integers that the figures come from. *jq 'del(.sums)'* drops it.
+
 # EXAMPLES
 
 Score the built-in model on fresh tuples, and see where it fails:
@@ -153,4 +187,4 @@ Score another program's classes on CamVid:
 
 # SEE ALSO
 
-*grabar*(1), *grabar-infer*(1), *grabar-sample*(5)
+*grabar*(1), *grabar-infer*(1), *grabar-sample*(5), *grabar-cluster*(7)

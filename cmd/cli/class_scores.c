@@ -49,23 +49,36 @@ int gr_score_classes(gr_class_score *out, const gr_class_rules *asked, gr_sample
     return 0;
 }
 
+gr_confusion *gr_tally_confusion(gr_tally *tally, gr_error *err)
+{
+    return tally->more ? tally->more : (tally->more = gr_alloc(1, sizeof(gr_confusion), err));
+}
+
 static int add_to(gr_tally *tally, const gr_confusion *confusion, gr_error *err)
 {
-    if (!tally || (!tally->more && !(tally->more = gr_alloc(1, sizeof *confusion, err))))
+    if (!tally || !gr_tally_confusion(tally, err))
         return -1;
     gr_confusion_add(tally->more, confusion);
+    return 0;
+}
+
+int gr_class_report_take_rules(gr_class_report *report, const gr_scoreboard *board,
+                               const gr_class_rules *rules, gr_error *err)
+{
+    if (!board->all.more)
+        report->rules = *rules;
+    if (!gr_classes_agree(&report->rules.classes, &rules->classes) ||
+        report->rules.ignored != rules->ignored)
+        return gr_fail(err, "the samples differ in their classes or their ignored id; if their ids "
+                            "do match, give --class-names and --ignore");
     return 0;
 }
 
 int gr_class_report_add(gr_class_report *report, gr_scoreboard *board, const char *group,
                         const gr_class_score *score, gr_error *err)
 {
-    if (!board->all.more)
-        report->rules = score->rules;
-    if (!gr_classes_agree(&report->rules.classes, &score->rules.classes) ||
-        report->rules.ignored != score->rules.ignored)
-        return gr_fail(err, "the samples differ in their classes or their ignored id; if their ids "
-                            "do match, give --class-names and --ignore");
+    if (gr_class_report_take_rules(report, board, &score->rules, err) < 0)
+        return -1;
     report->left_out += score->left_out;
     if (group && add_to(gr_scoreboard_group(board, group, err), &score->confusion, err) < 0)
         return -1;

@@ -26,6 +26,11 @@ typedef struct {
     int64_t left_out;
 } gr_class_report;
 
+/* It is made on first use. */
+gr_confusion *gr_tally_confusion(gr_tally *tally, gr_error *err);
+/* Those of the first samples become the report's, and later ones must agree. */
+int gr_class_report_take_rules(gr_class_report *report, const gr_scoreboard *board,
+                               const gr_class_rules *rules, gr_error *err);
 /* `group` may be NULL. */
 int gr_class_report_add(gr_class_report *report, gr_scoreboard *board, const char *group,
                         const gr_class_score *score, gr_error *err);

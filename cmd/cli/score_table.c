@@ -109,25 +109,22 @@ int gr_print_scores(const gr_scoreboard *board, const char *group_heading, gr_er
     return 0;
 }
 
-int gr_print_survey(const gr_survey *survey, bool json, gr_error *err)
+static void percent_cell(gr_table *table, const gr_mean *share, int decimals)
 {
-    double area = gr_mean_value(&survey->hand_area), flicker = gr_mean_value(&survey->flicker);
-    if (json) {
-        cJSON *report = cJSON_CreateObject();
-        cJSON_AddNumberToObject(report, "count", (double)survey->hand_area.count);
-        cJSON_AddNumberToObject(report, "hand_area", area);
-        cJSON_AddNumberToObject(report, "flicker", flicker);
-        return gr_print_json(report, err);
-    }
+    if (share->count)
+        gr_table_cell(table, "%.*f%%", decimals, 100 * gr_mean_value(share));
+    else
+        gr_table_cell(table, "-");
+}
+
+int gr_print_survey(const gr_survey *survey, gr_error *err)
+{
     gr_table table = {.align = "rrr"};
     gr_table_cell(&table, "samples");
     gr_table_cell(&table, "hand area");
     gr_table_cell(&table, "flicker");
     gr_table_cell(&table, "%lld", (long long)survey->hand_area.count);
-    gr_table_cell(&table, "%.3f%%", 100 * area);
-    if (isnan(flicker))
-        gr_table_cell(&table, "-");
-    else
-        gr_table_cell(&table, "%.4f%%", 100 * flicker);
+    percent_cell(&table, &survey->hand_area, 3);
+    percent_cell(&table, &survey->flicker, 4);
     return gr_table_print(&table, err);
 }

@@ -12,6 +12,6 @@ void gr_score_cell(gr_table *table, double value, bool with_sign);
 /* Prints a row per group and one for all, then the paired comparison if there is one. */
 int gr_print_scores(const gr_scoreboard *board, const char *group_heading, gr_error *err);
 
-int gr_print_survey(const gr_survey *survey, bool json, gr_error *err);
+int gr_print_survey(const gr_survey *survey, gr_error *err);
 
 #endif

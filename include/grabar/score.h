@@ -41,10 +41,13 @@ void gr_rival_free(gr_rival *rival);
 int gr_rival_score(gr_score *out, const gr_rival *rival, const char *key,
                    const gr_score_layers *layers, gr_error *err);
 
-/* A running mean; {0} is empty. */
+enum { GR_SUM_PARTS = 3 };
+
+/* A running mean of values of about -1 to 1; {0} is empty. Its sums are in units of 2^-20, 2^-40
+ * and 2^-60, so the order of the values changes nothing, and two means join by adding fields. */
 typedef struct {
     int64_t count;
-    double mean, squares; /* the sum of squared distances from the mean */
+    int64_t sum[GR_SUM_PARTS], squares[GR_SUM_PARTS];
 } gr_mean;
 
 typedef struct {
@@ -121,7 +124,8 @@ double gr_worst_rank(const gr_worst *worst, const gr_score_layers *layers, const
 /* Adds a sample that has a rank. `frame` is RGB, or NULL. */
 int gr_worst_add(gr_worst *worst, const char *key, double rank, const gr_image *frame,
                  const gr_score_layers *layers, gr_error *err);
-/* A new picture; fails if no sample had a rank. */
+int gr_worst_count(const gr_worst *worst);
+/* A new picture; fails if that count is 0. */
 int gr_worst_draw(gr_image *out, const gr_worst *worst, gr_error *err);
 
 #endif

@@ -23,8 +23,8 @@ static bool add_paired(cJSON *to, const char *name, const gr_paired *paired)
     if (!paired->difference.count)
         return cJSON_AddNullToObject(to, name);
     cJSON *item = cJSON_AddObjectToObject(to, name);
-    return item && cJSON_AddNumberToObject(item, "other", paired->rival.mean) &&
-           cJSON_AddNumberToObject(item, "difference", paired->difference.mean) &&
+    return item && cJSON_AddNumberToObject(item, "other", gr_mean_value(&paired->rival)) &&
+           cJSON_AddNumberToObject(item, "difference", gr_mean_value(&paired->difference)) &&
            add_interval(item, "interval", gr_mean_interval(&paired->difference, -1, 1)) &&
            cJSON_AddNumberToObject(item, "p_value", gr_mean_p_value(&paired->difference)) &&
            cJSON_AddNumberToObject(item, "better", (double)paired->better) &&

@@ -46,6 +46,11 @@ void gr_worst_free(gr_worst *worst)
     free(worst);
 }
 
+int gr_worst_count(const gr_worst *worst)
+{
+    return worst->count;
+}
+
 static bool has_odsc(const gr_score_layers *in)
 {
     return in->object && in->hand && in->mask && in->pred;
@@ -69,7 +74,7 @@ static void draw_errors(gr_image *view, const gr_score_layers *in)
 {
     /* Indexed by the truth, then the prediction. */
     static const gr_color colors[2][2] = {{{0, 0, 0, 230}, {255, 60, 40, 255}},
-                                          {{60, 150, 255, 255}, {255, 255, 255, 200}}};
+                                          {{255, 225, 0, 255}, {255, 255, 255, 200}}};
     bool by_odsc = has_odsc(in);
     for (size_t i = 0; i < gr_image_area(view); i++) {
         bool truth = by_odsc ? in->mask->pixels[i] == GR_HAND : in->hand->pixels[i];
@@ -154,7 +159,7 @@ static int put_entry(gr_sheet *sheet, const entry *e, int place, gr_error *err)
     snprintf(truth, sizeof truth, "%s: truth", e->key);
     snprintf(prediction, sizeof prediction, "prediction: %s %.3f", e->by_odsc ? "ODSC" : "IoU",
              e->rank);
-    const char *captions[VIEWS] = {truth, prediction, "red: wrongly hand; blue: missed"};
+    const char *captions[VIEWS] = {truth, prediction, "red: wrongly hand; yellow: missed"};
     for (int view = 0; view < VIEWS; view++)
         if (gr_sheet_put(sheet, place % SAMPLES_PER_ROW * VIEWS + view, place / SAMPLES_PER_ROW,
                          &e->views[view], captions[view], err) < 0)

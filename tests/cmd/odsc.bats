@@ -111,3 +111,66 @@ json() {
     run -1 grabar-odsc set --per-sample set/can_1.json
     [[ $(json set.tar) == "$(json set)" ]]
 }
+
+@test "options for scenes are refused on hands, and those for hands on scenes" {
+    run -1 grabar-odsc set --ignore 3
+    [[ $output == *'--ignore is for scenes'* ]]
+    run -1 grabar-odsc set --class-names camvid
+    run -2 grabar-odsc set --no-truth --ignore 3
+    run -1 grabar-odsc classes=set/can_1.mask.tga,pred-classes=set/can_1.pred.tga --compare set
+    [[ $output == *'--compare is for hands'* ]]
+    run -1 grabar-odsc mask=set/can_1.mask.tga,pred=set/can_1.pred.tga --worst worst.png
+    [[ ${#lines[@]} == 1 && $output == *'--worst draws hands'* ]]
+}
+
+# merges OPTION...: four shards, of which the last is empty, give the single run's reports.
+merges() {
+    for i in 0 1 2 3; do grabar-odsc -q set "$@" --shard $i/4 --json >$i.json; done
+    cmp <(grabar-odsc -q set "$@") <(grabar-odsc -q --merge {3,1,0,2}.json)
+    cmp <(grabar-odsc -q set "$@" --json) <(cat {2,0,3,1}.json | grabar-odsc -q --merge --json)
+}
+
+@test "every kind of report merges to that of the single run" {
+    for key in can_1 can_2 cup_1; do
+        strips "other/$key.tga" 2 2 1 1 2 1 0
+        cp "set/$key.mask.tga" "set/$key.classes.tga"
+        cp "set/$key.pred.tga" "set/$key.pred-classes.tga"
+    done
+    merges --compare other --group-by '_([0-9])' --class-names a,b,c --ignore 0
+    rm set/*.{hand,mask}.tga
+    merges --frames 1:
+    for frame in 1 2 3; do
+        tuple "clip/$frame" 2 2 $((frame % 2)) 1 1 1 0
+        echo '{"clip": 5}' >"set/clip/$frame.json"
+    done
+    merges --no-truth
+    grabar-odsc --merge ./?.json --json | jq -e '.count == 6 and (.flicker - 1 / 7 | fabs) < 1e-15'
+}
+
+@test "reports that are not the parts of one run are refused" {
+    refused() {
+        run -1 grabar-odsc --merge "${@:2}"
+        [[ $output == *"$1"* ]]
+    }
+    for i in 0 1; do grabar-odsc set --shard $i/2 --json >$i.json; done
+    refused 'shard 0 of 2 is missing' 1.json
+    refused $'missing\nobject' 1.json --keep-going
+    refused "'1.json' and '1.json' are both shard 1 of 2" 0.json 1.json 1.json
+    refused 'not made with that --group-by' 0.json 1.json --group-by grasp
+    json set --shard 1/2 --group-by grasp >odd.json
+    refused 'different --group-by' 0.json odd.json
+    json set --shard 1/3 >odd.json
+    refused 'in 3 shards' 0.json odd.json
+    json set --frames 0:1 >start.json
+    json set --frames 1: >odd.json
+    refused "'odd.json' and 'start.json' overlap" start.json odd.json
+    json set --frames 2: >end.json
+    [[ $(json --merge end.json start.json) == "$(json set)" ]]
+    rm set/*.pred-hand.tga
+    json set --shard 1/2 >odd.json
+    refused "'odd.json' lacks the layer 'pred-hand'" 0.json odd.json
+    sed 's/"scores":\[1,/"scores":[-1,/' 1.json >odd.json
+    refused damaged 0.json odd.json
+    : >odd.json
+    refused "'odd.json' is empty" 0.json odd.json
+}

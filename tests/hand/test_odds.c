@@ -88,18 +88,18 @@ static double follow_disc(float speed, float jitter, bool smooth)
 {
     gr_rng rng = gr_rng_make(2, 0);
     gr_smoother smoother = {0};
-    gr_mean wrong = {0};
+    double wrong = 0;
     for (int t = 0; t < 16; t++) {
         float centre = 70 + speed * (float)t;
         gr_image frame = noisy_disc(centre, &rng);
         gr_odds odds = soft_disc(centre, t == 0 ? 0 : t % 2 ? jitter : -jitter);
         assert_true(!smooth || gr_smooth(&smoother, &frame, &odds, &err) == 0);
-        gr_mean_add(&wrong, t < 6 ? NAN : (double)count_wrong(&odds.hand, centre));
+        wrong += t < 6 ? 0 : (double)count_wrong(&odds.hand, centre);
         gr_odds_free(&odds);
         gr_image_free(&frame);
     }
     gr_smoother_clear(&smoother);
-    return wrong.mean;
+    return wrong / 10;
 }
 
 static void test_a_still_disc_stops_wavering(void **state)
@@ -140,8 +140,8 @@ static void test_flicker_is_a_change_that_is_undone(void **state)
         gr_sample_free(sample);
     }
     assert_int_equal(survey.flicker.count, 1);
-    assert_float_equal(survey.flicker.mean, 0.25, 1e-9);
-    assert_float_equal(survey.hand_area.mean, 9.0 / 20, 1e-9);
+    assert_float_equal(gr_mean_value(&survey.flicker), 0.25, 1e-9);
+    assert_float_equal(gr_mean_value(&survey.hand_area), 9.0 / 20, 1e-9);
     gr_survey_free(&survey);
 }
 

@@ -109,6 +109,32 @@ static void intervals_are_students(void **state)
     assert_near(gr_mean_interval(&one, 0, 1).low, NAN, 0);
 }
 
+static void a_mean_is_the_same_in_any_order(void **state)
+{
+    (void)state;
+    enum { COUNT = 1000 };
+    double values[COUNT];
+    long double sum = 0;
+    gr_rng rng = gr_rng_make(5, 0);
+    gr_mean forward = {0}, scattered = {0};
+    for (int i = 0; i < COUNT; i++) {
+        values[i] = sin(gr_rng_normal(&rng)) / (1 + i % 7);
+        sum += values[i];
+        gr_mean_add(&forward, values[i]);
+    }
+    for (int i = 0; i < COUNT; i++)
+        gr_mean_add(&scattered, values[i * 373 % COUNT]);
+    assert_memory_equal(&forward, &scattered, sizeof forward);
+    assert_near(gr_mean_value(&forward), (double)(sum / COUNT), 1e-17);
+    for (int i = 0; i < COUNT; i++) {
+        gr_mean equal = {0};
+        for (int k = 0; k < 3; k++)
+            gr_mean_add(&equal, values[i]);
+        gr_interval interval = gr_mean_interval(&equal, -1, 1);
+        assert_true(interval.low == interval.high);
+    }
+}
+
 static void the_worst_keeps_the_lowest(void **state)
 {
     (void)state;
@@ -133,6 +159,7 @@ int main(void)
         cmocka_unit_test(measures_follow_their_definitions),
         cmocka_unit_test(missing_layers_give_no_measure),
         cmocka_unit_test(intervals_are_students),
+        cmocka_unit_test(a_mean_is_the_same_in_any_order),
         cmocka_unit_test(the_worst_keeps_the_lowest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
