@@ -1,5 +1,6 @@
 /* Reading a mesh through assimp. */
 #include "imported.h"
+#include "mesh.h"
 #include "prop_check.h"
 #include "prop_files.h"
 
@@ -178,13 +179,13 @@ int gr_prop_load(gr_prop *out, const char *path, float size, gr_error *err)
     imported in;
     if (gr_import(&in, path,
                   aiProcess_PreTransformVertices | aiProcess_SortByPType |
-                      aiProcess_FindInvalidData | aiProcess_GenNormals |
-                      aiProcess_JoinIdenticalVertices,
+                      aiProcess_FindInvalidData | aiProcess_GenNormals,
                   err) < 0)
         return -1;
     int status = add_scene(out, &in, err);
     in.calls.release(in.scene);
-    if (status == 0 && centre_and_scale(&out->mesh, size, gr_is_gltf(path), err) == 0)
+    if (status == 0 && gr_mesh_weld(&out->mesh, err) == 0 &&
+        centre_and_scale(&out->mesh, size, gr_is_gltf(path), err) == 0)
         return 0;
     gr_prop_free(out);
     return gr_wrap(err, "cannot use '%s'", path);

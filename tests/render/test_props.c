@@ -65,6 +65,26 @@ static void every_format_gives_the_same_triangle(void **state)
     }
 }
 
+static void equal_vertices_are_shared_and_stray_ones_dropped(void **state)
+{
+    (void)state;
+    gr_prop prop;
+    /* Two triangles of a rectangle, and a third that folds away along one of its edges. */
+    OK(load(&prop, "a.obj", OBJ "v 0.1 0.05 0\nv 0 0 0.02\nf 1 2 3\nf 3 2 4\nf 2 1 5\n", 0));
+    assert_int_equal(prop.mesh.vertex_count, 4 + 3);
+    assert_memory_equal(prop.mesh.triangles, ((uint32_t[]){0, 1, 2, 2, 1, 3, 4, 5, 6}),
+                        3 * sizeof(gr_triangle));
+    gr_prop_free(&prop);
+    OK(load(&prop, "a.ply",
+            "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\n"
+            "property float z\nelement face 1\nproperty list uchar int vertex_indices\n"
+            "end_header\n9 9 9\n0 0 0\n0.1 0 0\n0 0.05 0\n3 1 2 3\n",
+            0));
+    assert_int_equal(prop.mesh.vertex_count, 3);
+    assert_float_equal(gr_mesh_length(&prop.mesh), 0.1, 1e-6);
+    gr_prop_free(&prop);
+}
+
 static void colours_and_textures_are_kept(void **state)
 {
     (void)state;
@@ -207,6 +227,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_format_gives_the_same_triangle),
+        cmocka_unit_test(equal_vertices_are_shared_and_stray_ones_dropped),
         cmocka_unit_test(colours_and_textures_are_kept),
         cmocka_unit_test(gltf_textures_are_found_wherever_they_are),
         cmocka_unit_test(bad_meshes_are_named),
