@@ -114,9 +114,16 @@ static int spawn(video_sink *s, int input, double period, gr_error *err)
         end = ADD(end, "-vf", (TO_YUV), "-colorspace", "bt709", "-color_primaries", "bt709",
                   "-color_trc", "bt709");
     /* The other containers have one frame rate, which ffmpeg meets by repeating frames. */
-    if (gr_has_extension(path, "mp4") || gr_has_extension(path, "mov") ||
-        gr_has_extension(path, "mkv") || gr_has_extension(path, "webm"))
-        end = ADD(end, "-vsync", "passthrough", "-enc_time_base:v", "1/60000", "-crf", "18");
+    bool h264 = gr_has_extension(path, "mp4") || gr_has_extension(path, "mov") ||
+                gr_has_extension(path, "mkv");
+    bool vp9 = gr_has_extension(path, "webm");
+    if (h264 || vp9)
+        end = ADD(end, "-vsync", "passthrough", "-enc_time_base:v", "1/60000");
+    /* With the encoders' usual effort, writing a frame takes many times as long as making it. */
+    if (h264)
+        end = ADD(end, "-preset", "veryfast", "-crf", "17");
+    else if (vp9)
+        end = ADD(end, "-deadline", "realtime", "-cpu-used", "6", "-row-mt", "1", "-crf", "15");
     else
         end = ADD(end, "-q:v", "2");
     ADD(end, "-r", rate, url);
