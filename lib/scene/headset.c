@@ -124,13 +124,16 @@ int gr_sample_look(gr_sample *sample, gr_image *map, const gr_head *head, int wi
         add_sphere(&spheres[OBJECT], gr_sample_object(sample, err), err) == 0 &&
         (!composed ||
          add_sphere(&spheres[OTHERS], gr_sample_rgb(sample, "composite", err), err) == 0) &&
-        (!map || (gr_image_expect(map, "map", spheres->width, spheres->height, 4, err) == 0 &&
-                  add_sphere(&spheres[count - 1], map, err) == 0));
+        (!map || gr_image_expect(map, "map", spheres->width, spheres->height, 4, err) == 0);
     for (int i = 0; i < count && ready; i++)
         ready = gr_image_new(&views[i], width, height, 4, err) == 0;
     if (ready) {
         weigh_by_alpha(&spheres[OBJECT], false);
+        if (map)
+            spheres[count - 1] = *map;
         gr_head_look(views, spheres, count, head, pool);
+        if (map)
+            spheres[count - 1] = (gr_image){0}; /* it was only lent */
         ready = replace_layers(sample, views, composed, err) == 0 &&
                 gr_sample_set_camera(sample, &eye, err) == 0 && turn_poses(sample, head, err) == 0;
     }
