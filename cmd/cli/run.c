@@ -1,12 +1,9 @@
 /* From a command's options to its reader, writer and dataset. */
 #include "conveyor.h"
 
-#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-enum { LARGEST_HEAP_BLOCK = 32 << 20, KEPT_HEAP = 256 << 20 };
 
 static int misused(gr_cli *cli)
 {
@@ -96,9 +93,6 @@ gr_writer *gr_open_output(const gr_output *output, const gr_reader *source, int6
 static int run_belt(gr_drive *drive, gr_conveyor *belt, const gr_output *output, gr_job *job,
                     gr_error *err)
 {
-    /* Otherwise each frame's buffers go back to the kernel, and fault in again page by page. */
-    mallopt(M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK);
-    mallopt(M_TRIM_THRESHOLD, KEPT_HEAP);
     int64_t announced = job->yields ? -1 : belt->count;
     if (output && !(belt->writer = gr_open_output(output, belt->reader, announced, err)))
         return -1;
