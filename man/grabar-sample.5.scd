@@ -115,8 +115,9 @@ sets a field; the other fields then keep their values.
 *label*, *photo*
 	How its label was made, and from which photo; see *grabar-label*(1).
 
-*video*
-	The full path of the video that the frame came from, for its sound.
+*video*, *video_bytes*
+	The video that the frame came from, for its sound, and its size. It is the path as it
+	was given if that lies below the current folder, and else the file's name alone.
 
 *frame_order*
 	The place of a loose picture among its source's, if *--frames* skipped some. A
@@ -169,6 +170,10 @@ grabar's own tars have these properties:
   not wait for the one after it.
 - Tar's closing blocks of zeros are written only on success. A stream without them
   is an error downstream, even if it ends between two samples.
+- In a pipe, the first member from each of several inputs has the pax comment
+  *grabar input:* _NAME_, which keeps their frames apart. For a video outside the current
+  folder, _NAME_ is its full path. Files never hold these, unless a pipe is saved as it is,
+  as by *gzip*(1); *>* _FILE_.tar and *-o* are safe.
 - In a pipe, new PNGs are not compressed. They are compressed when they are written
   to a file.
 

@@ -1,6 +1,9 @@
 /* From a command's options to its reader, writer and dataset. */
 #include "conveyor.h"
 
+#include <grabar/clip.h>
+#include <grabar/footage.h>
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -58,6 +61,9 @@ int gr_check_input(gr_cli *cli, gr_input *input, unsigned needs, gr_error *err)
     }
     if (gr_input_check(input, err) < 0)
         return misused(cli);
+    if ((input->fps > 0 || input->frame_from) && gr_input_video(input))
+        gr_note(cli, "--fps and --frame-from are for loose frames, and a video keeps its own; to "
+                     "take every fifth frame, give --frames ::5");
     int joins = layers_join_stdin(cli, input, needs, err);
     input->join_stdin = joins > 0;
     return GR_MIN(joins, 0);
@@ -138,6 +144,11 @@ static int run(gr_drive *drive, gr_cli *cli, const gr_io *io, gr_job *job, bool 
         rc = job->end(job, err);
     if (rc == 0 && writes)
         rc = gr_writer_finish(belt.writer, err);
+    if (rc == 0 && writes && gr_writer_lost_sound(belt.writer))
+        gr_note(cli,
+                "'%s' has no sound, as '%s' was not found from here or beside it; a link to that "
+                "video will do",
+                output.path, gr_writer_lost_sound(belt.writer));
     gr_writer_free(belt.writer);
     gr_reader_free(belt.reader);
     return rc;

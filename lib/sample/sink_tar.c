@@ -15,7 +15,8 @@ typedef struct {
     int fd;
     int64_t count;
     gr_shard shard; /* as announced */
-    bool started;
+    int64_t input;  /* of the last sample */
+    bool started, at_rest;
     bool mixed; /* it was resumed by another shard than began it */
     gr_bytes headers;
     gr_keyset held;
@@ -45,17 +46,27 @@ static int put_marks(tar_sink *s, gr_shard shard, gr_error *err)
     return changed ? gr_tar_put_shard(&s->headers, shard, err) : 0;
 }
 
+/* Only a pipe is told where an input begins: a file would keep the user's paths. */
+static const char *new_input(tar_sink *s, const gr_sample *sample)
+{
+    bool begins = s->started ? sample->input != s->input : sample->input_name != NULL;
+    s->input = sample->input;
+    return s->at_rest || !begins ? NULL : sample->input_name ? sample->input_name : "";
+}
+
 /* One system call a sample, straight from the layers' own bytes. */
 static int put(gr_sink *sink, gr_sample *sample, const gr_files *files, gr_error *err)
 {
     tar_sink *s = (tar_sink *)sink;
     if (put_marks(s, sample->shard, err) < 0)
         return -1;
+    const char *input = new_input(s, sample);
     size_t bounds[GR_MAX_FILES + 1] = {0};
     for (int i = 0; i < files->count; i++) {
         char name[GR_MAX_NAME];
         if (gr_member_name(name, sample->key, files->items[i]->suffix, err) < 0 ||
-            gr_tar_put_header(&s->headers, name, files->items[i]->bytes.size, err) < 0)
+            gr_tar_put_header(&s->headers, name, files->items[i]->bytes.size, i ? NULL : input,
+                              err) < 0)
             return -1;
         bounds[i + 1] = s->headers.size;
     }
@@ -76,7 +87,8 @@ static int finish(gr_sink *sink, gr_error *err)
     tar_sink *s = (tar_sink *)sink;
     s->headers.size = 0;
     if (!s->started && gr_is_shard(s->shard) &&
-        (put_marks(s, s->shard, err) < 0 || gr_tar_put_header(&s->headers, "__empty__", 0, err)))
+        (put_marks(s, s->shard, err) < 0 ||
+         gr_tar_put_header(&s->headers, "__empty__", 0, NULL, err)))
         return -1;
     if (gr_bytes_append(&s->headers, ZEROS, sizeof ZEROS, err) < 0)
         return -1;
@@ -139,8 +151,8 @@ static int start(tar_sink *s, const gr_output *output, gr_error *err)
         return -1;
     s->base.replaces = held;
     s->fd = s->path ? fileno(s->base.file.stream) : STDOUT_FILENO;
-    bool at_rest = fstat(s->fd, &status) == 0 && S_ISREG(status.st_mode);
-    s->base.mode = at_rest ? GR_PNG_FAST : GR_PNG_STORED;
+    s->at_rest = fstat(s->fd, &status) == 0 && S_ISREG(status.st_mode);
+    s->base.mode = s->at_rest ? GR_PNG_FAST : GR_PNG_STORED;
     gr_widen_pipe(s->fd);
     return held && output->resume && !gr_is_outdated(s->path) ? copy_held(s, err) : 0;
 }

@@ -12,6 +12,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* The metadata filter prints only frames that have some. */
@@ -23,6 +24,7 @@ typedef struct {
     gr_source base;
     const char *path;
     char *full_path, *url;
+    double bytes;
     char clip[GR_MAX_KEY];
     gr_process ffmpeg;
     FILE *frames, *times;
@@ -136,12 +138,23 @@ static int read_timed_frame(void *source, gr_video_frame *out, gr_error *err)
     return rc > 0 && read_time(&out->time, s->times, err) < 0 ? -1 : rc;
 }
 
+/* Samples get shared, so their JSON says nothing of the folders above the current one. */
+static int name_video(const video_source *s, gr_sample *sample, gr_error *err)
+{
+    const char *path = s->path + (strncmp(s->path, "./", 2) ? 0 : 2);
+    bool outside = *path == '/' || strstr(path, "../");
+    if (gr_sample_set_text(sample, "video", outside ? gr_base_name(path) : path, err) < 0 ||
+        gr_sample_set_number(sample, "video_bytes", s->bytes, err) < 0)
+        return -1;
+    return gr_sample_set_input(sample, 0, outside ? s->full_path : NULL, err);
+}
+
 static int make_sample(const video_source *s, gr_video_frame *frame, gr_sample **out, gr_error *err)
 {
     if (!(*out = gr_sample_new(s->clip, err)) ||
         gr_enter_clip(*out, s->clip, frame->number, err) < 0 ||
         gr_sample_set_number(*out, "time", frame->time, err) < 0 ||
-        (s->full_path && gr_sample_set_text(*out, "video", s->full_path, err) < 0))
+        (s->full_path && name_video(s, *out, err) < 0))
         return -1;
     return gr_sample_set(*out, "image", &frame->image, err) < 0 ? -1 : 1;
 }
@@ -220,6 +233,8 @@ static gr_source *open_video(const char *path, bool counted, bool rough, const g
         return NULL;
     *s = (video_source){{next, destroy, .count = -1}, path, .input = -1, .rough = rough};
     gr_video_clip(s->clip, path);
+    struct stat status;
+    s->bytes = stat(path, &status) == 0 ? (double)status.st_size : 0;
     if (!(s->full_path = realpath(path, NULL)))
         gr_error_set(err, "%s", strerror(errno));
     else if ((s->url = gr_format(err, "file:%s", s->full_path)) &&

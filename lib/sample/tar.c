@@ -293,16 +293,34 @@ static int put_block(gr_bytes *out, const char *name, size_t size, char type, gr
     return gr_bytes_append(out, &header, sizeof header, err);
 }
 
-static int put_record(gr_bytes *out, char type, const char *key, const char *value, gr_error *err)
+/* Room for a name and an input's, in whole blocks. */
+typedef struct {
+    char text[2 * GR_MAX_NAME + GR_TAR_BLOCK];
+    size_t size;
+} pax_records;
+
+static void add_record(pax_records *records, const char *start, const char *value)
 {
-    char record[GR_MAX_NAME + 2 * GR_TAR_BLOCK] = "";
     /* The length counts its own digits. */
-    int rest = snprintf(NULL, 0, " %s=%s\n", key, value);
+    int rest = snprintf(NULL, 0, " %s%.*s\n", start, GR_MAX_NAME, value);
     int length = rest + snprintf(NULL, 0, "%d", rest + snprintf(NULL, 0, "%d", rest));
-    snprintf(record, sizeof record, "%d %s=%s\n", length, key, value);
-    if (put_block(out, "__pax_header__", (size_t)length, type, err) < 0)
+    records->size +=
+        (size_t)snprintf(records->text + records->size, sizeof records->text - records->size,
+                         "%d %s%.*s\n", length, start, GR_MAX_NAME, value);
+}
+
+static int put_records(gr_bytes *out, char type, const pax_records *records, gr_error *err)
+{
+    if (put_block(out, "__pax_header__", records->size, type, err) < 0)
         return -1;
-    return gr_bytes_append(out, record, (size_t)length + gr_tar_padding((size_t)length), err);
+    return gr_bytes_append(out, records->text, records->size + gr_tar_padding(records->size), err);
+}
+
+static int put_comment(gr_bytes *out, const char *comment, gr_error *err)
+{
+    pax_records records = {0};
+    add_record(&records, "comment=", comment);
+    return put_records(out, 'g', &records, err);
 }
 
 int gr_tar_put_start(gr_bytes *out, int64_t count, gr_shard shard, gr_error *err)
@@ -311,7 +329,7 @@ int gr_tar_put_start(gr_bytes *out, int64_t count, gr_shard shard, gr_error *err
     const char *part = gr_shard_text(text, shard);
     snprintf(comment, sizeof comment, STREAM_MARK "%" PRId64 "%s%s", count,
              part ? SHARD_AT_START : "", part ? part : "");
-    return put_record(out, 'g', "comment", comment, err);
+    return put_comment(out, comment, err);
 }
 
 int gr_tar_put_shard(gr_bytes *out, gr_shard shard, gr_error *err)
@@ -319,21 +337,20 @@ int gr_tar_put_shard(gr_bytes *out, gr_shard shard, gr_error *err)
     char comment[128], text[GR_SHARD_TEXT];
     const char *part = gr_shard_text(text, shard);
     snprintf(comment, sizeof comment, SHARD_MARK "%s", part ? part : "0/1");
-    return put_record(out, 'g', "comment", comment, err);
+    return put_comment(out, comment, err);
 }
 
-int gr_tar_put_input(gr_bytes *out, const char *name, gr_error *err)
-{
-    char comment[GR_MAX_NAME];
-    snprintf(comment, sizeof comment, INPUT_MARK "%s", name ? name : "");
-    return put_record(out, 'g', "comment", comment, err);
-}
-
-int gr_tar_put_header(gr_bytes *out, const char *name, size_t size, gr_error *err)
+int gr_tar_put_header(gr_bytes *out, const char *name, size_t size, const char *input,
+                      gr_error *err)
 {
     if (size > GR_MAX_LAYER_BYTES)
         return gr_fail(err, "'%s' is larger than %d MiB", name, GR_MAX_LAYER_BYTES >> 20);
-    if (strlen(name) > sizeof((tar_header){0}.name) && put_record(out, 'x', "path", name, err) < 0)
+    pax_records records = {0};
+    if (strlen(name) > sizeof((tar_header){0}.name))
+        add_record(&records, "path=", name);
+    if (input)
+        add_record(&records, "comment=" INPUT_MARK, input);
+    if (records.size && put_records(out, 'x', &records, err) < 0)
         return -1;
     return put_block(out, name, size, '0', err);
 }

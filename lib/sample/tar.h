@@ -37,9 +37,10 @@ int gr_member_check(char *name, int64_t size, const char *origin, gr_error *err)
 
 /* Each appends to `out`. A member's bytes follow its header, padded with zeros to a block. */
 int gr_tar_put_start(gr_bytes *out, int64_t count, gr_shard shard, gr_error *err);
-int gr_tar_put_shard(gr_bytes *out, gr_shard shard, gr_error *err);   /* corrects the start's */
-int gr_tar_put_input(gr_bytes *out, const char *name, gr_error *err); /* `name` may be NULL */
-int gr_tar_put_header(gr_bytes *out, const char *name, size_t size, gr_error *err);
+int gr_tar_put_shard(gr_bytes *out, gr_shard shard, gr_error *err); /* corrects the start's */
+/* `input` is NULL, or the name of the input that begins with this member, which may be empty. */
+int gr_tar_put_header(gr_bytes *out, const char *name, size_t size, const char *input,
+                      gr_error *err);
 
 static inline size_t gr_tar_padding(size_t size)
 {

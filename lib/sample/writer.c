@@ -2,6 +2,8 @@
 #include "names.h"
 #include "sink.h"
 
+#include <grabar/clip.h>
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -31,7 +33,10 @@ static bool is_stdout(const char *path)
 
 static output_kind kind_of(const char *path)
 {
-    static const char *const packed[] = {"zip", "gz", "tgz", "bz2", "xz", "zst"};
+    /* Whoever names one of these expects such a file, and not a folder. */
+    static const char *const others[] = {"zip",   "gz",  "tgz", "bz2",  "xz",         "zst", "json",
+                                         "jsonl", "csv", "txt", "flo",  "npy",        "npz", "exr",
+                                         "html",  "pdf", "svg", "onnx", "safetensors"};
     struct stat status;
     if (is_stdout(path))
         return TO_TAR;
@@ -45,8 +50,8 @@ static output_kind kind_of(const char *path)
         return TO_VIDEO;
     if (gr_has_extension(path, "tar") || (exists && !S_ISREG(status.st_mode)))
         return TO_TAR;
-    for (size_t i = 0; i < GR_COUNT(packed); i++)
-        if (gr_has_extension(path, packed[i]))
+    for (size_t i = 0; i < GR_COUNT(others); i++)
+        if (gr_has_extension(path, others[i]))
             return TO_UNSUPPORTED;
     return gr_is_picture_name(path) ? TO_UNSUPPORTED : TO_FOLDER;
 }
@@ -66,7 +71,10 @@ int gr_output_check(const gr_output *output, gr_error *err)
     bool one_picture = kind == TO_PICTURE || kind == TO_VIDEO;
     if (kind == TO_UNSUPPORTED || (one_picture && !output->picture))
         return gr_fail(err, "cannot write '%s': the output is a folder or a .tar%s", output->path,
-                       output->picture ? ", or a .png, a .jpg or a video" : "");
+                       output->picture ? ", or a .png, a .jpg or a video"
+                       : one_picture
+                           ? "; pipe on to grabar-compose, or to grabar-data cat --layer LAYER"
+                           : "");
     if (output->force && output->resume)
         return gr_fail(err, "--force and --resume exclude each other");
     if (output->resume && (one_picture || is_stdout(output->path)))
@@ -212,6 +220,11 @@ int gr_writer_finish(gr_writer *writer, gr_error *err)
         return -1;
     bool is_archive = writer->kind == TO_TAR && writer->output.path;
     return is_archive ? gr_set_outdated(writer->output.path, false, err) : 0;
+}
+
+const char *gr_writer_lost_sound(const gr_writer *writer)
+{
+    return writer->sink->lost_sound;
 }
 
 const char *gr_writer_scratch(const gr_writer *writer)

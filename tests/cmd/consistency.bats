@@ -94,6 +94,10 @@ data cat set.tar --layer mask -o out
 EOF
 }
 
+@test "no folder is made in place of a file that a command cannot write" {
+    readers | grep -- '-o out$' | all_refuse 2 "'out.json'" set.tar -o out.json
+}
+
 @test "an output that is in the way is a failure" {
     all_refuse 1 --force <<'EOF'
 synth -n 1 -o set.tar

@@ -281,6 +281,24 @@ frame_times() {
     [ "$(ffprobe -v error -show_entries stream=codec_type -of csv=p=0 out.mp4 | paste -sd' ')" = "video audio" ]
     run -0 grabar-data ls out.mp4 --frames 5 --json
     [[ $output == *'"key":"out/000005"'*'"frame":5,"time":0.4,'* ]]
+    run -0 grabar-data cat out.mp4 --fps 5 --frames 0 -o first
+    [[ $output == *"a video keeps its own"* ]]
+}
+
+@test "stored samples hold no path above the current folder, and still find their sound" {
+    streams() { ffprobe -v error -show_entries stream=codec_type -of csv=p=0 "$1" | xargs; }
+    mkdir away work
+    cp clip.mp4 away
+    cd work
+    grabar-data cat "$PWD/../away/clip.mp4" --frames :1 | tee piped | grabar-data cat -o far.tar
+    (cd .. && grabar-data cat clip.mp4 --frames :1 -o work/near.tar)
+    cmp far.tar near.tar
+    grabar-data cat -o piped.mp4 < <(cat piped)
+    grabar-data cat far.tar -o ../away/beside.mp4
+    [[ $(streams piped.mp4) == 'video audio' && $(streams ../away/beside.mp4) == 'video audio' ]]
+    echo 'another video of that name' >clip.mp4
+    run -0 grabar-data cat far.tar -o silent.mp4
+    [[ $output == *"no sound"*"'clip.mp4'"* && $(streams silent.mp4) == video ]]
 }
 
 @test "a video's frames are upright, and compressed at rest" {

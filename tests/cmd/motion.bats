@@ -44,6 +44,19 @@ agrees() {
     [[ $output == *'100 bytes do not fit its size, 256x96'* ]]
 }
 
+@test "folders that come down one pipe stay clips of their own" {
+    mkdir early late
+    cp frames/f[01].png early
+    cp frames/f[23].png late
+    flows() { grabar-flow --direction forward "$@" | grabar-data ls | awk '/flow/ { print $1 }' | xargs; }
+    [ "$(flows early late)" = 'early/000000 late/000000' ]
+    [ "$(grabar-data cat early late | grabar-data cat | flows)" = 'early/000000 late/000000' ]
+    [ "$(grabar-data cat early late | tar t | wc -l)" = 8 ]
+    [ "$({ grabar-data cat early && grabar-data cat late; } | grabar-data cat | flows)" = 'clip/000000 clip-2/000000' ]
+    run -1 grabar-depth --fov 80 --poses poses.txt -o deep < <(grabar-data cat early late)
+    [[ $output == *"a second clip"* ]]
+}
+
 @test "flow makes pictures, and takes the paper's settings" {
     grabar-flow frames --frames :1 --paper --direction forward --picture -o a
     grabar-flow frames --frames :1 --plain --lambda 100 --theta 0.3 --tau 0.25 --scale 0.5 \
