@@ -87,8 +87,9 @@ their layers.
 *--version*
 	Show the version.
 
-A command that has one name of these pairs takes the other too: *--by* and *--group-by*,
-*--csv* and *--per-sample*, *--list* and *--list-objects*, *--names* and *--class-names*.
+Some options have two names, and a command that lists one takes the other too: *--by* is
+also *--group-by*, *--csv* is *--per-sample*, *--list* is *--list-objects*, and *--names*
+is *--class-names*.
 
 # INPUT
 
@@ -137,7 +138,8 @@ error, and so are two samples with one key.
 *--clip*
 	Each folder or list of loose frames is a clip, named after the folder and
 	keyed _NAME_/000123. Commands that need motion imply it. Inputs stay apart
-	down a pipe, and so do tars that are joined in one; the first with no name is _clip_.
+	down a pipe, and so do tars that are joined in one. Clips that come with no name are
+	_clip_, _clip-2_ and so on.
 
 *--fps* _N_, *--time-offset* _SECONDS_
 	Give loose frames a *time*: the offset, plus their *frame* over the rate. A video
