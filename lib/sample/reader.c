@@ -78,6 +78,13 @@ static gr_join *open_join(gr_reader *r, const char *list, gr_error *err)
     return join;
 }
 
+/* Of a video that starts at the present place. */
+static gr_video_needs video_needs(const gr_reader *r)
+{
+    int64_t ahead = r->selection.first - r->place, step = r->selection.step;
+    return (gr_video_needs){r->rough, ahead >= 0 ? ahead : (ahead % step + step) % step, step};
+}
+
 static int open_part(gr_reader *r, part *p, gr_error *err)
 {
     gr_index index = {0};
@@ -86,7 +93,7 @@ static int open_part(gr_reader *r, part *p, gr_error *err)
     else if (p->kind == GR_PATH_STREAM)
         p->source = gr_source_stream(p->path, r->wake_fd, err);
     else if (p->kind == GR_PATH_VIDEO)
-        p->source = gr_source_video(p->path, r->rough, err);
+        p->source = gr_source_video(p->path, video_needs(r), err);
     else if (gr_index_open(&index, p->path, p->kind, GR_UNLESS_FRAMES, err) == 0)
         p->source = gr_source_index(&index, err);
     gr_index_free(&index);

@@ -19,8 +19,11 @@ gr_source *gr_source_index(gr_index *index, gr_error *err);
 /* A NULL path is standard input. Once `wake_fd` is readable, waiting fails. A stream of no bytes is
  * an error. */
 gr_source *gr_source_stream(const char *path, int wake_fd, gr_error *err);
-/* Rough colours take half the time, and are off by a level or two. */
-gr_source *gr_source_video(const char *path, bool rough, gr_error *err);
+typedef struct {
+    bool rough;          /* colours that take less time, and are off by a level or two */
+    int64_t first, step; /* the other frames may come without their pictures */
+} gr_video_needs;
+gr_source *gr_source_video(const char *path, gr_video_needs needs, gr_error *err);
 /* The clip that a video's frames will be in. */
 void gr_video_clip(char out[GR_MAX_KEY], const char *path);
 /* Decoding starts near `offset` seconds into the file. The source gives the first frame that it

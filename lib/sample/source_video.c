@@ -29,11 +29,11 @@ typedef struct {
     gr_process ffmpeg;
     FILE *frames, *times;
     int64_t frame;
+    gr_video_needs needs;
     /* For a live video. */
     int input, wake_fd;
     gr_newest *newest;
     double last_time;
-    bool rough;
 } video_source;
 
 /* Returns the end to write to. */
@@ -94,8 +94,7 @@ static int probe(int64_t *count, const char *url, gr_error *err)
 }
 
 #define EXACT_SCALING "bicubic+accurate_rnd+full_chroma_int"
-/* ffmpeg's exact colours are vectorised only for planes. Only a palette's colours move, by a level.
- */
+/* Twice as quick, as ffmpeg has vectors for planes. Only a palette's colours differ, by 1. */
 #define BY_PLANES ",format=gbrp"
 /* clang-format off */
 #define DECODE(filter, scaling, ...) (const char *const[]){                  \
@@ -104,6 +103,32 @@ static int probe(int64_t *count, const char *url, gr_error *err)
     "-sws_flags", scaling, "-pix_fmt", "rgb24", "-c:v", "ppm",               \
     "-f", "image2pipe", "pipe:1", NULL}
 /* clang-format on */
+
+static bool skips_pictures(const video_source *s)
+{
+    return s->needs.first > 0 || s->needs.step > 1;
+}
+
+static int start_decoding(video_source *s, const gr_video_seek *seek, gr_error *err)
+{
+    char filter[512], offset[32];
+    if (!seek) {
+        snprintf(filter, sizeof filter, PRINT_TIMES ",select='gte(n,%jd)*not(mod(n-%jd,%jd))'%s",
+                 (intmax_t)s->needs.first, (intmax_t)s->needs.first, (intmax_t)s->needs.step,
+                 s->needs.rough ? "" : BY_PLANES);
+        const char *scaling = s->needs.rough ? "bilinear" : EXACT_SCALING;
+        return start(s, DECODE(filter, scaling, GR_FILES_ONLY, "-i", s->url), err);
+    }
+    snprintf(filter, sizeof filter, "select='eq(n,0)+gte(t,%.6f)'," PRINT_TIMES BY_PLANES,
+             seek->from);
+    snprintf(offset, sizeof offset, "%.6f", seek->offset);
+    /* Even a seek to 0 can miss the first frames. */
+    return start(s,
+                 DECODE(filter, EXACT_SCALING, GR_FILES_ONLY, "-copyts", "-noaccurate_seek",
+                        seek->offset > 0 ? "-ss" : "-itsoffset", seek->offset > 0 ? offset : "0",
+                        "-i", s->url),
+                 err);
+}
 
 /* "P6\nWIDTH HEIGHT\n255\n", then the pixels. Gives 1, 0 if they are not all there, or -1. */
 static int read_frame(gr_image *out, FILE *frames, gr_error *err)
@@ -118,16 +143,17 @@ static int read_frame(gr_image *out, FILE *frames, gr_error *err)
     return fread(out->pixels, gr_image_bytes(out), 1, frames) == 1;
 }
 
-static int read_time(double *seconds, FILE *times, gr_error *err)
+/* "frame:NUMBER pts:MICROSECONDS". Gives the number, or -1 at the end. */
+static int64_t read_time(double *seconds, FILE *times)
 {
     for (char line[256]; fgets(line, sizeof line, times);) {
         const char *pts = strstr(line, " pts:");
         if (pts) {
             *seconds = strtod(pts + strlen(" pts:"), NULL) / 1e6;
-            return 0;
+            return strtoll(line + strcspn(line, "0123456789"), NULL, 10);
         }
     }
-    return gr_fail(err, "ffmpeg gave a frame without a time");
+    return -1;
 }
 
 static int read_timed_frame(void *source, gr_video_frame *out, gr_error *err)
@@ -135,7 +161,37 @@ static int read_timed_frame(void *source, gr_video_frame *out, gr_error *err)
     video_source *s = source;
     int rc = read_frame(&out->image, s->frames, err);
     out->number = s->frame++;
-    return rc > 0 && read_time(&out->time, s->times, err) < 0 ? -1 : rc;
+    if (rc > 0 && read_time(&out->time, s->times) < 0)
+        return gr_fail(err, "ffmpeg gave a frame without a time");
+    return rc;
+}
+
+/* Starts again, asking for every picture, and reads up to the same frame. */
+static int read_without_skipping(video_source *s, gr_video_frame *out, gr_error *err)
+{
+    int64_t wanted = s->frame;
+    stop(s);
+    s->needs = (gr_video_needs){s->needs.rough, .step = 1};
+    s->frame = 0;
+    int rc = start_decoding(s, NULL, err) < 0 ? -1 : 1;
+    while (rc > 0 && s->frame <= wanted) {
+        gr_image_free(&out->image);
+        rc = read_timed_frame(s, out, err);
+    }
+    return rc;
+}
+
+/* Every frame has a time, but only those that are needed are converted and sent. */
+static int read_skipping(video_source *s, gr_video_frame *out, gr_error *err)
+{
+    int64_t number = read_time(&out->time, s->times), past_first = number - s->needs.first;
+    if (number < 0)
+        return 0;
+    if (number != s->frame) /* ffmpeg counts anew where the size or the colours change */
+        return read_without_skipping(s, out, err);
+    out->number = s->frame++;
+    return past_first < 0 || past_first % s->needs.step ? 1
+                                                        : read_frame(&out->image, s->frames, err);
 }
 
 /* Samples get shared, so their JSON says nothing of the folders above the current one. */
@@ -156,7 +212,7 @@ static int make_sample(const video_source *s, gr_video_frame *frame, gr_sample *
         gr_sample_set_number(*out, "time", frame->time, err) < 0 ||
         (s->full_path && name_video(s, *out, err) < 0))
         return -1;
-    return gr_sample_set(*out, "image", &frame->image, err) < 0 ? -1 : 1;
+    return frame->image.pixels && gr_sample_set(*out, "image", &frame->image, err) < 0 ? -1 : 1;
 }
 
 /* A camera may stamp two frames alike, and the second is then of no use to anything after us. */
@@ -176,7 +232,9 @@ static int next(gr_source *source, gr_sample **out, gr_error *err)
     if (!s->frames)
         return 0;
     gr_video_frame frame = {0};
-    int rc = s->newest ? take_newest(s, &frame, err) : read_timed_frame(s, &frame, err);
+    int rc = s->newest           ? take_newest(s, &frame, err)
+             : skips_pictures(s) ? read_skipping(s, &frame, err)
+                                 : read_timed_frame(s, &frame, err);
     if (rc > 0) {
         rc = make_sample(s, &frame, out, err);
     } else if (rc == 0) {
@@ -200,38 +258,19 @@ static void destroy(gr_source *source)
     free(s);
 }
 
-static int start_decoding(video_source *s, const gr_video_seek *seek, gr_error *err)
-{
-    if (!seek)
-        return start(s,
-                     DECODE(s->rough ? PRINT_TIMES : PRINT_TIMES BY_PLANES,
-                            s->rough ? "bilinear" : EXACT_SCALING, GR_FILES_ONLY, "-i", s->url),
-                     err);
-    char filter[256], offset[32];
-    snprintf(filter, sizeof filter, "select='eq(n,0)+gte(t,%.6f)'," PRINT_TIMES BY_PLANES,
-             seek->from);
-    snprintf(offset, sizeof offset, "%.6f", seek->offset);
-    /* Even a seek to 0 can miss the first frames. */
-    return start(s,
-                 DECODE(filter, EXACT_SCALING, GR_FILES_ONLY, "-copyts", "-noaccurate_seek",
-                        seek->offset > 0 ? "-ss" : "-itsoffset", seek->offset > 0 ? offset : "0",
-                        "-i", s->url),
-                 err);
-}
-
 void gr_video_clip(char out[GR_MAX_KEY], const char *path)
 {
     const char *name = gr_base_name(path);
     snprintf(out, GR_MAX_KEY, "%.*s", (int)gr_stem_length(name), name);
 }
 
-static gr_source *open_video(const char *path, bool counted, bool rough, const gr_video_seek *seek,
-                             gr_error *err)
+static gr_source *open_video(const char *path, bool counted, gr_video_needs needs,
+                             const gr_video_seek *seek, gr_error *err)
 {
     video_source *s = gr_alloc(1, sizeof *s, err);
     if (!s)
         return NULL;
-    *s = (video_source){{next, destroy, .count = -1}, path, .input = -1, .rough = rough};
+    *s = (video_source){{next, destroy, .count = -1}, path, .input = -1, .needs = needs};
     gr_video_clip(s->clip, path);
     struct stat status;
     s->bytes = stat(path, &status) == 0 ? (double)status.st_size : 0;
@@ -246,14 +285,14 @@ static gr_source *open_video(const char *path, bool counted, bool rough, const g
     return NULL;
 }
 
-gr_source *gr_source_video(const char *path, bool rough, gr_error *err)
+gr_source *gr_source_video(const char *path, gr_video_needs needs, gr_error *err)
 {
-    return open_video(path, true, rough, NULL, err);
+    return open_video(path, true, needs, NULL, err);
 }
 
 gr_source *gr_source_video_at(const char *path, const gr_video_seek *seek, gr_error *err)
 {
-    return open_video(path, false, false, seek, err);
+    return open_video(path, false, (gr_video_needs){.step = 1}, seek, err);
 }
 
 gr_source *gr_source_live(const char *path, int wake_fd, gr_error *err)

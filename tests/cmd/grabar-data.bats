@@ -309,6 +309,19 @@ frame_times() {
     [ "$(stat -c %s frames/turned/000000.image.png)" -lt $((48 * 64 * 3)) ]
 }
 
+@test "--frames takes the same frames from videos as from all their samples" {
+    # ffmpeg's own count of frames starts again where the size changes.
+    for size in 64x48 32x24; do
+        ffmpeg -v error -f lavfi -i testsrc=s=$size -frames:v 4 -c:v mpeg2video -f mpeg2video -
+    done | ffmpeg -v error -fflags +genpts -i - -c copy resized.mkv
+    grabar-data cat clip.mp4 resized.mkv -o all.tar
+    grabar-data cat clip.mp4 resized.mkv --frames 3::3 -o direct
+    grabar-data cat all.tar --frames 3::3 -o later
+    [ -e direct/resized/000004.image.png ]
+    diff -r -x '*.json' direct later
+    diff <(jq -c '[.frame, .time]' direct/*/*.json) <(jq -c '[.frame, .time]' later/*/*.json)
+}
+
 @test "a cut or false video is an error" {
     truncate -s -2000 clip.mp4
     refuses 1 "clip.mp4" grabar-data ls clip.mp4
