@@ -19,10 +19,11 @@ grabar-architecture - how the source is laid out, and how a net is run
 	only those of the rows above its own:
 
 ```
-base       errors, memory, files, text, threads, vector instructions
+base       errors, memory, files, locks, text, threads, ranks, SIMD
 
+mpi        a module of its own, which only a job of several ranks loads
 assets     finding the built-in models, objects and font
-parse      users' text, JSON, XML and YAML; COCO's and CVAT's frames
+parse      users' text, tables, JSON, XML and YAML; COCO and CVAT
 
 image      codecs, filters, drawing, plots
 geom       vectors, poses, cameras and their calibration files
@@ -80,7 +81,7 @@ web        the local server and its pages: the editor, the viewer
 	versions wrote.
 
 *.ci/*
-	_.ci/run_ runs them all, and adds the linters, the sanitizers and other
+	_.ci/run_ runs the tests, and adds the linters, the sanitizers and other
 	instruction sets. With _scripts/check-architecture_ it holds this page to the
 	tree, and the library's includes and symbols to the rows above.
 
