@@ -118,6 +118,17 @@ extract_example() {
         c++ -Wall -Wextra -Werror all.cc "${flags[@]}" && ./a.out'
 }
 
+@test "every *_free of the library takes NULL" {
+    as_user_of_prefix "$FLAGS"'
+        cd "${PKG_CONFIG_PATH%/lib/*}/include"
+        includes=$(printf "#include <%s>\n" grabar/*.h)
+        calls=$(grep -ohP "^void \Kgr_\w+_free(?=\()" grabar/*.h | sed "s/$/(NULL);/")
+        cd - && [[ $calls == *gr_reel_free* ]]
+        echo "$includes
+            int main(void) { $calls }" >frees.c
+        cc frees.c "${flags[@]}" -o frees && ./frees'
+}
+
 @test "make uninstall removes what make install added, and no more" {
     local where=(DESTDIR="$PWD/a stage" PREFIX=/opt/grabar)
     mkdir -p 'a stage'/opt/grabar/{bin,share/man/man7}

@@ -88,7 +88,7 @@ sets a field; the other fields then keep their values.
 
 *clip*, *frame*, *time*
 	The clip's name, the frame's number from 0, and its time in seconds. They are
-	the source's own, whatever *--frames* selects.
+	the source's own, whatever *--frames* selects. A number names a clip as text does.
 
 *camera*, *pose*, *camera_pose*
 	See *grabar-camera*(5).

@@ -1,5 +1,7 @@
 #include "options.h"
 
+#include <grabar/text.h>
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -7,9 +9,8 @@ enum { HELP_COLUMN = 28, LINE_WIDTH = 80 };
 
 void gr_join_choices(char *out, size_t size, const char *const *choices, const char *separator)
 {
-    size_t used = 0;
-    for (int i = 0; choices[i] && used < size; i++)
-        used += (size_t)snprintf(out + used, size - used, "%s%s", i ? separator : "", choices[i]);
+    for (*out = '\0'; *choices; choices++)
+        gr_list_add(out, size, separator, "%s", *choices);
 }
 
 static int print_spelling(const gr_option *o)

@@ -1,5 +1,6 @@
 #include "route.h"
 
+#include <grabar/json.h>
 #include <grabar/space.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -52,8 +53,7 @@ static int locate(const gr_route *route, gr_sample *sample, gr_waypoint *out, gr
     gr_pose pose = gr_pose_at(gr_v3(0, 0, 0));
     if (is_steady(route)) {
         const cJSON *json = gr_sample_json(sample, err);
-        double when = cJSON_GetNumberValue(
-            cJSON_GetObjectItemCaseSensitive(json, route->speed != 0 ? "time" : "frame"));
+        double when = gr_number_in(json, route->speed != 0 ? "time" : "frame");
         *out = (gr_waypoint){.position = {0, 0, when * (route->speed + route->step)}, .axes = pose};
         return isfinite(when) ? 0
                               : gr_fail(err, "it has no time for --speed: give --fps, or --step");

@@ -1,6 +1,8 @@
 #include "trainer.h"
 
 #include <grabar/assets.h>
+#include <grabar/json.h>
+#include <grabar/text.h>
 
 #include <math.h>
 #include <signal.h>
@@ -16,11 +18,6 @@ static void ask_to_stop(int signal_number)
     stop_asked = signal_number;
 }
 
-static double field(const cJSON *line, const char *name)
-{
-    return cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(line, name));
-}
-
 bool gr_samples_came_late(const gr_trainer *t)
 {
     return t->training.ranks && t->hand.real_alone && gr_tar_is_waiting();
@@ -32,17 +29,16 @@ static void note_validation(gr_trainer *t, int step, int steps, const cJSON *lin
                                             {"val_odsc", "ODSC"},
                                             {"val_miou", "mIoU"},
                                             {"val_accuracy", "accuracy"}};
-    char text[256];
-    size_t used = 0;
+    char text[256] = "";
     for (size_t i = 0; i < GR_COUNT(scores); i++)
-        if (!isnan(field(line, scores[i][0])))
-            used += (size_t)snprintf(text + used, sizeof text - used, "%s%s %.3f", used ? ", " : "",
-                                     scores[i][1], field(line, scores[i][0]));
-    if (!used || !(field(line, "step") > t->noted_step))
+        if (!isnan(gr_number_in(line, scores[i][0])))
+            gr_list_add(text, sizeof text, ", ", "%s %.3f", scores[i][1],
+                        gr_number_in(line, scores[i][0]));
+    if (!*text || !(gr_number_in(line, "step") > t->noted_step))
         return;
     gr_progress_clear(&t->progress);
-    gr_note(&t->cli, "step %d of %d: loss %.4f; validation %s", step, steps, field(line, "loss"),
-            text);
+    gr_note(&t->cli, "step %d of %d: loss %.4f; validation %s", step, steps,
+            gr_number_in(line, "loss"), text);
     t->noted_step = step;
 }
 
@@ -58,8 +54,8 @@ bool gr_trainer_watch(void *context, int step, int steps, const cJSON *line)
         t->noted_step = step;
     }
     if (line)
-        snprintf(detail, sizeof detail, "loss %.4f", field(line, "loss"));
-    const char *stage = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(line, "stage"));
+        snprintf(detail, sizeof detail, "loss %.4f", gr_number_in(line, "loss"));
+    const char *stage = gr_text_in(line, "stage");
     t->hand.past_segmenter = stage && strcmp(stage, "segmenter") != 0;
     note_validation(t, step, steps, line);
     gr_progress_update(&t->progress, step, detail);

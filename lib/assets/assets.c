@@ -1,5 +1,8 @@
 #include <grabar/assets.h>
 
+#include <grabar/file.h>
+#include <grabar/text.h>
+
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -43,12 +46,10 @@ static void list_models(char *list, size_t room, const char *folder)
 {
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, NULL, alphasort);
-    size_t used = 0;
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name, *suffix = strrchr(name, '.');
-        if (suffix && strcmp(suffix, MODEL_SUFFIX) == 0 && used < room)
-            used += (size_t)snprintf(list + used, room - used, "%s%.*s", used ? ", " : "",
-                                     (int)(suffix - name), name);
+        if (suffix && strcmp(suffix, MODEL_SUFFIX) == 0)
+            gr_list_add(list, room, ", ", "%.*s", (int)(suffix - name), name);
         free(entries[i]);
     }
     free(entries);
@@ -76,18 +77,16 @@ char *gr_model_path(const char *name, gr_error *err)
             access(built_in, F_OK) == 0)
             path = built_in;
     }
-    if (access(path, F_OK) == 0) {
-        char *copy = gr_alloc(strlen(path) + 1, 1, err);
-        return copy ? memcpy(copy, path, strlen(path) + 1) : NULL;
-    }
+    if (access(path, F_OK) == 0)
+        return gr_format(err, "%s", path);
     if (!is_bare) {
         gr_error_set(err, "cannot open the model '%s': %s", name, strerror(errno));
         return NULL;
     }
-    char list[256] = "none";
+    char list[256] = "";
     list_models(list, sizeof list, folder);
     gr_error_set(err, "'%s' is neither a file nor a built-in model (%s has: %s)", name, folder,
-                 list);
+                 *list ? list : "none");
     return NULL;
 }
 

@@ -1,6 +1,7 @@
 /* Rows of text: YOLO's and its kin, MOT's, and tables whose heading names their columns. */
 #include "log.h"
 
+#include "base/draft.h"
 #include "parse/table.h"
 
 #include <grabar/text.h>
@@ -25,8 +26,6 @@ typedef struct {
 /* The row as a JSON object, so that keys and columns mean the same. */
 static int read_under_heading(reading *r, const gr_table *table, gr_error *err)
 {
-    char *text = NULL;
-    size_t size = 0;
     if (gr_table_check_width(table, err) < 0)
         return -1;
     /* Either would pass for a picture of that name. */
@@ -34,9 +33,10 @@ static int read_under_heading(reading *r, const gr_table *table, gr_error *err)
         return gr_fail(err, "it has one cell under a heading of %d", table->heading.count);
     if (gr_is_named(table->row.cells[0].text, "?(grand)total?(s)"))
         return gr_fail(err, "it is a row of totals; remove it");
-    FILE *json = open_memstream(&text, &size);
-    if (!json)
-        return gr_fail(err, "out of memory");
+    gr_draft draft;
+    if (gr_draft_open(&draft, err) < 0)
+        return -1;
+    FILE *json = draft.out;
     bool sound = true;
     fputs("{\"\":0", json);
     for (int i = 0; i < table->row.count; i++) {
@@ -55,11 +55,13 @@ static int read_under_heading(reading *r, const gr_table *table, gr_error *err)
             gr_put_json_text(json, cell.text);
     }
     fputs("}", json);
-    int rc = fclose(json) ? gr_fail(err, "out of memory")
-             : !sound
-                 ? gr_fail(err, "it is not in UTF-8; save the file as UTF-8")
-                 : gr_log_read_value(r->log, (gr_json){text, text, text + size}, GR_NOWHERE, err);
-    free(text);
+    gr_bytes row = {0};
+    int rc = gr_draft_close(
+        &row, &draft, sound ? 0 : gr_fail(err, "it is not in UTF-8; save the file as UTF-8"), err);
+    const char *text = (const char *)row.data;
+    if (rc == 0)
+        rc = gr_log_read_value(r->log, (gr_json){text, text, text + row.size}, GR_NOWHERE, err);
+    gr_bytes_free(&row);
     r->log->format = "csv";
     return rc;
 }

@@ -2,6 +2,7 @@
 #include "odds.h"
 
 #include <grabar/infer.h>
+#include <grabar/json.h>
 #include <grabar/sample.h>
 
 #include <math.h>
@@ -14,19 +15,14 @@ struct gr_predictor {
     gr_judge *judge;
 };
 
-static double number_in(const cJSON *recipe, const char *field)
-{
-    return cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(recipe, field));
-}
-
 /* Each run's recipe holds that of the model that it began from. */
 static bool trained_segmenter_alone(const cJSON *run, gr_arch arch)
 {
-    for (const cJSON *earlier; number_in(run, "segmenter_steps") == number_in(run, "steps");
+    for (const cJSON *earlier; gr_number_in(run, "segmenter_steps") == gr_number_in(run, "steps");
          run = earlier)
         /* First weights with no recipe are a backbone's, or else of unknown training. */
         if (!(earlier = cJSON_GetObjectItemCaseSensitive(run, "init")))
-            return number_in(run, "first_weights_crc") == 0 || arch == GR_ARCH_MOBILE;
+            return gr_number_in(run, "first_weights_crc") == 0 || arch == GR_ARCH_MOBILE;
     return false;
 }
 

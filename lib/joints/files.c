@@ -4,6 +4,8 @@
 #include "sample/index.h"
 #include "sample/names.h"
 
+#include <grabar/json.h>
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -228,9 +230,9 @@ static const entry *entry_named(const gr_joints *joints, const char *name)
 
 static const entry *entry_for(const gr_joints *joints, const char *key, const cJSON *json)
 {
-    const char *stem = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(json, "stem"));
-    const char *photo = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(json, "photo"));
-    double frame = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(json, "frame"));
+    const char *stem = gr_text_in(json, "stem");
+    const char *photo = gr_text_in(json, "photo");
+    double frame = gr_number_in(json, "frame");
     const entry *found = joints->for_all ? joints->entries : entry_named(joints, stem);
     if (!found)
         found = entry_named(joints, key);

@@ -3,6 +3,7 @@
 #include "parse/text.h"
 
 #include <grabar/classes.h>
+#include <grabar/text.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -75,13 +76,11 @@ void gr_legend_free(gr_legend *legend)
 
 void gr_labels_list(const gr_labels *labels, bool left_out, char *out, size_t size)
 {
-    size_t used = 0;
     *out = '\0';
     for (const gr_label *label = labels->items; label < labels->items + labels->count; label++)
-        if ((left_out ? label->left_out : label->used) && used < size)
-            used +=
-                (size_t)snprintf(out + used, size - used, "%s'%s'", used ? ", " : "", label->name);
-    if (used >= size)
+        if (left_out ? label->left_out : label->used)
+            gr_list_add(out, size, ", ", "'%s'", label->name);
+    if (strlen(out) == size - 1)
         snprintf(out + size - sizeof "...", sizeof "...", "...");
 }
 

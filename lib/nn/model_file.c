@@ -1,6 +1,7 @@
 #include <grabar/assets.h>
 #include <grabar/file.h>
 #include <grabar/model_file.h>
+#include <grabar/text.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -158,8 +159,7 @@ int gr_model_read(const gr_model_file *file, const gr_model_net *nets, int net_c
                      file->kind.architectures[file->arch]);
     free(list);
     const char *text = rc == 0 ? gr_safetensors_metadata(file->tensors, "recipe") : NULL;
-    *recipe = text ? gr_format(err, "%s", text) : NULL;
-    return text && !*recipe ? -1 : rc;
+    return gr_copy_text(recipe, text, err) < 0 ? -1 : rc;
 }
 
 int gr_model_write(const char *path, gr_model_content content, bool half, gr_error *err)

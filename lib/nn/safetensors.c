@@ -3,6 +3,7 @@
 
 #include <grabar/file.h>
 #include <grabar/json.h>
+#include <grabar/text.h>
 
 #include <cjson/cJSON.h>
 #include <math.h>
@@ -208,9 +209,8 @@ typedef struct {
 static shape_text describe_shape(const gr_tensor_spec *spec)
 {
     shape_text shape = {""};
-    for (int i = 0, at = 0; i < spec->rank; i++)
-        at += snprintf(shape.text + at, sizeof shape.text - (size_t)at, "%s%zu", i ? ", " : "",
-                       spec->dims[i]);
+    for (int i = 0; i < spec->rank; i++)
+        gr_list_add(shape.text, sizeof shape.text, ", ", "%zu", spec->dims[i]);
     return shape;
 }
 

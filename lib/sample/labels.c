@@ -2,6 +2,8 @@
 
 #include "index.h"
 
+#include <grabar/text.h>
+
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -112,13 +114,14 @@ static unsigned proof(const label_levels *levels)
 static void list_values(char *out, size_t size, const label_levels *levels)
 {
     enum { SHOWN = 6 };
-    size_t used = 0;
+    *out = '\0';
     for (int i = 0; i < GR_MIN(levels->count, SHOWN); i++) {
         uint32_t value = levels->values[i];
-        used += (size_t)snprintf(out + used, size - used, value & GR_COLOR_BIT ? "%s#%06x" : "%s%u",
-                                 i ? ", " : "", value & ~(uint32_t)GR_COLOR_BIT);
+        gr_list_add(out, size, ", ", value & GR_COLOR_BIT ? "#%06x" : "%u",
+                    value & ~(uint32_t)GR_COLOR_BIT);
     }
-    snprintf(out + used, size - used, "%s", levels->count > SHOWN ? " and more" : "");
+    if (levels->count > SHOWN)
+        gr_list_add(out, size, " ", "and more");
 }
 
 static int parse_pair(gr_label_values *out, const char *pair, size_t length)

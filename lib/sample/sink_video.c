@@ -5,6 +5,7 @@
 #include "spool.h"
 
 #include <grabar/clip.h>
+#include <grabar/json.h>
 
 #include <endian.h>
 #include <errno.h>
@@ -156,8 +157,7 @@ static int find_sound(video_sink *s, gr_sample *sample, gr_error *err)
     const char *video = gr_sample_text(sample, "video"), *path = s->output->path;
     if (!video || !path)
         return 0;
-    double bytes =
-        cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(sample->json, "video_bytes"));
+    double bytes = gr_number_in(sample->json, "video_bytes");
     char beside[PATH_MAX];
     snprintf(beside, sizeof beside, "%.*s%s", (int)(gr_base_name(path) - path), path,
              gr_base_name(video));
@@ -204,7 +204,7 @@ static int add_frame(video_sink *s, gr_sample *sample, gr_error *err)
     const cJSON *json = rgb ? gr_sample_json(sample, err) : NULL;
     if (!json)
         return -1;
-    frame f = {.time = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(json, "time"))};
+    frame f = {.time = gr_number_in(json, "time")};
     if (!(fabs(f.time) < MAX_SECONDS))
         f.time = s->count ? s->last_time + 1.0 / DEFAULT_FPS : 0;
     if ((s->count ? check_next(s, sample, rgb, f.time, err) : take_first(s, sample, rgb, err)) ||

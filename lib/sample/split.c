@@ -2,6 +2,8 @@
 
 #include "layer.h"
 
+#include <grabar/clip.h>
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,7 +63,8 @@ static char *group_of(const gr_dataset *dataset, size_t index, const char *field
     if (sample && field) {
         group = gr_sample_field(sample, field, err);
     } else if (sample && gr_sample_json(sample, err)) {
-        const char *clip = gr_sample_text(sample, "clip");
+        char name[GR_MAX_KEY];
+        const char *clip = gr_sample_clip(name, sample);
         group = gr_format(err, "%s%s", clip ? "/" : "", clip ? clip : sample->key);
     }
     gr_sample_free(sample);

@@ -1,5 +1,6 @@
 #include <grabar/classes.h>
 #include <grabar/space.h>
+#include <grabar/text.h>
 
 #include "parse/text.h"
 
@@ -144,9 +145,8 @@ int gr_categories_read(gr_classes *changes, const char *text, gr_error *err)
 static int no_such_class(const gr_classes *classes, const char *name, gr_error *err)
 {
     char names[512] = "";
-    for (size_t id = 0, used = 0; id < (size_t)classes->count && used < sizeof names; id++)
-        used += (size_t)snprintf(names + used, sizeof names - used, "%s%s", id ? ", " : "",
-                                 classes->names[id]);
+    for (int id = 0; id < classes->count; id++)
+        gr_list_add(names, sizeof names, ", ", "%s", classes->names[id]);
     return gr_fail(err, "there is no class '%s' among %s", name, names);
 }
 

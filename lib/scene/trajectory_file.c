@@ -179,6 +179,8 @@ int gr_trajectory_read(gr_trajectory *out, const char *path, gr_error *err)
 
 void gr_trajectory_free(gr_trajectory *trajectory)
 {
+    if (!trajectory)
+        return;
     free(trajectory->points);
     free(trajectory->path);
     *trajectory = (gr_trajectory){0};

@@ -3,6 +3,7 @@
 
 #include <grabar/draw.h>
 #include <grabar/file.h>
+#include <grabar/json.h>
 
 #include <errno.h>
 #include <fcntl.h>
@@ -50,8 +51,8 @@ static void add_curve(curves *all, const cJSON *history, const char *name)
     const cJSON *line;
     cJSON_ArrayForEach(line, history)
     {
-        x[count] = (float)cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(line, "step"));
-        y[count] = (float)cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(line, name));
+        x[count] = (float)gr_number_in(line, "step");
+        y[count] = (float)gr_number_in(line, name);
         count += isfinite(y[count]) != 0;
     }
     if (count && all->count < (int)GR_COUNT(all->series)) {
