@@ -4,6 +4,7 @@
 
 #include "cli/camera.h"
 #include "cli/outdoor.h"
+#include "cli/words.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -256,14 +257,6 @@ static int compose(const gr_item *item, gr_error *err)
                               : compose_near(&in, (gr_compose_method)method, s, err);
 }
 
-static bool parse_color(gr_color *color, const char *text)
-{
-    text += *text == '#';
-    unsigned long rgb = strtoul(text, NULL, 16);
-    *color = (gr_color){(uint8_t)(rgb >> 16), (uint8_t)(rgb >> 8), (uint8_t)rgb, 255};
-    return strlen(text) == 6 && strspn(text, "0123456789abcdefABCDEF") == 6;
-}
-
 /* On false, it has said why. */
 static bool open_view(gr_cli *cli, settings *s, const char *view, const char *size, float degrees)
 {
@@ -329,7 +322,7 @@ int main(int argc, char **argv)
     s.named_pred = io.input.layers[GR_LAYER_PRED];
     s.named_classes = io.input.layers[GR_LAYER_CLASSES];
     s.named_pred_classes = io.input.layers[GR_LAYER_PRED_CLASSES];
-    if (color && !parse_color(&s.style.color, color))
+    if (color && !gr_parse_color(&s.style.color, color))
         return gr_misuse(&cli, "--color takes six hex digits, such as ff8800, not '%s'", color);
     if (has_opacity && s.method != GR_COMPOSE_TRANSPARENT)
         return gr_misuse(&cli, "--opacity needs --method transparent");

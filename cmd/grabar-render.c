@@ -1,5 +1,6 @@
 #include "cli/camera.h"
 #include "cli/object.h"
+#include "cli/words.h"
 
 #include <grabar/ar.h>
 #include <grabar/assets.h>
@@ -116,15 +117,15 @@ static bool parse_settings(gr_cli *cli, rendering *run, const gr_strings *settin
         run->settings[i] = -1;
     for (int i = 0; i < settings->count; i++) {
         const char *text = settings->items[i], *equals = strrchr(text, '=');
-        char name[256], *end = NULL;
+        char name[256];
         snprintf(name, sizeof name, "%.*s", equals ? (int)(equals - text) : 0, text);
         int control = gr_gadget_control(run->object.gadget, name);
-        float value = equals ? strtof(equals + 1, &end) : -1;
-        if (!(value >= 0 && value <= 1) || end == equals + 1 || *end)
+        double value;
+        if (!equals || gr_parse_numbers(&value, 1, equals + 1, 0, 1) < 0)
             return !gr_misuse(cli, "--set takes CONTROL=VALUE, from 0 to 1, not '%s'", text);
         if (control < 0)
             return !gr_misuse(cli, "'%s' has no control '%s'", run->object.gadget->name, name);
-        run->settings[control] = value;
+        run->settings[control] = (float)value;
     }
     return true;
 }

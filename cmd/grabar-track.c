@@ -1,6 +1,7 @@
 #include "cli/camera.h"
 #include "cli/keys.h"
 #include "cli/object.h"
+#include "cli/words.h"
 
 #include <grabar/ar.h>
 #include <grabar/follow.h>
@@ -208,14 +209,12 @@ static bool parse_trigger(gr_cli *cli, trigger *out, const char *option, const c
     *out = (trigger){.detect = !strcmp(text, "auto"), .key = !strcmp(text, "key")};
     if (out->detect || out->key || !strcmp(text, "never"))
         return true;
-    const char *at = text;
-    for (char *end; out->count < MAX_CUES; at = end + 1) {
-        out->frames[out->count++] = strtoll(at, &end, 10);
-        if (end == at || out->frames[out->count - 1] < 0 || (*end && *end != ','))
-            break;
-        if (!*end)
-            return true;
-    }
+    double frames[MAX_CUES];
+    int count = gr_parse_numbers(frames, MAX_CUES, text, 0, 1e15);
+    for (; out->count < count && frames[out->count] == floor(frames[out->count]); out->count++)
+        out->frames[out->count] = (int64_t)frames[out->count];
+    if (out->count == count)
+        return true;
     return !gr_misuse(cli, "--%s takes auto, key, never, or frames such as 30,200, not '%s'",
                       option, text);
 }

@@ -1,24 +1,18 @@
 #include "outdoor.h"
 
+#include "words.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 /* Reads CATEGORY=X,... with `count` numbers from 0 to `most`. Gives the category, or -1. */
-static int parse_setting(const char *text, float *numbers, int count, float most)
+static int parse_setting(const char *text, double *numbers, int count, double most)
 {
     size_t length = strcspn(text, "=");
-    const char *at = text + length;
-    for (int i = 0; i < count; i++) {
-        char *end;
-        if (*at != (i ? ',' : '='))
-            return -1;
-        numbers[i] = strtof(at + 1, &end);
-        if (end == at + 1 || !(numbers[i] >= 0 && numbers[i] <= most))
-            return -1;
-        at = end;
-    }
-    for (int category = 0; category < GR_CATEGORY_COUNT && !*at; category++) {
+    if (!text[length] || gr_parse_numbers(numbers, count, text + length + 1, 0, most) != count)
+        return -1;
+    for (int category = 0; category < GR_CATEGORY_COUNT; category++) {
         const char *name = gr_category_name((gr_category)category);
         if (strlen(name) == length && !strncasecmp(text, name, length))
             return category;
@@ -29,7 +23,7 @@ static int parse_setting(const char *text, float *numbers, int count, float most
 static bool parse_settings(gr_cli *cli, gr_outdoor_options *options)
 {
     gr_category_style *styles = options->style.categories;
-    float v[4];
+    double v[4];
     for (int i = 0; i < options->visibilities.count; i++) {
         const char *text = options->visibilities.items[i];
         int category = parse_setting(text, v, 4, GR_MOST_VISIBLE);

@@ -43,6 +43,19 @@ void touch_text(const char *text)
     touch(text, strlen(text) + 1);
 }
 
+void require_json(slice text)
+{
+    char *copy = text_of(text);
+    const char *at = copy;
+    do {
+        cJSON *json = cJSON_ParseWithOpts(at, &at, false);
+        gr_error_set(&error, "JSON at: %.40s", at);
+        REQUIRE(json);
+        cJSON_Delete(json);
+    } while (*(at += strspn(at, "\n")));
+    free(copy);
+}
+
 slice take_until(slice *rest, const char *separator)
 {
     const uint8_t *end = memmem(rest->data, rest->size, separator, strlen(separator));

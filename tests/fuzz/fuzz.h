@@ -35,6 +35,9 @@ typedef struct {
     size_t size;
 } slice;
 
+/* Aborts unless the bytes are one or more JSON values. */
+void require_json(slice text);
+
 /* Takes the bytes before the next `separator` (or all that are left) from `rest`. */
 slice take_until(slice *rest, const char *separator);
 /* A copy that ends with a NUL; release it with free(). */

@@ -14,19 +14,24 @@ static void report(const gr_study *study)
     gr_timeline timeline;
     gr_timeline_options options = gr_timeline_defaults();
     double figures[GR_COCO_FIGURES];
-    FILE *out = fopen("/dev/null", "w");
-    REQUIRE(out);
+    char *json;
+    size_t size;
+    FILE *out = open_memstream(&json, &size), *table = fopen("/dev/null", "w");
+    REQUIRE(out && table);
     if (SUCCEEDS(gr_timeline_new(&timeline, study, 0, &options, fuzz_error()))) {
         bool scored =
             study->truth.path && SUCCEEDS(gr_coco_figures(figures, NULL, study, 0, fuzz_error()));
         gr_timeline_report whole = {&timeline, .coco = scored ? figures : NULL};
         gr_timeline_write_json(out, &whole, false);
-        gr_timeline_write_csv(out, &whole);
+        gr_timeline_write_csv(table, &whole);
     }
     gr_timeline_free(&timeline);
     SUCCEEDS(gr_write_coco(out, study, study->detectors, 0, fuzz_error()));
     gr_write_box_lines(out, study, study->detectors, 0);
+    fclose(table);
     fclose(out);
+    require_json((slice){(uint8_t *)json, size});
+    free(json);
 }
 
 static int add_samples(gr_reel *reel, const char *lines)

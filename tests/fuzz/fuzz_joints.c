@@ -11,7 +11,10 @@ static void locate(const gr_landmarks *landmarks)
     gr_vec3 joints[GR_HAND_JOINTS];
     gr_landmarks_locate(landmarks, &camera, joints);
     REQUIRE(gr_landmarks_side(landmarks, joints) != GR_SIDE_UNKNOWN);
-    gr_palm_pose(landmarks, &camera);
+    gr_pose palm = gr_palm_pose(landmarks, &camera);
+    REQUIRE(isfinite(palm.x.x + palm.y.y + palm.z.z + palm.origin.x + palm.origin.z));
+    for (int i = 0; i < GR_HAND_JOINTS; i++)
+        REQUIRE(isfinite(joints[i].x + joints[i].y + joints[i].z));
 }
 
 static bool read_joints(const char *path, gr_sample *sample)

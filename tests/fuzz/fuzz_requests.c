@@ -5,6 +5,7 @@
 
 #include "../../cmd/cli/object.h"
 #include "../../cmd/cli/outdoor.h"
+#include "../../cmd/cli/words.h"
 
 #include <grabar/viewer.h>
 
@@ -34,9 +35,10 @@ static bool parse_arguments(char *lines)
         argv[argc++] = strsep(&lines, "\n");
     outdoor = (gr_outdoor_options){.style = gr_outdoor_defaults()};
     gr_object_options object = {0};
-    const char *size = "1";
+    const char *size = "1", *color = "#000000";
     const gr_option options[] = {
         GR_TEXT('s', "size", &size, "a size"),
+        GR_TEXT(0, "color", &color, "a colour"),
         GR_CHOICE('c', "choice", &choice, "a choice", .choices = GR_CHOICES("one", "two")),
         GR_OBJECT_OPTIONS(&object, "a place"),
         GR_OUTDOOR_OPTIONS(&outdoor),
@@ -44,6 +46,7 @@ static bool parse_arguments(char *lines)
     };
     gr_cli cli = {.name = "fuzz", .usage = "", .summary = "", .examples = ""};
     return gr_parse(&cli, argc, argv, options) && gr_parse_size(size, 1, 99, &width, &height) &&
+           gr_parse_color(&(gr_color){0}, color) &&
            gr_parse_triple(&cli, "at", object.at_text, &object.at) && read_classes(&cli, &outdoor);
 }
 
@@ -67,7 +70,10 @@ static bool ask(gr_site site, gr_editor *editor, slice lines)
         char *path = with_revision(editor, typed);
         gr_request request = {method, path, {(uint8_t *)text_of(line), line.size, line.size + 1}};
         gr_response response = {.status = 200};
-        good |= SUCCEEDS(site.answer(site.context, &request, &response, fuzz_error()));
+        bool answered = SUCCEEDS(site.answer(site.context, &request, &response, fuzz_error()));
+        if (answered && response.body.size && strcmp(method, "POST") != 0)
+            require_json(take_until(&(slice){response.body.data, response.body.size}, "\n"));
+        good |= answered;
         touch(response.body.data, response.body.size);
         gr_bytes_free(&response.body);
         gr_bytes_free(&request.body);

@@ -46,6 +46,23 @@ static void use_json(gr_sample *sample, gr_clip_cursor *cursor)
         REQUIRE(gr_sample_set_pose(sample, "pose", &pose, fuzz_error()) == 0);
 }
 
+/* Whatever the keys are, a tar that we wrote must give them back. */
+static void read_back(const char *path, const gr_bytes *keys)
+{
+    gr_reader *reader = gr_reader_open(&(gr_input){.names = &path, .name_count = 1}, fuzz_error());
+    REQUIRE(reader);
+    for (size_t at = 0; at < keys->size;) {
+        gr_sample *sample;
+        REQUIRE(gr_reader_next(reader, &sample, fuzz_error()) == 1);
+        if (gr_sample_layer(sample, 0)) {
+            REQUIRE(strcmp(gr_sample_key(sample), (const char *)keys->data + at) == 0);
+            at += strlen(gr_sample_key(sample)) + 1;
+        }
+        gr_sample_free(sample);
+    }
+    gr_reader_free(reader);
+}
+
 bool read_samples(const gr_input *input)
 {
     gr_reader *reader = gr_reader_open(input, fuzz_error());
@@ -57,6 +74,7 @@ bool read_samples(const gr_input *input)
     gr_clip_cursor cursor = {0};
     gr_sample *sample;
     bool good = false;
+    gr_bytes keys = {0};
     for (int rc; (rc = gr_reader_next(reader, &sample, fuzz_error()));) {
         if (!accepted(rc > 0) && rc != GR_BAD_SAMPLE)
             break;
@@ -67,9 +85,14 @@ bool read_samples(const gr_input *input)
         use_layers(sample);
         use_json(sample, &cursor);
         use_classes(sample);
-        SUCCEEDS(gr_writer_put(writer, sample, fuzz_error()));
+        const char *key = gr_sample_key(sample);
+        if (SUCCEEDS(gr_writer_put(writer, sample, fuzz_error())) && gr_sample_layer(sample, 0))
+            REQUIRE(gr_bytes_append(&keys, key, strlen(key) + 1, fuzz_error()) == 0);
         gr_sample_free(sample);
     }
+    if (keys.size && SUCCEEDS(gr_writer_finish(writer, fuzz_error())))
+        read_back(output.path, &keys);
+    gr_bytes_free(&keys);
     gr_writer_free(writer);
     gr_reader_free(reader);
     return good;

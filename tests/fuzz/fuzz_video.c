@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { NO_PROCESS = INT_MAX, MOST_LOADS = 4 }; /* Linux's process ids end at 2^22 */
@@ -43,6 +44,16 @@ int play_back(gr_process *process, const char *const *argv, int input, int outpu
     return 0;
 }
 
+__typeof__(waitpid) end_well __asm__("__wrap_waitpid"), wait_really __asm__("__real_waitpid");
+
+pid_t end_well(pid_t pid, int *status, int options)
+{
+    if (pid != NO_PROCESS)
+        return wait_really(pid, status, options);
+    *status = 0;
+    return pid;
+}
+
 static void read_footage(const gr_input *input)
 {
     gr_footage *footage = gr_footage_from_video(input, NULL, NULL, fuzz_error());
@@ -71,6 +82,8 @@ bool fuzz_video(const uint8_t *data, size_t size)
     gr_input input = {.names = &name, .name_count = 1};
     read_footage(&input);
     bool good = read_samples(&input);
+    input.frames = "1::2"; /* ffmpeg is then asked to leave pictures out */
+    read_samples(&input);
     memset(&answers, 0, sizeof answers);
     return good;
 }

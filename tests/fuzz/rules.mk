@@ -2,7 +2,7 @@
 FUZZ_PARTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/fuzz/fuzz*.c)) \
 	$(BUILD)/libcli.a $(BUILD)/libgrabar.a
 # fuzz_video.c stands in for ffmpeg.
-FUZZ_LINK = $(LINK) -Wl,--wrap=gr_process_start
+FUZZ_LINK = $(LINK) -Wl,--wrap=gr_process_start,--wrap=waitpid
 
 $(BUILD)/obj/tests/fuzz/test_corpus.o tidy/tests/fuzz/test_corpus.c: ALL_CPPFLAGS += \
 	-DGR_FUZZ_CORPUS='"$(CURDIR)/testdata/fuzz"'
