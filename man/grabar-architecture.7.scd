@@ -74,7 +74,8 @@ web        the local server and its pages: the editor, the viewer
 *tests/*
 	Unit tests that mirror *lib/*, and in _tests/cli/_ those of *cmd/cli/*. Commands
 	are tested in _tests/cmd/_, against PyTorch and other peers in _tests/parity/_,
-	and in headless Chromium in _tests/browser/_. The tests make their own data.
+	and in headless Chromium in _tests/browser/_. _tests/tutorials.bats_ follows the
+	tutorials. The tests make their own data.
 
 *testdata/*
 	The corpus of the fuzz targets, and in _testdata/released/_ files that earlier

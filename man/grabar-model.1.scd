@@ -26,8 +26,8 @@ export. *grabar*(1) has the common options.
 
 Runs each net on this machine and prints a row per layer, then the totals, a
 scene model's classes, and the training recipe. The times are those of the fastest
-pass in a quarter of a second. A layer that is *fused* is computed inside the one that reads it, and
-one that is *unused* serves only training. Multiply-adds are those of the
+pass in a quarter of a second. A layer that is *fused* is computed inside the one that
+reads it, and one that is *unused* serves only training. Multiply-adds are those of the
 layer's definition, whatever its algorithm saves; each counts as two FLOP.
 
 *--net* _NET_

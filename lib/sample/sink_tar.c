@@ -143,7 +143,7 @@ static int start(tar_sink *s, const gr_output *output, gr_error *err)
     /* Opened first, which keeps a second writer from finishing in between. */
     if (s->path && gr_atomic_open(&s->base.file, s->path, err) < 0)
         return -1;
-    bool held = s->base.file.temporary && stat(s->path, &status) == 0 &&
+    bool held = s->path && s->base.file.temporary && stat(s->path, &status) == 0 &&
                 status.st_size > (off_t)sizeof ZEROS;
     if (held && !output->force && !output->resume)
         return gr_refuse_held(s->path, err);
