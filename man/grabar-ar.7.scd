@@ -7,7 +7,8 @@ grabar-ar - tutorial: train a hand model, and hold a virtual object
 # DESCRIPTION
 
 Steps 1 to 6 go from nothing to a video of a hand that grabs a virtual phone. They need no
-data and no camera: run them in order, in an empty folder. Steps 7 and 8 use a webcam.
+data and no camera: run them in order, in an empty folder, with *jq*(1) installed. Steps 7
+and 8 use a webcam.
 
 # 1. SYNTHESISE
 

@@ -8,7 +8,7 @@ grabar-detectors - tutorial: find where an object detector fails, and why
 
 One score for a whole video does not say what to fix. These steps go from a detector's output
 to the seconds in which it fails, and to a picture of what happened then. They need no data:
-run them in order, in an empty folder.
+run them in order, in an empty folder, with *jq*(1) installed.
 
 # 1. GET A VIDEO AND ITS BOXES
 

@@ -8,7 +8,7 @@ grabar-outdoor - tutorial: put a virtual building behind real trees and cars
 
 One moving camera is enough. A model labels each pixel, the camera's motion gives depth,
 and the two decide what hides the object. These steps need no data: run them in order, in an
-empty folder.
+empty folder, with *jq*(1) installed.
 
 # 1. GET A DRIVE
 
