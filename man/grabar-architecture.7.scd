@@ -66,6 +66,7 @@ web        the local server and its pages: the editor, the viewer
 
 *scripts/*
 	_scripts/deps_ installs what the build needs, and _scripts/test_ runs the tests.
+	_scripts/test-threads_ runs the threaded paths under ThreadSanitizer.
 	_scripts/train-hand_ and _scripts/train-scene_ make the built-in models, which
 	_scripts/score-hand_, _scripts/ablate-hand_ and _scripts/score-blends_ measure.
 	_scripts/bench_ runs the benchmarks in _scripts/benchmarks/_.

@@ -26,13 +26,13 @@ const char *gr_isa_name(gr_isa isa)
 
 bool gr_isa_supported(gr_isa isa)
 {
-#if defined __x86_64__
+#if defined __x86_64__ && !defined GR_PORTABLE_ONLY
     if (isa == GR_AVX2)
         return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
     if (isa == GR_AVX512)
         return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
                __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
-#elif defined __aarch64__
+#elif defined __aarch64__ && !defined GR_PORTABLE_ONLY
     if (isa == GR_NEON)
         return true;
 #endif
