@@ -11,7 +11,7 @@
 /* clang-format off */
 #define FUZZ_TARGETS(X)                                                       \
     X(annotations) X(archive) X(detections) X(geometry) X(joints) X(model)    \
-    X(object) X(panorama) X(picture) X(requests) X(sample) X(video)
+    X(object) X(picture) X(reports) X(requests) X(sample) X(video)
 /* clang-format on */
 
 /* A target returns whether a parser accepted the input. */

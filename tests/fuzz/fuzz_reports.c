@@ -1,5 +1,8 @@
-/* Saved alignments, which are then projected and drawn. Lines of options follow FILE_MARK. */
+/* The JSON that one run saves for another: a panorama's alignment, which is then projected and
+ * drawn with the options after FILE_MARK; and reports of scores, which are merged. */
 #include "fuzz.h"
+
+#include "../../cmd/cli/score_report.h"
 
 #include <grabar/pano.h>
 
@@ -49,13 +52,28 @@ static void project(const gr_mosaic *mosaic, const char *options)
         draw(mosaic, &canvas, number_in(options, "blend ", GR_BLEND_OPACITY));
 }
 
-bool fuzz_panorama(const uint8_t *data, size_t size)
+static bool merge(const char *path)
+{
+    gr_cli cli = {.name = "fuzz", .operands = &path, .operand_count = 1};
+    gr_score_report report = {.settings = cJSON_CreateObject()};
+    bool good = SUCCEEDS(gr_merge_reports(&cli, &report, true, fuzz_error()));
+    FILE *real = stdout;
+    REQUIRE(stdout = fopen("/dev/null", "w"));
+    for (int json = 0; good && json < 2; json++)
+        SUCCEEDS(gr_score_report_print(&cli, &report, json, fuzz_error()));
+    fclose(stdout);
+    stdout = real;
+    gr_score_report_free(&report);
+    return good;
+}
+
+bool fuzz_reports(const uint8_t *data, size_t size)
 {
     slice rest = {data, size};
     gr_mosaic mosaic;
     const char *path = put_file("in.json", take_until(&rest, FILE_MARK));
     if (!SUCCEEDS(gr_mosaic_load(&mosaic, path, fuzz_error())))
-        return false;
+        return merge(path);
     char *options = text_of(rest);
     project(&mosaic, options);
     free(options);
