@@ -125,14 +125,13 @@ static int count(const gr_item *item, gr_error *err)
     return 0;
 }
 
-/* A run that could label nothing does not finish its output, so --force removes nothing. A shard
- * cannot tell: the others may have what there is to label. */
+/* A run that could label nothing does not finish its output, so --force removes nothing. */
 static int check_counts(gr_job *job, gr_error *err)
 {
     labelling *run = job->context;
     const int64_t *counts = run->counts;
     run->partial = run->io.output.resume || gr_is_shard(job->shard);
-    if (counts[LABELLED] || run->partial)
+    if (counts[LABELLED] || run->io.output.resume)
         return 0;
     if (counts[KEPT])
         return gr_fail(err,

@@ -25,7 +25,11 @@ A shard decodes no picture of another's. It does not open another's video, unles
 
 There may be more shards than samples or clips. An empty shard succeeds, and so do
 the commands after it. It writes a tar with no samples, a report of none, and no picture
-or video.
+or video. For the same reason, a shard only notes what would fail a whole run for finding
+nothing, such as an object that no frame sees.
+
+*grabar-data split*, *grabar-timeline* and *grabar-train* need all the samples at once: they
+take a shard as a dataset of its own.
 
 Shards can write a _.tar_ each, or fill one folder together. With *--resume*, one that was
 killed goes on where it stopped. A folder does not say which shards it holds.

@@ -89,8 +89,7 @@ static int walk_clips(const gr_conveyor *belt, gr_error *err)
         gr_progress_update(&progress, done, NULL);
     gr_progress_clear(&progress);
     gr_sample_free(w.held);
-    /* A shard may have no clip at all. */
-    if (rc == 0 && w.frames && !w.pairs)
+    if (rc == 0 && w.frames && !w.pairs && !gr_is_shard(gr_reader_shard(belt->reader)))
         return gr_fail(err, "no clip has two frames: give a video, a folder of frames, or several "
                             "pictures");
     return rc;

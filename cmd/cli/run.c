@@ -115,6 +115,16 @@ static int64_t count_keys(gr_selection *selection, const gr_job *job)
     return job->is_clip && selection->shard ? 0 : gr_selection_count(selection, job->count);
 }
 
+static int judge(const gr_cli *cli, gr_job *job, gr_error *err)
+{
+    char shard[GR_SHARD_TEXT];
+    int rc = job->end(job, err);
+    if (rc == 0 || !gr_shard_text(shard, job->shard))
+        return rc;
+    gr_note(cli, "in shard %s, %s", shard, err->message);
+    return 0;
+}
+
 static int run(gr_drive *drive, gr_cli *cli, const gr_io *io, gr_job *job, bool reads, bool writes,
                gr_error *err)
 {
@@ -141,7 +151,7 @@ static int run(gr_drive *drive, gr_cli *cli, const gr_io *io, gr_job *job, bool 
     if (reads)
         job->shard = gr_reader_shard(belt.reader);
     if (rc == 0 && job->end)
-        rc = job->end(job, err);
+        rc = judge(cli, job, err);
     if (rc == 0 && writes)
         rc = gr_writer_finish(belt.writer, err);
     if (rc == 0 && writes && gr_writer_lost_sound(belt.writer))
