@@ -20,8 +20,10 @@ to one shard, since smoothing, flow and tracking need all of it. So does the cli
 and *--resume*.
 
 A shard decodes no picture of another's. It does not open another's video, unless
-*--frames* is given, which must count its frames. The windows of one video
-(*grabar-pano --window*) are the exception: each shard plays the video through.
+*--frames* is given, which must count its frames. *grabar-pano --window* seeks past the
+others' windows where they are 100 frames or more and hold key frames. It plays through a
+video that is damaged or whose times do not start at 0, as seeking might give other frames.
+Every shard does unpack a compressed archive, so share a plain tar or a folder.
 
 There may be more shards than samples or clips. An empty shard succeeds, and so do
 the commands after it. It writes a tar with no samples, a report of none, and no picture

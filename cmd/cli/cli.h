@@ -242,7 +242,8 @@ struct gr_job {
     /* Runs after `apply`, in order and one at a time. A failure ends the run. */
     int (*collect)(const gr_item *item, gr_error *err);
     /* Runs after the last sample, and fails if the run found nothing to work on. The output is then
-     * left unfinished. In a shard that is only a note, since the others may have found something. */
+     * left unfinished. In a shard that is only a note, since the others may have found something.
+     */
     int (*end)(gr_job *job, gr_error *err);
     /* Frees what a result holds, whether or not it was collected. It may be all zeros. */
     void (*release)(void *result);

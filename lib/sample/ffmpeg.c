@@ -66,6 +66,12 @@ int gr_process_wait(gr_process *process, bool strict, gr_error *err)
                    complained ? line : "nothing");
 }
 
+bool gr_process_has_complained(const gr_process *process)
+{
+    char first;
+    return process->pid && pread(process->log, &first, 1, 0) > 0;
+}
+
 void gr_process_kill(gr_process *process)
 {
     if (!process->pid)

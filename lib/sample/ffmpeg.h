@@ -20,6 +20,7 @@ int gr_process_start(gr_process *process, const char *const *argv, int input, in
                      gr_error *err);
 /* Fails with the process's own complaint if it failed, or, when `strict`, if it complained. */
 int gr_process_wait(gr_process *process, bool strict, gr_error *err);
+bool gr_process_has_complained(const gr_process *process);
 void gr_process_kill(gr_process *process);
 
 #endif

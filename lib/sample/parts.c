@@ -126,7 +126,10 @@ static int open_input(gr_parts *p, gr_error *err)
         if (!p->window && !is_ours(p))
             return 0;
     }
-    if (!(p->reader = gr_reader_start(&p->input, true, err)))
+    int64_t shards = p->selection.shards;
+    gr_shard own = {(p->selection.shard + shards - (p->inputs - 1) % shards) % shards, shards};
+    if (!(p->reader =
+              gr_reader_start(&p->input, true, (gr_windows){video ? p->window : 0, own}, err)))
         return -1;
     p->count = gr_reader_count(p->reader);
     p->spent = video && !(p->video = gr_ahead_start(p->reader, err));

@@ -39,6 +39,7 @@ struct gr_reader {
     gr_keyset keys, clips, own_clips, files;
     int wake_fd;
     bool rough;
+    gr_windows windows;
     atomic_bool interrupted;
 };
 
@@ -93,7 +94,7 @@ static int open_part(gr_reader *r, part *p, gr_error *err)
     else if (p->kind == GR_PATH_STREAM)
         p->source = gr_source_stream(p->path, r->wake_fd, err);
     else if (p->kind == GR_PATH_VIDEO)
-        p->source = gr_source_video(p->path, video_needs(r), err);
+        p->source = gr_source_windows(p->path, video_needs(r), r->windows, err);
     else if (gr_index_open(&index, p->path, p->kind, GR_UNLESS_FRAMES, err) == 0)
         p->source = gr_source_index(&index, err);
     gr_index_free(&index);
@@ -189,16 +190,17 @@ static int start(gr_reader *r, gr_error *err)
 
 gr_reader *gr_reader_open(const gr_input *input, gr_error *err)
 {
-    return gr_reader_start(input, false, err);
+    return gr_reader_start(input, false, (gr_windows){0}, err);
 }
 
-gr_reader *gr_reader_start(const gr_input *input, bool rough, gr_error *err)
+gr_reader *gr_reader_start(const gr_input *input, bool rough, gr_windows windows, gr_error *err)
 {
     gr_reader *reader = gr_alloc(1, sizeof *reader, err);
     if (!reader)
         return NULL;
     reader->input = *input;
     reader->rough = rough;
+    reader->windows = windows;
     if (start(reader, err) == 0)
         return reader;
     gr_reader_free(reader);

@@ -31,6 +31,7 @@ struct gr_seeker {
     double origin;     /* a stamp, less this, is a frame's time */
     gr_source *decoder;
     int64_t next; /* the frame that it gives next */
+    bool rough, doubted;
 };
 
 static int add_stamp(gr_seeker *s, stamp added, gr_error *err)
@@ -77,8 +78,10 @@ static int list_packets(gr_seeker *s, gr_error *err)
     int rc = lines ? gr_process_start(&ffprobe, argv, -1, ends[1], -1, err)
                    : gr_fail(err, "out of memory");
     close(ends[1]);
-    if (rc == 0 && (rc = read_packets(s, lines, err)) == 0)
+    if (rc == 0 && (rc = read_packets(s, lines, err)) == 0) {
+        s->doubted = gr_process_has_complained(&ffprobe);
         rc = gr_process_wait(&ffprobe, false, err);
+    }
     gr_process_kill(&ffprobe);
     lines ? fclose(lines) : close(ends[0]);
     free(url);
@@ -104,7 +107,7 @@ static int restart(gr_seeker *s, const gr_video_seek *seek, gr_error *err)
     if (s->decoder)
         s->decoder->destroy(s->decoder);
     s->next = 0;
-    return (s->decoder = gr_source_video_at(s->path, seek, err)) ? 0 : -1;
+    return (s->decoder = gr_source_video_at(s->path, s->rough, seek, err)) ? 0 : -1;
 }
 
 static void stop(gr_seeker *s)
@@ -120,6 +123,9 @@ static int decode(gr_seeker *s, double *time, gr_image *picture, gr_error *err)
     const gr_image *image = rc > 0 ? gr_sample_rgb(sample, "image", err) : NULL;
     if (image) {
         *time = cJSON_GetNumberValue(cJSON_GetObjectItem(gr_sample_json(sample, err), "time"));
+        int64_t number = s->info.seeks ? number_at(s, *time) : -1;
+        s->doubted |=
+            number < 0 || *time != gr_seeker_time(s, number) || gr_video_has_complained(s->decoder);
         rc = picture && gr_image_copy(picture, image, err) < 0 ? -1 : 1;
     }
     gr_sample_free(sample);
@@ -132,6 +138,10 @@ static int check_packets(gr_seeker *s, gr_error *err)
     qsort(s->stamps, (size_t)s->info.count, sizeof *s->stamps, by_time);
     for (int64_t i = 1; i < s->info.count; i++)
         s->info.seeks &= by_time(&s->stamps[i - 1], &s->stamps[i]) < 0;
+    for (int64_t i = 0, key = 0; i < s->info.count; i++) {
+        s->info.key_spacing = GR_MAX(s->info.key_spacing, i + 1 - key);
+        key = s->stamps[i].key ? i : key;
+    }
     if (restart(s, &(gr_video_seek){0, s->stamps->time - 1}, err) < 0)
         return -1;
     for (int64_t i = 0; s->info.seeks && i < GR_MIN(s->info.count, CHECKED_FRAMES); i++) {
@@ -186,6 +196,29 @@ gr_seeker *gr_seeker_open(gr_seeker_info *info, const char *path, gr_dataset_pro
         gr_error_prefix(err, "cannot read the video '%s'", path);
     } else if ((!s->info.seeks || check_packets(s, err) == 0) &&
                read_frames(s, progress, context, err) == 0) {
+        stop(s);
+        *info = s->info;
+        return s;
+    }
+    gr_seeker_free(s);
+    return NULL;
+}
+
+/* Times from another origin are rounded twice. */
+bool gr_seeker_is_sure(const gr_seeker *seeker)
+{
+    return seeker->info.seeks && !seeker->doubted && seeker->origin == 0;
+}
+
+gr_seeker *gr_seeker_try(gr_seeker_info *info, const char *path, bool rough)
+{
+    gr_error ignored;
+    gr_seeker *s = gr_alloc(1, sizeof *s, &ignored);
+    if (!s)
+        return NULL;
+    *s = (gr_seeker){path, .info.seeks = true, .rough = rough};
+    if (list_packets(s, &ignored) == 0 && gr_seeker_is_sure(s) && check_packets(s, &ignored) == 0 &&
+        gr_seeker_is_sure(s) && read_frames(s, NULL, NULL, &ignored) == 0 && gr_seeker_is_sure(s)) {
         stop(s);
         *info = s->info;
         return s;

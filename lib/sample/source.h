@@ -24,6 +24,14 @@ typedef struct {
     int64_t first, step; /* the other frames may come without their pictures */
 } gr_video_needs;
 gr_source *gr_source_video(const char *path, gr_video_needs needs, gr_error *err);
+/* The frames that are needed come in windows of `size`, which are dealt to shards in turn. */
+typedef struct {
+    int size;
+    gr_shard own;
+} gr_windows;
+/* As gr_source_video, but other shards' windows may come without their pictures too. */
+gr_source *gr_source_windows(const char *path, gr_video_needs needs, gr_windows windows,
+                             gr_error *err);
 /* The clip that a video's frames will be in. */
 void gr_video_clip(char out[GR_MAX_KEY], const char *path);
 /* Decoding starts near `offset` seconds into the file. The source gives the first frame that it
@@ -33,7 +41,10 @@ typedef struct {
     double offset, from;
 } gr_video_seek;
 /* As gr_source_video if `seek` is NULL, but with no count. */
-gr_source *gr_source_video_at(const char *path, const gr_video_seek *seek, gr_error *err);
+gr_source *gr_source_video_at(const char *path, bool rough, const gr_video_seek *seek,
+                              gr_error *err);
+/* Whether the ffmpeg of such a source has met damage so far. */
+bool gr_video_has_complained(const gr_source *source);
 /* A video on a pipe; the arguments are as for a stream. */
 gr_source *gr_source_live(const char *path, int wake_fd, gr_error *err);
 
@@ -66,8 +77,8 @@ int gr_join_apply(gr_join *join, gr_sample *sample, gr_error *err);
 /* Empty samples with all the keys that the layers have, to apply the join to. */
 gr_source *gr_source_keys(const gr_join *join, gr_error *err);
 
-/* gr_reader_open, with the choice of rough colours for videos. */
-gr_reader *gr_reader_start(const gr_input *input, bool rough, gr_error *err);
+/* gr_reader_open, with choices for videos. `windows` may be {0}. */
+gr_reader *gr_reader_start(const gr_input *input, bool rough, gr_windows windows, gr_error *err);
 /* The place in the whole input of the sample that was read last. */
 int64_t gr_reader_place(const gr_reader *reader);
 const gr_input *gr_reader_input(const gr_reader *reader);

@@ -112,19 +112,20 @@ static bool skips_pictures(const video_source *s)
 static int start_decoding(video_source *s, const gr_video_seek *seek, gr_error *err)
 {
     char filter[512], offset[32];
+    const char *planes = s->needs.rough ? "" : BY_PLANES;
+    const char *scaling = s->needs.rough ? "bilinear" : EXACT_SCALING;
     if (!seek) {
         snprintf(filter, sizeof filter, PRINT_TIMES ",select='gte(n,%jd)*not(mod(n-%jd,%jd))'%s",
                  (intmax_t)s->needs.first, (intmax_t)s->needs.first, (intmax_t)s->needs.step,
-                 s->needs.rough ? "" : BY_PLANES);
-        const char *scaling = s->needs.rough ? "bilinear" : EXACT_SCALING;
+                 planes);
         return start(s, DECODE(filter, scaling, GR_FILES_ONLY, "-i", s->url), err);
     }
-    snprintf(filter, sizeof filter, "select='eq(n,0)+gte(t,%.6f)'," PRINT_TIMES BY_PLANES,
-             seek->from);
+    snprintf(filter, sizeof filter, "select='eq(n,0)+gte(t,%.6f)'," PRINT_TIMES "%s", seek->from,
+             planes);
     snprintf(offset, sizeof offset, "%.6f", seek->offset);
     /* Even a seek to 0 can miss the first frames. */
     return start(s,
-                 DECODE(filter, EXACT_SCALING, GR_FILES_ONLY, "-copyts", "-noaccurate_seek",
+                 DECODE(filter, scaling, GR_FILES_ONLY, "-copyts", "-noaccurate_seek",
                         seek->offset > 0 ? "-ss" : "-itsoffset", seek->offset > 0 ? offset : "0",
                         "-i", s->url),
                  err);
@@ -290,9 +291,15 @@ gr_source *gr_source_video(const char *path, gr_video_needs needs, gr_error *err
     return open_video(path, true, needs, NULL, err);
 }
 
-gr_source *gr_source_video_at(const char *path, const gr_video_seek *seek, gr_error *err)
+gr_source *gr_source_video_at(const char *path, bool rough, const gr_video_seek *seek,
+                              gr_error *err)
 {
-    return open_video(path, false, (gr_video_needs){.step = 1}, seek, err);
+    return open_video(path, false, (gr_video_needs){rough, .step = 1}, seek, err);
+}
+
+bool gr_video_has_complained(const gr_source *source)
+{
+    return gr_process_has_complained(&((const video_source *)source)->ffmpeg);
 }
 
 gr_source *gr_source_live(const char *path, int wake_fd, gr_error *err)

@@ -79,7 +79,8 @@ example() {
     strips photos/b.tga 200 200
     strips painted/b.tga 0 255
     grabar-label photos --annotations painted -o whole
-    for i in 0 1; do grabar-label photos --annotations painted --shard $i/2 --resume -o parts; done
+    for i in 0 1; do grabar-label photos --annotations painted --shard $i/2 -o parts; done
     diff -r whole parts
-    grabar-label photos --annotations painted --shard 0/2 | grabar-data check
+    run -0 bash -o pipefail -c 'grabar-label photos --annotations painted --shard 0/2 | grabar-data check'
+    [[ $output == *'in shard 0/2, nothing was labelled'* ]]
 }

@@ -94,6 +94,17 @@ setup() {
     diff -r whole parts
 }
 
+@test "a shard seeks past the others' windows of a long video" {
+    ffmpeg -nostdin -v error -i pan.mkv -vf loop=13:9,setpts=N/30/TB -r 30 -g 20 -preset veryfast long.mp4
+    mkdir bin
+    printf '#!/bin/sh\necho "$*" >>calls\nexec %s "$@"\n' "$(command -v ffmpeg)" >bin/ffmpeg
+    chmod +x bin/ffmpeg
+    PATH=$PWD/bin:$PATH grabar-pano -q long.mp4 --window 3 --shard 37/40 -o part
+    grep -e ' -ss 3' calls
+    grabar-pano -q long.mp4 --window 3 --frames 111:113 -o whole
+    diff -r whole part
+}
+
 @test "a short last window does without the base and the highlight" {
     grabar-pano -q pan.mkv --window 6 --base 4 --highlight 5 -o out
     [[ $(jq -sc 'map(.base)' out/*.json) == '[4,1]' && -e out/pan-000006.png ]]
