@@ -1,4 +1,4 @@
-#include "cli/cli.h"
+#include "cli/conveyor.h"
 
 #include <grabar/curate.h>
 
@@ -334,6 +334,7 @@ static int sheet(gr_cli *cli, int argc, char **argv)
         return cli->status;
     if (!io.output.path || !gr_is_picture_output(io.output.path))
         return gr_misuse(cli, "-o must name a .png or a .jpg");
+    gr_keep_freed_memory();
     int rc = make_sheet(cli, io, &sheet, &err);
     gr_sample_sheet_free(&sheet);
     return gr_finish(cli, rc, &err);

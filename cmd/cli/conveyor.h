@@ -26,4 +26,8 @@ int gr_run_filter_by(gr_drive *drive, gr_cli *cli, const gr_io *io, gr_job *job,
  * is as for a job. */
 int gr_check_input(gr_cli *cli, gr_input *input, unsigned needs, gr_error *err);
 
+/* For work that frees all of one sample before the next, whose buffers would otherwise go back to
+ * the kernel and fault in again page by page. Work in stages would only hold more memory. */
+void gr_keep_freed_memory(void);
+
 #endif

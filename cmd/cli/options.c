@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <float.h>
 #include <limits.h>
-#include <malloc.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -13,7 +12,6 @@
 #include <unistd.h>
 
 enum { MAX_THREADS = 1024, MAX_WORD = 64, TABLES = 2 };
-enum { LARGEST_HEAP_BLOCK = 32 << 20, KEPT_HEAP = 256 << 20 };
 
 typedef struct {
     gr_cli *cli;
@@ -238,9 +236,6 @@ bool gr_parse(gr_cli *cli, int argc, char **argv, const gr_option *options)
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0)
             open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-    /* Otherwise each frame's buffers go back to the kernel, and fault in again page by page. */
-    mallopt(M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK);
-    mallopt(M_TRIM_THRESHOLD, KEPT_HEAP);
     bool unused;
     const gr_option common[] = {
         GR_HEADING("General"),

@@ -4,6 +4,7 @@
 #include <grabar/clip.h>
 #include <grabar/footage.h>
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -96,9 +97,17 @@ gr_writer *gr_open_output(const gr_output *output, const gr_reader *source, int6
     return writer;
 }
 
+void gr_keep_freed_memory(void)
+{
+    enum { LARGEST_HEAP_BLOCK = 32 << 20, KEPT_HEAP = 256 << 20 };
+    mallopt(M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK);
+    mallopt(M_TRIM_THRESHOLD, KEPT_HEAP);
+}
+
 static int run_belt(gr_drive *drive, gr_conveyor *belt, const gr_output *output, gr_job *job,
                     gr_error *err)
 {
+    gr_keep_freed_memory();
     int64_t announced = job->yields ? -1 : belt->count;
     if (output && !(belt->writer = gr_open_output(output, belt->reader, announced, err)))
         return -1;
