@@ -173,6 +173,21 @@ frames 168 to 170, and the peers' flows are triangulated with KITTI's poses. gra
 also corrects those poses by its flow, and calls 13.5% and 10.7% of the LiDAR's pixels
 unknown; with *--exact-poses* it is about as accurate as DIS.
 
+# LONG STREAMS
+
+Peak memory of each command of synth | infer | odsc, at *-j2*, from *scripts/bench memory*. The
+frames and the model are 32x32, so that little hides any growth; odsc has *--json* and *--worst*.
+
+```
+samples    1,000    10,000   100,000
+synth      23.1 MB  23.7 MB  23.7 MB
+infer      28.7 MB  28.8 MB  32.2 MB
+odsc       29.5 MB  28.5 MB  29.6 MB
+```
+
+What grows is the check for repeated keys: 16 to 64 bytes a sample, up to the limit in
+*grabar-sample*(5).
+
 # SEE ALSO
 
 *grabar-architecture*(7), *grabar-model*(1)

@@ -58,7 +58,8 @@ def test_it_decodes_our_files_and_streams(options: str) -> None:
         for file in files:
             key, field = str(file.relative_to("set")).split(".", 1)
             if file.suffix == ".png":
-                assert np.array_equal(samples[key][field], Image.open(file).convert("RGBA"))
+                pixels = np.array(Image.open(file).convert("RGBA"))
+                assert np.array_equal(samples[key][field], pixels)
             else:
                 data = file.read_bytes()
                 assert samples[key][field] == (json.loads(data) if field == "json" else data)
@@ -85,7 +86,7 @@ def test_the_manuals_loader_reads_shards_of_which_some_are_empty() -> None:
     for (image, shape, mask), file in zip(names["tuples"], masks, strict=True):
         assert (image.shape, shape.shape) == ((32, 32, 3), (32, 32, 4))
         assert set(np.unique(mask)) == {0, 1, 2}
-        assert np.array_equal(mask, Image.open(file))
+        assert np.array_equal(mask, np.array(Image.open(file)))
 
 
 def usual_samples() -> list[Sample]:
