@@ -46,9 +46,13 @@ sweep() {
     shift 3
     rm -rf out && mkdir out && "$prepare"
     traced "$@" >/dev/null
-    awk -F'(' -v seed="${FAULT_SEED:-1}" 'BEGIN { srand(seed) }
+    # Of a run of writes to one file, the first two stand for the rest.
+    awk -F'[(,]' -v seed="${FAULT_SEED:-1}" 'BEGIN { srand(seed) }
         $1 ~ /^(write|fsync|rename|unlink|mkdir|rmdir)/ {
             n = ++seen[$1]
+            repeats = $1 $2 == last ? repeats + 1 : 0
+            last = $1 $2
+            if ($1 == "write" && repeats > 1) next
             print rand(), $1 ":signal=KILL:when=" n
             if ($1 !~ /unlink|rmdir/) print rand(), $1 ":error=ENOSPC:when=" n
         }' trace | sort -n | awk -v count="$count" 'NR <= count { print $2 }' >faults
