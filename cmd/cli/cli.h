@@ -290,12 +290,8 @@ int gr_await_stdin(const gr_cli *cli, gr_error *err);
 int gr_spare_stdin(const gr_cli *cli);
 /* Whether a tar is on standard input right now. Takes nothing from it. */
 bool gr_tar_is_waiting(void);
-/* For options that may be the whole input, or add to standard input; grabar(1) has the rule. It may
- * wait. After false, ask gr_tar_is_waiting before the work counts as done. */
-bool gr_stdin_brings_samples(const gr_cli *cli);
-/* Whether `path` exists and is, or lies in, the input `name` or any that the options name. */
-bool gr_is_within(const char *path, const char *name);
-bool gr_is_input(const char *path, const gr_cli *cli, const gr_io *io);
+/* Whether `path` exists and is, or lies in, the file or folder `place`, which may be NULL. */
+bool gr_is_within(const char *path, const char *place);
 /* For a report or a picture: fails if it is, or would be read as, part of the command's input. */
 int gr_check_not_input(const char *path, const gr_cli *cli, const gr_io *io, gr_error *err);
 /* The same for the dataset `name`, which may be NULL. */

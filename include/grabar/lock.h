@@ -17,7 +17,7 @@ void gr_locks_close(gr_locks *locks);
 
 typedef enum { GR_UNLOCKED, GR_SHARED, GR_EXCLUSIVE } gr_lock_mode;
 
-/* False if another holds that lock. */
+/* False if another holds that lock, and still does two seconds later. */
 bool gr_lock_try(const gr_locks *locks, uint32_t number, gr_lock_mode mode);
 void gr_lock_wait(const gr_locks *locks, uint32_t number, gr_lock_mode mode);
 

@@ -4,13 +4,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 /* Everyone shares the first byte, so whoever can have it alone is the last to leave. */
-enum { PRESENCE, FIRST_LOCK, ATTEMPTS = 16 };
+enum { PRESENCE, FIRST_LOCK };
+enum { ATTEMPTS = 16, GRACE_MS = 2000, PAUSE_MS = 20 };
 
 static bool set_lock(int fd, int command, int64_t byte, gr_lock_mode mode)
 {
@@ -22,9 +24,20 @@ static bool set_lock(int fd, int command, int64_t byte, gr_lock_mode mode)
     return true;
 }
 
+/* A killed process keeps its locks until it has been torn down, and timeout(1) returns sooner. */
+static bool try_lock(int fd, int64_t byte, gr_lock_mode mode)
+{
+    for (int waited = 0; !set_lock(fd, F_OFD_SETLK, byte, mode); waited += PAUSE_MS) {
+        if (waited >= GRACE_MS)
+            return false;
+        poll(NULL, 0, PAUSE_MS);
+    }
+    return true;
+}
+
 bool gr_lock_file(int fd)
 {
-    return set_lock(fd, F_OFD_SETLK, PRESENCE, GR_EXCLUSIVE);
+    return try_lock(fd, PRESENCE, GR_EXCLUSIVE);
 }
 
 bool gr_is_open_as(const char *path, int fd)
@@ -60,7 +73,8 @@ void gr_locks_close(gr_locks *locks)
     if (!locks->path)
         return;
     set_lock(locks->fd, F_OFD_SETLK, PRESENCE, GR_UNLOCKED);
-    if (gr_lock_file(locks->fd) && gr_is_open_as(locks->path, locks->fd))
+    if (set_lock(locks->fd, F_OFD_SETLK, PRESENCE, GR_EXCLUSIVE) &&
+        gr_is_open_as(locks->path, locks->fd))
         unlink(locks->path);
     close(locks->fd);
     free(locks->path);
@@ -69,7 +83,7 @@ void gr_locks_close(gr_locks *locks)
 
 bool gr_lock_try(const gr_locks *locks, uint32_t number, gr_lock_mode mode)
 {
-    return set_lock(locks->fd, F_OFD_SETLK, FIRST_LOCK + (int64_t)number, mode);
+    return try_lock(locks->fd, FIRST_LOCK + (int64_t)number, mode);
 }
 
 void gr_lock_wait(const gr_locks *locks, uint32_t number, gr_lock_mode mode)

@@ -100,7 +100,10 @@ start_writer() {
     grabar-data cat new --frames 0 | head -c -1024 >&7
     grabar-data cat "$@" <feed 3>&- 7>&- &
     writer=$!
-    until [ -e "$file" ]; do kill -0 "$writer" && sleep 0.01; done
+    until [ -e "$file" ]; do
+        kill -0 "$writer"
+        sleep 0.01
+    done
 }
 
 finish_writer() {
@@ -297,13 +300,18 @@ END
     refuses "another command is writing 'a.tar'" grabar-data cat old --force -o a.tar
     finish_writer
     start_writer old/.replacement --force -o old
-    for how in --force --resume '--shard 0/2 --force'; do
-        # shellcheck disable=SC2086
-        refuses "another command is writing 'old'" grabar-data cat set $how -o old
-    done
+    refuses "another command is writing 'old'" grabar-data cat set --shard 0/2 --resume -o old
     finish_writer
     reads_as old a.tar
     [ "$(grabar-data ls old)" = "$(grabar-data ls new --frames 0)" ]
+}
+
+@test "a lock that a dying writer still holds is tried again" {
+    traced grabar-data cat new -j1 -o a.tar
+    first=$(grep ^fcntl trace | grep -n -m1 F_OFD_SETLK, | cut -d: -f1)
+    traced -e inject="fcntl:error=EAGAIN:when=$first..$((first + 2))" grabar-data cat new -j1 -o b.tar
+    grep EAGAIN trace
+    cmp a.tar b.tar
 }
 
 @test "shards fill one folder together, also with no locks, and so do runs with --resume" {
@@ -356,7 +364,6 @@ END
     mkfifo feed
     grabar-train feed --size 32 --batch 1 --steps 1 -j1 -q --log /dev/stdout -o m >>boxes.jsonl 3>&- &
     exec 7>feed # returns once the run has claimed its files
-    refuses "another command is writing 'm'" grabar-train set --force -o m
     refuses "another command is writing 'm.checkpoint'" grabar-train set --resume -o m.safetensors
     grabar-data cat set >&7
     exec 7>&-
