@@ -116,15 +116,18 @@ sets a field; the other fields then keep their values.
 	How its label was made, and from which photo; see *grabar-label*(1).
 
 *video*, *video_bytes*
-	The video that the frame came from, for its sound, and its size. It is the path as it
-	was given if that lies below the current folder, and else the file's name alone.
+	The video that the frame came from, for its sound, and its size.
 
-*frame_order*
-	The place of a loose picture among its source's, if *--frames* skipped some. A
-	later command counts its *frame* by this.
+*frame_source*, *frame_order*
+	Which input a loose picture is from, if there were several, and its place there, if
+	*--frames* skipped some. A later command makes its *clip* and *frame* of these.
 
 *stem*
 	The name that a loose frame had before *--clip*, to pair layers by.
+
+Samples get shared, so the path of a video or a mesh is kept only if it was given as one
+below the current folder. Of any other the file's name is kept, with as many folders as
+tell it from the command's other meshes.
 
 # KEYS
 
@@ -171,9 +174,7 @@ grabar's own tars have these properties:
 - Tar's closing blocks of zeros are written only on success. A stream without them
   is an error downstream, even if it ends between two samples.
 - In a pipe, the first member from each of several inputs has the pax comment
-  *grabar input:* _NAME_, which keeps their frames apart. For a video outside the current
-  folder, _NAME_ is its full path. Files never hold these, unless a pipe is saved as it is,
-  as by *gzip*(1); *>* _FILE_.tar and *-o* are safe.
+  *grabar input:* _NAME_, which keeps their frames apart.
 - In a pipe, new PNGs are not compressed. They are compressed when they are written
   to a file.
 
@@ -188,7 +189,7 @@ grabar's own tars have these properties:
 |  JSON
 :  16 MiB, nested 1000 deep
 |  A compressed archive, unpacked
-:  128 MiB, or 2000 times its size
+:  500 times its size, or 128 MiB and 4 GiB of pictures, depth, flow and arrays
 |  Keys checked for repeats in a stream
 :  each against the first 1,048,576
 

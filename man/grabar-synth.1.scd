@@ -56,14 +56,15 @@ The JSON has these fields. Space is the camera's: metres, x right, y down, z
 forward.
 
 *object*, *grasp*, *side*
-	The family's name or the mesh's path; the grip; left or right.
+	The family's name or the mesh's, as *grabar-sample*(5) shortens paths; the grip;
+	left or right.
 
 *skin_tone*
 	1, the lightest, to 6, the darkest, before any lighting. A hand mesh with its
 	own colours has none.
 
 *hand_mesh*
-	The path given to *--hand-mesh*, if any.
+	The same for *--hand-mesh*, if any.
 
 *tightness*
 	How many metres the fingers close into the object; 0 unless the grip is tight.

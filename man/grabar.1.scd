@@ -138,8 +138,8 @@ error, and so are two samples with one key.
 *--clip*
 	Each folder or list of loose frames is a clip, named after the folder and
 	keyed _NAME_/000123. Commands that need motion imply it. Inputs stay apart
-	down a pipe, and so do tars that are joined in one. Clips that come with no name are
-	_clip_, _clip-2_ and so on.
+	down a pipe, and so do tars that are joined in one, and plain frames that one command
+	stores together. Clips that come with no name are _clip_, _clip-2_ and so on.
 
 *--fps* _N_, *--time-offset* _SECONDS_
 	Give loose frames a *time*: the offset, plus their *frame* over the rate. A video
@@ -184,9 +184,9 @@ a table there, or JSON with *--json*.
 	A video holds one clip. It keeps the frames' times, or has 30 frames a second
 	if they have none. An odd width or height is padded by one pixel.
 
-	It gets the sound of the video that the frames came from. A stored sample knows that
-	by its name and size alone, so it is sought from the current folder and beside the
-	output; a link will do. A note says if it is not found.
+	It gets the sound of the video that the frames came from. Samples know that by
+	its name and size alone, so it is sought where this user last read it, from the
+	current folder, and beside the output. A note says if it is not found.
 
 	A picture, a video or a report is replaced without *--force*.
 
@@ -207,7 +207,7 @@ a table there, or JSON with *--json*.
 An input is never overwritten. An output may lie in an input's folder only where it
 would not be read as input the next time: a picture may not go among plain frames,
 nor a folder of samples inside another, but _photos/out/pano.png_ and _set/sheet.png_
-are fine.
+are fine. Samples are not written into a folder of plain pictures, which they would hide.
 
 # FAULTS
 
@@ -239,6 +239,10 @@ the next command of a pipe closes it, a command ends quietly, by SIGPIPE.
 	Where compressed archives are unpacked, and where a stream is kept when it
 	must be read out of order. The default is _/tmp_. These files have no name,
 	and vanish with the command.
+
+*XDG_CACHE_HOME*
+	Its _grabar/videos/_ has a link to each video that samples were made from, for
+	the sound. The default is _~/.cache_. The links may be removed at any time.
 
 *GRABAR_ISA*
 	The highest instruction set to use: *portable*, *neon*, *avx2* or *avx512*.

@@ -3,6 +3,7 @@
 
 #include <grabar/assets.h>
 #include <grabar/file.h>
+#include <grabar/path.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -75,7 +76,7 @@ int gr_body_take_prop(struct gr_gadget_body *body, gadget_part *part, gr_prop *p
 static gr_gadget *empty_gadget(const char *name, gr_error *err)
 {
     gr_gadget *gadget = gr_alloc(1, sizeof *gadget, err);
-    if (gadget && (gadget->name = gr_format(err, "%s", name)) &&
+    if (gadget && (gadget->name = gr_format(err, "%s", gr_shared_path(name, NULL, 0))) &&
         (gadget->body = gr_alloc(1, sizeof *gadget->body, err))) {
         gadget->body->scale = 1;
         return gadget;

@@ -33,12 +33,26 @@ static int frame_in_name(int64_t *frame, const char *key, gr_error *err)
     return 0;
 }
 
-int gr_keep_order(gr_sample *sample, int64_t order, gr_error *err)
+int gr_keep_origin(gr_sample *sample, const char *source, int64_t order, gr_error *err)
 {
-    bool bare = !sample->json_file && !sample->json && sample->count == 1;
-    return bare && gr_sample_has(sample, "image")
+    if (sample->json_file || (sample->json && sample->json->child) ||
+        !gr_sample_has(sample, "image"))
+        return 0;
+    if (source && gr_sample_set_text(sample, "frame_source", source, err) < 0)
+        return -1;
+    return order >= 0 && sample->count == 1
                ? gr_sample_set_number(sample, "frame_order", (double)order, err)
                : 0;
+}
+
+const char *gr_frame_source(gr_sample *sample)
+{
+    return sample->json_file && !gr_in_clip(sample) ? gr_sample_text(sample, "frame_source") : NULL;
+}
+
+bool gr_places_frames(const gr_input *input)
+{
+    return input->clip || input->fps > 0 || input->frame_from;
 }
 
 static int64_t frame_field(const gr_sample *sample, const char *name, int64_t otherwise)
@@ -50,7 +64,7 @@ static int64_t frame_field(const gr_sample *sample, const char *name, int64_t ot
 int gr_place_loose_frame(gr_sample *sample, const gr_input *input, const char *clip, int64_t order,
                          gr_error *err)
 {
-    if (!input->clip && input->fps <= 0 && !input->frame_from)
+    if (!gr_places_frames(input))
         return 0;
     if (!gr_sample_json(sample, err))
         return -1;
@@ -66,6 +80,7 @@ int gr_place_loose_frame(gr_sample *sample, const gr_input *input, const char *c
         return -1;
     if (!input->clip)
         return gr_sample_set_number(sample, "frame", (double)frame, err);
+    cJSON_DeleteItemFromObjectCaseSensitive(sample->json, "frame_source");
     if (gr_sample_set_text(sample, "stem", gr_base_name(sample->key), err) < 0)
         return -1;
     return gr_enter_clip(sample, clip, frame, err);

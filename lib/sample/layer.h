@@ -58,10 +58,10 @@ struct gr_sample {
     int count;
     gr_layer *json_file; /* NULL if it had none */
     cJSON *json;         /* NULL until asked for */
-    /* Where it came from. A pipe passes these on, and files at rest do not hold them. */
+    /* Where it came from. Files at rest do not hold these, and a pipe never holds a path. */
     int64_t input; /* changes from one input to the next */
-    /* The clip's name for loose frames among several inputs, the full path of a video that its
-     * JSON cannot give, or NULL. */
+    /* The clip's name for loose frames among several inputs, the full path of the video that this
+     * process read it from, or NULL. */
     char *input_name;
     gr_shard shard; /* its reader's, as far as that knew by then; {0} if it had no reader */
 };
@@ -72,6 +72,11 @@ bool gr_layer_is_known(const char *name);
 
 /* A name that the sample has already is kept. `name` may be NULL or empty. */
 int gr_sample_set_input(gr_sample *sample, int64_t input, const char *name, gr_error *err);
+/* That full path, or NULL. */
+static inline const char *gr_sample_video(const gr_sample *sample)
+{
+    return sample->input_name && *sample->input_name == '/' ? sample->input_name : NULL;
+}
 gr_layer *gr_sample_find(const gr_sample *sample, const char *name);
 /* The same, with a message if there is none. */
 gr_layer *gr_sample_require(const gr_sample *sample, const char *name, gr_error *err);

@@ -32,11 +32,13 @@ struct gr_reader {
     int part_count, current;
     /* A part is one input, but a stream may bring several, each with a number of the stream's. */
     int64_t inputs, stream_input, input_start;
-    char clip[GR_MAX_KEY]; /* the name for the current input's loose frames */
-    int64_t order;         /* within the current part */
-    int64_t place;         /* within the input */
-    int64_t units;         /* clips and single samples, for sharding */
-    gr_keyset keys, clips, own_clips, files;
+    char clip[GR_MAX_KEY];   /* the name for the current input's loose frames */
+    char source[GR_MAX_KEY]; /* the same, but unlike that of any earlier input */
+    bool is_stored;          /* the input is one of several that were stored together */
+    int64_t order;           /* within the current part */
+    int64_t place;           /* within the input */
+    int64_t units;           /* clips and single samples, for sharding */
+    gr_keyset keys, clips, own_clips, files, sources;
     int wake_fd;
     bool rough;
     gr_windows windows;
@@ -221,6 +223,7 @@ void gr_reader_free(gr_reader *reader)
     gr_keyset_free(&reader->clips);
     gr_keyset_free(&reader->own_clips);
     gr_keyset_free(&reader->files);
+    gr_keyset_free(&reader->sources);
     if (reader->wake_fd >= 0)
         close(reader->wake_fd);
     free(reader->parts);
@@ -311,10 +314,9 @@ static int complete(gr_reader *r, const part *p, gr_sample *sample, gr_error *er
 {
     bool skips = r->selection.first > 0 || r->selection.step > 1;
     int64_t order = r->order - 1 - r->input_start;
-    if (gr_sample_set_input(sample, r->inputs - 1,
-                            r->part_count > 1 && p->kind != GR_PATH_VIDEO ? r->clip : NULL,
-                            err) < 0 ||
-        (skips && gr_keep_order(sample, order, err) < 0) ||
+    const char *source = r->part_count > 1 ? r->source : NULL;
+    if (gr_sample_set_input(sample, r->inputs - 1, p->kind == GR_PATH_VIDEO ? NULL : source, err) ||
+        gr_keep_origin(sample, r->input.clip ? NULL : source, skips ? order : -1, err) < 0 ||
         (p->join && gr_join_apply(p->join, sample, err) < 0) ||
         gr_join_apply(r->join, sample, err) < 0 ||
         gr_place_loose_frame(sample, &r->input, r->clip, order, err) < 0)
@@ -333,18 +335,40 @@ static int complete(gr_reader *r, const part *p, gr_sample *sample, gr_error *er
     return remember_key(r, sample->key, err) < 0 ? -1 : 1;
 }
 
-/* Loose frames of two inputs are never one clip, even when they come down one pipe. */
-static void enter_input(gr_reader *r, const part *p, const gr_sample *first)
+static int enter_input(gr_reader *r, const part *p, const gr_sample *first, const char *stored,
+                       gr_error *err)
 {
+    const char *name = stored ? stored : first->input_name;
     r->inputs++;
     r->stream_input = first->input;
     r->input_start = r->order;
-    if (first->input_name)
-        snprintf(r->clip, sizeof r->clip, "%s", gr_base_name(first->input_name));
+    r->is_stored = stored;
+    if (name)
+        snprintf(r->clip, sizeof r->clip, "%s", gr_base_name(name));
     else if (r->order)
         snprintf(r->clip, sizeof r->clip, "clip-%jd", (intmax_t)r->inputs);
     else
         gr_clip_name(r->clip, p->path);
+    bool again = gr_keyset_has(&r->sources, r->clip);
+    if (again && stored && r->input.clip)
+        return gr_fail(err,
+                       "'%s': the frames of '%s' are mixed with others; store them with --clip",
+                       first->key, r->clip);
+    if (again)
+        snprintf(r->source, sizeof r->source, "%.999s-%jd", r->clip, (intmax_t)r->inputs);
+    else
+        snprintf(r->source, sizeof r->source, "%s", r->clip);
+    return gr_keyset_add(&r->sources, r->clip, err);
+}
+
+/* Loose frames of two inputs are never one clip, even down one pipe or stored in one place. */
+static int follow_input(gr_reader *r, const part *p, gr_sample *sample, gr_error *err)
+{
+    const char *stored = gr_places_frames(&r->input) ? gr_frame_source(sample) : NULL;
+    bool same = stored ? r->is_stored && !strcmp(gr_base_name(stored), r->clip) : !r->is_stored;
+    return r->order && same && sample->input == r->stream_input
+               ? 0
+               : enter_input(r, p, sample, stored, err);
 }
 
 /* Gives 1 with the part open, 0 past another shard's video, or -1. */
@@ -380,8 +404,8 @@ static int take(gr_reader *r, gr_sample **out, gr_error *err)
     }
     if (rc == -1 || !*out)
         return rc;
-    if (!r->order || (*out)->input != r->stream_input)
-        enter_input(r, p, *out);
+    if (follow_input(r, p, *out, err) < 0)
+        return -1;
     r->order++;
     int64_t past_first = r->place++ - r->selection.first;
     if (past_first < 0 || past_first % r->selection.step)

@@ -28,6 +28,7 @@ typedef struct {
     char staging[GR_MAX_PATH];
     const char *target; /* output->path or staging */
     gr_keyset bare;     /* held samples that are whole, though they have no JSON */
+    gr_keyset checked;  /* subfolders that have no plain pictures */
     bool made_folder;
 } folder_sink;
 
@@ -95,9 +96,53 @@ static int put_alone(const folder_sink *s, const char *key, const gr_files *file
     return -1;
 }
 
+/* Other layers may join the pictures that they were made from. */
+static bool has_images(const gr_output *output)
+{
+    return !output->keep || strstr(output->keep, "image");
+}
+
+/* A folder is read either as plain frames or as samples, so a mixture would hide one of them. */
+static int check_no_frames(const char *folder, gr_error *err)
+{
+    gr_index files;
+    int rc = gr_list_folder(&files, folder, GR_FOLDER_ALONE, err);
+    gr_index_drop_unfinished(&files);
+    bool named = false;
+    for (size_t i = 0; i < files.count; i++)
+        named |= strstr(files.members[i].name, ".image.") != NULL;
+    if (rc == 0 && !named)
+        rc = gr_index_group(&files, true, err);
+    for (size_t i = 0; rc == 0 && !named && i < files.sample_count; i++) {
+        const gr_member *frame = gr_group_layer(&files.samples[i], "image");
+        if (frame)
+            rc = gr_fail(err,
+                         "'%s' holds plain pictures, such as '%s', which are not read beside "
+                         "samples; write to another folder, or to a subfolder",
+                         folder, frame->name);
+    }
+    gr_index_free(&files);
+    return rc;
+}
+
+static int check_subfolder(folder_sink *s, const char *key, gr_error *err)
+{
+    gr_pending pending;
+    char parent[GR_MAX_PATH];
+    if (gr_pending_name(&pending, s->output->path, key, err) < 0)
+        return -1;
+    gr_parent_of(parent, pending.json);
+    if (gr_keyset_has(&s->checked, parent) || access(parent, F_OK) < 0)
+        return 0;
+    return check_no_frames(parent, err) < 0 ? -1 : gr_keyset_add(&s->checked, parent, err);
+}
+
 static int put(gr_sink *sink, gr_sample *sample, const gr_files *files, gr_error *err)
 {
-    const folder_sink *s = (folder_sink *)sink;
+    folder_sink *s = (folder_sink *)sink;
+    if (has_images(s->output) && strchr(sample->key, '/') &&
+        check_subfolder(s, sample->key, err) < 0)
+        return -1;
     uint32_t lock = FIRST_KEY + libdeflate_crc32(0, sample->key, strlen(sample->key)) % FIRST_KEY;
     gr_lock_wait(&s->locks, lock, GR_EXCLUSIVE);
     int rc = put_alone(s, sample->key, files, err);
@@ -124,6 +169,7 @@ static void destroy(gr_sink *sink)
     if (s->made_folder)
         rmdir(s->output->path); /* fails unless nothing was written */
     gr_keyset_free(&s->bare);
+    gr_keyset_free(&s->checked);
     free(s);
 }
 
@@ -269,7 +315,10 @@ static int start(folder_sink *s, const gr_reader *source, gr_error *err)
         return -1;
     s->made_folder = is_new && !output->shard && !output->resume;
     gr_lock_wait(&s->locks, REPLACING, GR_SHARED);
-    int rc = check_held(s, source, err) < 0 ? -1 : check_replacements(s, err);
+    int rc = check_held(s, source, err) < 0 ||
+                     (has_images(output) && check_no_frames(output->path, err) < 0)
+                 ? -1
+                 : check_replacements(s, err);
     gr_lock_wait(&s->locks, REPLACING, GR_UNLOCKED);
     if (rc < 0 || (access(s->staging, F_OK) < 0 && (!output->force || is_empty(output->path))))
         return rc;

@@ -46,12 +46,13 @@ static int put_marks(tar_sink *s, gr_shard shard, gr_error *err)
     return changed ? gr_tar_put_shard(&s->headers, shard, err) : 0;
 }
 
-/* Only a pipe is told where an input begins: a file would keep the user's paths. */
+/* Only a pipe is told where an input begins: stored shards must equal the single run. */
 static const char *new_input(tar_sink *s, const gr_sample *sample)
 {
-    bool begins = s->started ? sample->input != s->input : sample->input_name != NULL;
+    const char *name = gr_sample_video(sample) ? NULL : sample->input_name;
+    bool begins = s->started ? sample->input != s->input : name != NULL;
     s->input = sample->input;
-    return s->at_rest || !begins ? NULL : sample->input_name ? sample->input_name : "";
+    return s->at_rest || !begins ? NULL : name ? name : "";
 }
 
 /* One system call a sample, straight from the layers' own bytes. */

@@ -2,19 +2,19 @@
  * container that gives each frame a time of its own. With no path, that goes to standard output. */
 #include "ffmpeg.h"
 #include "sink.h"
+#include "sound.h"
 #include "spool.h"
 
 #include <grabar/clip.h>
 #include <grabar/json.h>
+#include <grabar/text.h>
 
 #include <endian.h>
 #include <errno.h>
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { TICKS_PER_SECOND = 60000, DEFAULT_FPS = 30, MAX_ARGUMENTS = 64 };
@@ -143,33 +143,19 @@ static int start(video_sink *s, double period, gr_error *err)
     return rc < 0 ? -1 : send_start(s, err);
 }
 
-static bool is_the_video(const char *path, double bytes)
-{
-    struct stat status;
-    return path && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-           (isnan(bytes) || bytes == (double)status.st_size);
-}
-
-/* The video that the frames came from is where their pipe or their JSON says, or beside the output.
- * Its size tells it from another of that name. */
 static int find_sound(video_sink *s, gr_sample *sample, gr_error *err)
 {
     const char *video = gr_sample_text(sample, "video"), *path = s->output->path;
+    char *found;
     if (!video || !path)
         return 0;
-    double bytes = gr_number_in(sample->json, "video_bytes");
-    char beside[PATH_MAX];
-    snprintf(beside, sizeof beside, "%.*s%s", (int)(gr_base_name(path) - path), path,
-             gr_base_name(video));
-    const char *const places[] = {sample->input_name, video, isnan(bytes) ? NULL : beside};
-    for (size_t i = 0; i < GR_COUNT(places); i++) {
-        if (!is_the_video(places[i], bytes))
-            continue;
-        if (gr_same_file(places[i], path))
-            return gr_refuse_input(path, err);
-        return (s->sound = gr_format(err, "file:%s", places[i])) ? 0 : -1;
-    }
-    return is_silent(path) || (s->base.lost_sound = gr_format(err, "%s", video)) ? 0 : -1;
+    if (gr_find_video(&found, sample, path, err) < 0)
+        return -1;
+    if (!found)
+        return is_silent(path) ? 0 : gr_copy_text(&s->base.lost_sound, video, err);
+    s->sound = gr_format(err, "file:%s", found);
+    free(found);
+    return s->sound ? 0 : -1;
 }
 
 static int take_first(video_sink *s, gr_sample *sample, const gr_image *rgb, gr_error *err)

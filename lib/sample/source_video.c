@@ -7,6 +7,8 @@
 #include "source.h"
 #include "spool.h"
 
+#include <grabar/path.h>
+
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
@@ -199,11 +201,10 @@ static int read_skipping(video_source *s, gr_video_frame *out, gr_error *err)
 static int name_video(const video_source *s, gr_sample *sample, gr_error *err)
 {
     const char *path = s->path + (strncmp(s->path, "./", 2) ? 0 : 2);
-    bool outside = *path == '/' || strstr(path, "../");
-    if (gr_sample_set_text(sample, "video", outside ? gr_base_name(path) : path, err) < 0 ||
+    if (gr_sample_set_text(sample, "video", gr_shared_path(path, NULL, 0), err) < 0 ||
         gr_sample_set_number(sample, "video_bytes", s->bytes, err) < 0)
         return -1;
-    return gr_sample_set_input(sample, 0, outside ? s->full_path : NULL, err);
+    return gr_sample_set_input(sample, 0, s->full_path, err);
 }
 
 static int make_sample(const video_source *s, gr_video_frame *frame, gr_sample **out, gr_error *err)

@@ -2,6 +2,7 @@
  * other tools skip, and their end mark is tar's own blocks of zeros. */
 #include "tar.h"
 
+#include "names.h"
 #include "spool.h"
 
 #include <errno.h>
@@ -117,7 +118,7 @@ static int too_large(const gr_tar *tar, gr_error *err)
 static void begin_input(gr_tar *tar, const char *name)
 {
     tar->input++;
-    snprintf(tar->input_name, sizeof tar->input_name, "%s", name);
+    snprintf(tar->input_name, sizeof tar->input_name, "%s", gr_base_name(name));
 }
 
 /* The next header that is not an end mark: 1, 0 or -1. */

@@ -1,6 +1,7 @@
 /* Chooses the kind of output, and encodes samples for it. */
 #include "names.h"
 #include "sink.h"
+#include "sound.h"
 
 #include <grabar/clip.h>
 
@@ -17,6 +18,7 @@ struct gr_writer {
     gr_sink *sink;
     const gr_reader *source;
     char shard[GR_SHARD_TEXT];
+    int64_t input; /* of the last sample */
     bool has_samples, has_layers;
 };
 
@@ -200,6 +202,10 @@ int gr_writer_put(gr_writer *writer, gr_sample *sample, gr_error *err)
     gr_files files;
     if (encode(writer, sample, &files, err) < 0)
         return -1;
+    bool keeps_samples = writer->kind == TO_TAR || writer->kind == TO_FOLDER;
+    if (keeps_samples && (!writer->has_samples || sample->input != writer->input))
+        gr_remember_video(sample);
+    writer->input = sample->input;
     writer->has_samples = true;
     writer->has_layers |= files.count != 1; /* the JSON */
     return writer->sink->put(writer->sink, sample, &files, err);

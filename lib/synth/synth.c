@@ -4,6 +4,8 @@
 #include "layers.h"
 #include "worker.h"
 
+#include <grabar/path.h>
+
 #include <stdlib.h>
 
 enum { MOST_GRASPS = 2000, GRASPS_PER_SHAPE = 4, MOST_POSES = 2000, PRINT_SIDE = 80 };
@@ -31,9 +33,12 @@ static int prepare(gr_synth *synth, gr_error *err)
     if (gr_skin_make(&synth->own_skin, err) < 0 ||
         !(synth->skins = gr_alloc((size_t)options->hand_mesh_count + 1, sizeof *synth->skins, err)))
         return -1;
-    for (int i = 0; i < options->hand_mesh_count; i++)
-        if (gr_skin_load(&synth->skins[i], options->hand_meshes[i], &synth->own_skin, err) < 0)
+    for (int i = 0; i < options->hand_mesh_count; i++) {
+        const char *path = options->hand_meshes[i];
+        if (gr_skin_load(&synth->skins[i], path, &synth->own_skin, err) < 0)
             return -1;
+        synth->skins[i].path = gr_shared_path(path, options->hand_meshes, options->hand_mesh_count);
+    }
     return 0;
 }
 

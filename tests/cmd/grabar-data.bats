@@ -285,20 +285,35 @@ frame_times() {
     [[ $output == *"a video keeps its own"* ]]
 }
 
-@test "stored samples hold no path above the current folder, and still find their sound" {
+@test "pipes and stored samples hold no path above the current folder, and still find their sound" {
     streams() { ffprobe -v error -show_entries stream=codec_type -of csv=p=0 "$1" | xargs; }
+    export XDG_CACHE_HOME=$PWD/cache
     mkdir away work
     cp clip.mp4 away
+    grabar-data cat clip.mp4 --frames :1 -o work/near.tar
     cd work
     grabar-data cat "$PWD/../away/clip.mp4" --frames :1 | tee piped | grabar-data cat -o far.tar
-    (cd .. && grabar-data cat clip.mp4 --frames :1 -o work/near.tar)
     cmp far.tar near.tar
-    grabar-data cat -o piped.mp4 < <(cat piped)
+    run -1 grep -a away piped
+    grabar-data cat far.tar -o linked.mp4
+    refuses 1 'is an input' grabar-data cat far.tar -o ../away/clip.mp4
+    rm -r ../cache
     grabar-data cat far.tar -o ../away/beside.mp4
-    [[ $(streams piped.mp4) == 'video audio' && $(streams ../away/beside.mp4) == 'video audio' ]]
+    [[ $(streams linked.mp4) == 'video audio' && $(streams ../away/beside.mp4) == 'video audio' ]]
     echo 'another video of that name' >clip.mp4
     run -0 grabar-data cat far.tar -o silent.mp4
     [[ $output == *"no sound"*"'clip.mp4'"* && $(streams silent.mp4) == video ]]
+}
+
+@test "samples are not written where they would hide plain pictures" {
+    refuses 1 "'images' holds plain pictures" grabar-data cat set -o images
+    refuses 1 "'images' holds plain pictures" grabar-data cat set -o images --force
+    refuses 1 "images/' holds plain pictures" grabar-data cat images --clip -o .
+    [ "$(find images -type f | wc -l)" = 12 ]
+    grabar-data cat set --keep hand -o images
+    [ "$(grabar-data check images --json | jq -c '[.layers.image, .layers.hand]')" = '[12,12]' ]
+    cp images/1.png set/sheet.png
+    grabar-data cat set.tar -o set --force
 }
 
 @test "a video's frames are upright, and compressed at rest" {

@@ -57,6 +57,24 @@ agrees() {
     [[ $output == *"a second clip"* ]]
 }
 
+@test "folders that are stored together stay clips of their own" {
+    mkdir -p early/images late/images mixed
+    cp frames/f[01].png early/images
+    cp frames/f[23].png late/images
+    for store in both both.tar; do
+        grabar-data cat early/images late/images -o $store
+        [ "$(grabar-data cat $store --clip | grabar-data ls | cut -f1 | xargs)" = \
+            'images/000000 images/000001 images-2/000000 images-2/000001' ]
+    done
+    grabar-data cat early/images late/images --shard 0/2 -o shards
+    grabar-data cat early/images late/images --shard 1/2 -o shards
+    diff -r both shards
+    cp frames/f0.png mixed/f0b.png
+    grabar-data cat early/images mixed -o among
+    run -1 grabar-flow among -o out
+    [[ $output == *"'images' are mixed with others"* ]]
+}
+
 @test "flow makes pictures, and takes the paper's settings" {
     grabar-flow frames --frames :1 --paper --direction forward --picture -o a
     grabar-flow frames --frames :1 --plain --lambda 100 --theta 0.3 --tau 0.25 --scale 0.5 \

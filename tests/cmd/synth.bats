@@ -34,6 +34,12 @@ wedge() {
 
 @test "meshes replace the families, unless some are named" {
     wedge wedge.obj
+    mkdir a b
+    tee a/wedge.obj b/wedge.obj <wedge.obj >other.obj
+    grabar-synth -n 16 --size 32 --mesh="$PWD"/{a/wedge,b/wedge,other}.obj --mesh-size 0.1 -o named
+    [ "$(jq -r .object named/*.json | sort -u | xargs)" = 'a/wedge.obj b/wedge.obj other.obj' ]
+    [ "$(grabar-render "$PWD/other.obj" named --frames 0 --at 0,0,1 --mesh-size 0.1 |
+        tar xO --wildcards '*.json' | jq -r .object)" = other.obj ]
     grabar-synth -n 8 --size 48 --mesh wedge.obj --mesh-size 0.1 -o alone
     [ "$(jq -r .object alone/*.json | sort -u)" = wedge.obj ]
     grabar-synth -n 16 --size 48 --mesh wedge.obj --mesh-size 0.1 --objects Can -o mixed

@@ -180,7 +180,7 @@ static void the_mesh_takes_our_grasps_with_exact_labels(void **state)
     options.hand_mesh_count = 0;
     studio ours = open_studio(options);
     assert_in_range((int)(100 * likeness(&theirs, &ours)), 55, 90);
-    assert_string_equal(shoot(&theirs, 0)->hand_mesh, gltf_path);
+    assert_string_equal(shoot(&theirs, 0)->hand_mesh, strrchr(gltf_path, '/') + 1);
     check_mask_by_rays(&theirs, 6, 131);
     close_studio(&theirs);
     close_studio(&ours);
