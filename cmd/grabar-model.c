@@ -1,4 +1,5 @@
 #include "cli/model_report.h"
+#include "cli/options.h"
 #include "cli/tasks.h"
 
 #include <grabar/assets.h>
@@ -32,7 +33,7 @@ static int take_model(gr_cli *cli, arguments *a)
         return gr_misuse(cli,
                          "--size takes WxH, with sides from %d and at most %d pixels; not '%s'",
                          GR_HAND_MIN_SIZE, GR_NET_MAX_PIXELS, a->size);
-    return 0;
+    return cli->operand_count ? gr_check_model_name(cli, a->model) : 0;
 }
 
 static int check_output(gr_cli *cli, const arguments *a)

@@ -198,6 +198,8 @@ and _000270.png_, *--frame-from* is asked for.
 
 [[ Frames, and records of one source
 :[ 4,194,304
+|  Frames between records, with no _INPUT_
+:  500,000, and 100 more for each record
 |  Labels
 :  10,000, of 1,000 bytes each
 |  Boxes of one frame

@@ -56,7 +56,8 @@ raising it, so ignore those that you do not know.
 	Nine numbers, row by row, from this frame's pixels to the base frame's, or *null*
 	if it was dropped. As in OpenCV, (0, 0) is the centre of the top left pixel. The
 	last number is 1 or -1, and the third coordinate of a mapped point is negative if
-	the point lies behind the base camera.
+	the point lies behind the base camera. One that scales a used frame over 1000 times is
+	refused.
 
 *outline*
 	Of a used frame: its border as [x, y] points of the picture, clockwise from the top

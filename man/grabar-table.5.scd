@@ -42,7 +42,8 @@ heading:
 
 A file of class names has one on each line, from class 0. Empty lines, and comments that
 start with *#* and a space, take no number. The lines may be numbered from 0, as in
-*0: person* or *0,person*, and may then have a heading.
+*0: person* or *0,person*, and may then have a heading. Without numbers, a first line such
+as *name*, *class* or *label* is an error, as it could be either.
 
 # SEE ALSO
 

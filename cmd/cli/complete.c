@@ -78,6 +78,9 @@ static const value_kind KINDS[] = {
     {"FILE", .files = true},
     {"objects", false, "all default", offer_families},
     {"class-names", true, .words = "camvid paper"},
+    {"dictionary", false,
+     .words = "4x4_50 4x4_100 4x4_250 4x4_1000 5x5_50 5x5_100 5x5_250 5x5_1000 "
+              "6x6_50 6x6_100 6x6_250 6x6_1000 7x7_50 7x7_100 7x7_250 7x7_1000"},
     {"categories", .files = true},
     {"view", .files = true},
 };

@@ -1,5 +1,7 @@
 #include "options.h"
 
+#include <grabar/assets.h>
+
 #include <errno.h>
 #include <fcntl.h>
 #include <float.h>
@@ -119,6 +121,15 @@ bool gr_parse_size(const char *text, int least, int most, int *width, int *heigh
     return !*end && GR_MIN(across, down) >= least && GR_MAX(across, down) <= most;
 }
 
+int gr_check_model_name(gr_cli *cli, const char *name)
+{
+    gr_error err;
+    char *path = gr_model_path(name, &err);
+    int status = path || strpbrk(name, "/.") ? 0 : gr_misuse(cli, "%s", err.message);
+    free(path);
+    return status;
+}
+
 static int set_text(gr_cli *cli, const gr_option *o, const char *text)
 {
     int choice = 0;
@@ -129,6 +140,8 @@ static int set_text(gr_cli *cli, const gr_option *o, const char *text)
         gr_join_choices(choices, sizeof choices, o->choices, ", ");
         return gr_misuse(cli, "--%s takes one of %s; not '%s'", o->name, choices, text);
     }
+    if (o->value && !strcmp(o->value, "MODEL") && gr_check_model_name(cli, text))
+        return cli->status;
     if (o->choice)
         *o->choice = choice;
     else if (o->text)

@@ -25,6 +25,10 @@ bool gr_start_completing_name(int argc, char **argv);
 /* Prints a line if `word` starts with `typed`. */
 void gr_offer(const char *typed, const char *word, const char *help);
 
+/* A bare word that is no built-in model and no file is misuse. Gives that exit status, or 0. The
+ * parser checks the value of each option that takes a MODEL. */
+int gr_check_model_name(gr_cli *cli, const char *name);
+
 /* The choices with `separator` between them. */
 void gr_join_choices(char *out, size_t size, const char *const *choices, const char *separator);
 

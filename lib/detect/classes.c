@@ -37,7 +37,8 @@ static int name_nth(gr_box_log *log, double place, const char *name, gr_error *e
 
 static int read_lines(gr_box_log *log, char *text, gr_error *err)
 {
-    gr_text_unnumber(text);
+    if (gr_text_unnumber(text, err) < 0)
+        return -1;
     for (const char *name; (name = gr_text_next_name(&text));)
         if (name_nth(log, log->classes.count, name, err) < 0)
             return -1;

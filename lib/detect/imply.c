@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Frames that a file passes over cost as much as those that it names, so they are bounded. */
+enum { FREE_GAPS = 500000, GAPS_FOR_A_RECORD = 100 };
+
 typedef struct {
     int32_t clip, number;
     double time;
@@ -59,6 +62,7 @@ static int list_clips(listing *l, gr_error *err)
 static int list_moments(listing *l, const gr_box_log *log, gr_error *err)
 {
     int32_t next = 0;
+    double gaps = 0, most_gaps = FREE_GAPS + GAPS_FOR_A_RECORD * (double)log->record_count;
     for (const gr_box_record *r = log->records; r < log->records + log->record_count; r++) {
         if (r > log->records && r->at.clip != r[-1].at.clip)
             next = 0;
@@ -69,6 +73,11 @@ static int list_moments(listing *l, const gr_box_log *log, gr_error *err)
         if (fills && number >= GR_MAX_REEL)
             return gr_fail(err, "'%s' reaches frame %.0f; the limit is %d", log->source.path,
                            number, GR_MAX_REEL - 1);
+        if (fills && (gaps += fmax(number - next, 0)) > most_gaps)
+            return gr_fail(err,
+                           "'%s' reaches frame %.0f, but says nothing of over %.0f frames; if that "
+                           "is right, give the video too",
+                           log->source.path, number, most_gaps);
         moment m = {.time = NAN};
         if (has_many_clips(log) && r->at.clip >= 0)
             m.clip = gr_lexicon_find_text(&l->clips, gr_lexicon_word(&log->clips, r->at.clip));

@@ -97,7 +97,8 @@ static bool is_ignore(const char *name)
 /* LabelMe's own list starts with __ignore__, which takes no number. */
 static int list_names(gr_labels *listed, char *text, gr_error *err)
 {
-    gr_text_unnumber(text);
+    if (gr_text_unnumber(text, err) < 0)
+        return -1;
     for (const char *line; (line = gr_text_next_name(&text));) {
         size_t number = listed->count;
         if (is_ignore(line))

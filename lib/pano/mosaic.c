@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { VERSION = 1, MOST_BYTES = 1 << 30 };
+enum { VERSION = 1, MOST_BYTES = 1 << 30, MOST_STRETCH = 1000 };
 
 #define FORMAT "grabar-pano"
 #define DEGREES (180 / M_PI)
@@ -251,6 +251,40 @@ static int read_camera(gr_camera *out, const cJSON *json, gr_error *err)
     return 0;
 }
 
+/* On a plane, how long a pixel of the frame's middle becomes. From a turning camera, how unevenly
+ * its rays are scaled, as a true turn leaves them all alike. */
+static double stretch_of(const gr_mosaic *mosaic, const gr_pano_frame *frame)
+{
+    const gr_camera *camera = &mosaic->camera;
+    gr_mat3 middle =
+        gr_mat3_times(frame->to_base, gr_mat3_shift(frame->width / 2.0, frame->height / 2.0));
+    if (mosaic->motion == GR_MOTION_PLANE) {
+        const double *h = middle.m;
+        double x = h[2] / h[8], y = h[5] / h[8];
+        return fmax(hypot(h[0] - x * h[6], h[3] - y * h[6]),
+                    hypot(h[1] - x * h[7], h[4] - y * h[7])) /
+               fabs(h[8]);
+    }
+    gr_mat3 lens = gr_mat3_diagonal(camera->fx, camera->fy, 1);
+    gr_mat3 centred = gr_mat3_times(gr_mat3_shift(-camera->cx, -camera->cy), middle);
+    double scales[3];
+    gr_mat3_singular_values(scales,
+                            gr_mat3_times(gr_mat3_inverse(lens), gr_mat3_times(centred, lens)));
+    return fmax(scales[0] / scales[2], scales[2] / scales[0]);
+}
+
+static int check_stretch(const gr_mosaic *mosaic, gr_error *err)
+{
+    for (int i = 0; i < mosaic->count; i++)
+        if (mosaic->frames[i].fate == GR_FRAME_USED &&
+            !(stretch_of(mosaic, &mosaic->frames[i]) <= MOST_STRETCH))
+            return gr_fail(err,
+                           "frame %d: 'homography' scales it over %d times; correct it, or set "
+                           "'used' to false",
+                           i, MOST_STRETCH);
+    return 0;
+}
+
 static int read_report(gr_mosaic *out, const cJSON *head, gr_json frames, gr_error *err)
 {
     const char *format = gr_text_in(head, "format");
@@ -304,7 +338,7 @@ int gr_mosaic_load(gr_mosaic *out, const char *path, gr_error *err)
     if (gr_file_read(&bytes, path, MOST_BYTES, err) < 0)
         return -1;
     int rc = gr_json_document(&document, bytes.data, bytes.size, err);
-    rc = rc < 0 ? -1 : read_document(out, document, err);
+    rc = rc < 0 || read_document(out, document, err) < 0 ? -1 : check_stretch(out, err);
     gr_bytes_free(&bytes);
     if (rc == 0)
         return 0;

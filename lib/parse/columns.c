@@ -90,9 +90,9 @@ double gr_table_unit(const gr_table *table, int column, gr_quantity quantity)
         const char *pattern;
         double worth;
     } units[] = {
-        {GR_SECONDS, "* ?(time?(stamp))@(ms|msec|millis?(ec?(ond)?(s))) *", 1e-3},
-        {GR_SECONDS, "* ?(time?(stamp))@(us|usec|micros?(ec?(ond)?(s))) *", 1e-6},
-        {GR_SECONDS, "* ?(time?(stamp))@(ns|nsec|nanos?(ec?(ond)?(s))) *", 1e-9},
+        {GR_SECONDS, "* ?(time?(stamp)?(in))@(ms|msec|millis?(ec?(ond)?(s))) *", 1e-3},
+        {GR_SECONDS, "* ?(time?(stamp)?(in))@(us|usec|micros?(ec?(ond)?(s))) *", 1e-6},
+        {GR_SECONDS, "* ?(time?(stamp)?(in))@(ns|nsec|nanos?(ec?(ond)?(s))) *", 1e-9},
         {GR_DEGREES, "*rad?(ian)?(s) *", 180 / M_PI},
         {GR_METRES, "* ?([xyz])@(mm|millimet@(er|re)?(s)) *", 1e-3},
         {GR_METRES, "* ?([xyz])@(cm|centimet@(er|re)?(s)) *", 1e-2},

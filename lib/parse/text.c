@@ -1,5 +1,7 @@
 #include "text.h"
 
+#include "table.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <iconv.h>
@@ -120,21 +122,39 @@ static bool has_name(const char *line)
     return !strchr("#" LINE_ENDS, line[strspn(line, ",;" BLANKS)]);
 }
 
-void gr_text_unnumber(char *text)
+static bool blank_numbers(char *text)
 {
     char *first = text;
     for (int headings = 0; *first && !number_length(first, 0); first = next_line(first))
         if ((headings += has_name(first)) > 1)
-            return;
+            return false;
     long count = 0;
     for (char *line = first; *line; line = next_line(line))
         if (has_name(line) && !number_length(line, count++))
-            return;
+            return false;
     if (count < 2)
-        return;
+        return false;
     memset(text, '\n', (size_t)(first - text));
     count = 0;
     for (char *line = first; *line; line = next_line(line))
         if (has_name(line))
             memset(line, ' ', number_length(line, count++));
+    return true;
+}
+
+int gr_text_unnumber(char *text, gr_error *err)
+{
+    if (blank_numbers(text))
+        return 0;
+    char *line = text, first[GR_PLAIN_NAME];
+    while (*line && !has_name(line))
+        line = next_line(line);
+    snprintf(first, sizeof first, "%.*s", (int)strcspn(line, LINE_ENDS), line);
+    if (!*next_line(line) ||
+        !gr_is_named(first, "?(id|index)+(class?(es)|label?(s)|categor@(y|ies)|name?(s))?(id)"))
+        return 0;
+    return gr_fail(err,
+                   "its first line, '%s', may be a heading or class 0; remove it, or number the "
+                   "classes, as in '0: person'",
+                   first);
 }

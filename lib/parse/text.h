@@ -17,7 +17,8 @@ char *gr_text_trim(char *text);
 /* The next name of a list with one on each line, or NULL; *rest moves past it. It works in place,
  * and passes over empty lines, comments after "# ", and a spreadsheet's quotes and empty cells. */
 char *gr_text_next_name(char **rest);
-/* If the lines are numbered from 0, as in "0: person", blanks out the numbers and any heading. */
-void gr_text_unnumber(char *text);
+/* If the lines are numbered from 0, as in "0: person", blanks out the numbers and any heading.
+ * Else it fails if the first line may be a heading, such as "name". */
+int gr_text_unnumber(char *text, gr_error *err);
 
 #endif

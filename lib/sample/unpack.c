@@ -12,7 +12,9 @@
 
 #define LIBARCHIVE "libarchive.so.13"
 
-enum { FREE_BYTES = 128 << 20, MAX_RATIO = 2000 };
+/* Deflate reaches 1032 on zeros. Masks and depth come near that, so they are allowed more bytes. */
+enum { MAX_RATIO = 500, FREE_BYTES = 128 << 20 };
+#define FREE_ARRAY_BYTES ((int64_t)4 << 30)
 
 #define FUNCTIONS(X)           \
     X(read_new)                \
@@ -38,6 +40,7 @@ typedef struct {
     struct archive *archive;
     char origin[GR_MAX_NAME];
     int64_t spooled;
+    int64_t in_arrays; /* of those bytes */
 } unpacker;
 
 static int load(unpacker *u, gr_error *err)
@@ -56,13 +59,26 @@ static int failure(const unpacker *u, gr_error *err)
     return gr_fail(err, "cannot unpack %s: %s", u->origin, cause ? cause : "it is damaged");
 }
 
-/* A bomb would fill TMPDIR. Plain zip and gzip cannot reach the limit: their best is 1032. */
+/* The formats that may hold pixels without compression. */
+static bool starts_array(const char *head, size_t size)
+{
+    static const char *const magics[] = {"\x89PNG", "Pf", "PIEH", "\x93NUMPY", "BM"};
+    for (size_t i = 0; i < GR_COUNT(magics); i++)
+        if (size >= strlen(magics[i]) && !memcmp(head, magics[i], strlen(magics[i])))
+            return true;
+    return false;
+}
+
+/* A bomb would fill TMPDIR. */
 static int check_ratio(const unpacker *u, gr_error *err)
 {
     int64_t unpacked = GR_MAX(u->spooled, u->filter_bytes(u->archive, 0));
-    if (unpacked <= FREE_BYTES || unpacked / MAX_RATIO <= u->filter_bytes(u->archive, -1))
+    if (unpacked - GR_MIN(u->in_arrays, FREE_ARRAY_BYTES) <= FREE_BYTES ||
+        unpacked / MAX_RATIO <= u->filter_bytes(u->archive, -1))
         return 0;
-    return gr_fail(err, "%s unpacks to over %d times its size; if that is right, unpack it first",
+    return gr_fail(err,
+                   "%s unpacks to over %d times its size; if that is right, unpack it first, or "
+                   "into a pipe",
                    u->origin, MAX_RATIO);
 }
 
@@ -81,9 +97,12 @@ static int unpack_member(unpacker *u, struct archive_entry *entry, gr_index *ind
     if (u->entry_filetype(entry) != AE_IFREG || u->entry_hardlink(entry))
         return gr_fail(err, "the member '%s' of %s is a link or a special file", name, u->origin);
     int64_t start = u->spooled;
+    bool is_array = false;
     for (la_ssize_t got; (got = u->read_data(u->archive, block, sizeof block));) {
         if (got < 0)
             return failure(u, err);
+        is_array |= u->spooled == start && starts_array(block, (size_t)got);
+        u->in_arrays += is_array ? got : 0;
         u->spooled += got;
         if (gr_member_check(name, u->spooled - start, u->origin, err) < 0 ||
             check_ratio(u, err) < 0 || gr_spool_append(index->fd, block, (size_t)got, err) < 0)

@@ -107,8 +107,8 @@ static int parse_list(gr_classes *out, gr_bytes *list, bool need_categories, gr_
     if (gr_text_decode(list, err) < 0)
         return -1;
     char *text = (char *)list->data;
-    if (!need_categories)
-        gr_text_unnumber(text);
+    if (!need_categories && gr_text_unnumber(text, err) < 0)
+        return -1;
     for (char *line; (line = gr_text_next_name(&text));)
         if (*trim(line) != '#' && parse_line(out, line, need_categories, err) < 0)
             return -1;

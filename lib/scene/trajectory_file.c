@@ -33,12 +33,14 @@ typedef struct {
     double units[QX];    /* in seconds or metres */
     int matrix;          /* the column where one starts, or NONE */
     int width;           /* of every row; 0 where the heading decides */
+    int margin;          /* empty columns before the numbers, where no heading names them */
     bool geographic;
 } reading;
 
 static int number_columns(reading *t, const gr_table *table, bool matrix, gr_error *err)
 {
-    int count = t->width = table->row.count;
+    t->width = table->row.count;
+    int count = t->width - t->margin;
     if (t->geographic)
         return gr_fail(err, "it has latitudes: convert the positions to metres");
     /* A comment may be a sentence that happens to name x and y. */
@@ -49,16 +51,20 @@ static int number_columns(reading *t, const gr_table *table, bool matrix, gr_err
     if (!matrix && count != 3 && count != 4 && count != 7 && count != 8)
         return gr_fail(err, "expected KITTI's 12 numbers, TUM's 8 or a position's 3, not %d",
                        count);
-    t->matrix = matrix ? count % 4 : NONE;
-    int timed = count == 4 || count == 8 || t->matrix == 1;
-    for (int field = 0; field < FIELDS; field++)
-        t->columns[field] = field + timed <= count && !(matrix && field) ? field + timed - 1 : NONE;
+    t->matrix = matrix ? t->margin + count % 4 : NONE;
+    int timed = count == 4 || count == 8 || (matrix && count % 4);
+    for (int field = 0; field < FIELDS; field++) {
+        bool given = field == TIME ? timed : !matrix && field + timed <= count;
+        t->columns[field] = given ? t->margin + field + timed - 1 : NONE;
+    }
     return 0;
 }
 
 static int choose_columns(reading *t, const gr_table *table, gr_error *err)
 {
-    int count = table->row.count, parts = 0;
+    while (!table->heading.count && !*table->row.cells[t->margin].text)
+        t->margin++;
+    int count = table->row.count - t->margin, parts = 0;
     for (int field = 0; field < FIELDS; field++)
         t->columns[field] = gr_row_find(&table->heading, PATTERNS[field]);
     for (int field = 0; field < QX; field++)
@@ -119,6 +125,9 @@ static int read_pose(reading *t, const gr_table *table, gr_error *err)
     if (t->width ? row->count != t->width : !gr_table_fits(table))
         return gr_fail(err, "it has %d value%s, and the lines before it have %d", row->count,
                        row->count == 1 ? "" : "s", t->width ? t->width : table->heading.count);
+    for (int i = 0; i < t->margin; i++)
+        if (*row->cells[i].text)
+            return gr_fail(err, "column %d is empty in the lines before it", i + 1);
     double fields[FIELDS] = {0};
     for (int field = 0; field < FIELDS; field++)
         if (t->columns[field] != NONE &&

@@ -27,6 +27,7 @@ expect_completions() {
         'grabar-infer --model=tu' 'grabar-infer --model=tuned.safetensors'
         'grabar-infer --frames 0:9 my' 'grabar-infer --frames 0:9 my photos'
         'grabar-infer image=my' 'grabar-infer image=my photos'
+        'grabar-track --dictionary 5x5_2' 'grabar-track --dictionary 5x5_250'
         'grabar-infer -j tu' 'grabar-infer -j tu'
         'grabar-infer --keep pred,co' 'grabar-infer --keep pred,composite'
         'grabar-render --at 1,2,3 wal' 'grabar-render --at 1,2,3 walkie-talkie'

@@ -65,6 +65,24 @@ all_refuse() {
     readers | all_refuse 1 "'absent'" absent
 }
 
+@test "a word that names nothing built in is misuse" {
+    all_refuse 2 "'hnad'" <<'EOF'
+infer set.tar -m hnad -o out
+track set.tar --hold phone -m hnad -o out
+train set.tar --init hnad -o out.safetensors
+model info hnad
+render hnad set.tar --at 0,0,1 -o out
+EOF
+}
+
+@test "a list of classes that may start with a heading is refused, unless it is numbered" {
+    printf 'Class name\r\nsky\r\nroad\r\n' >names.csv
+    all_refuse 2 'may be a heading' <<<'odsc set.tar --class-names names.csv'
+    all_refuse 1 'may be a heading' <<<'timeline --detections boxes.jsonl --names names.csv'
+    printf '0: label\n1: a\n' >names.csv
+    grabar-timeline --detections boxes.jsonl --names names.csv </dev/null
+}
+
 @test "a bad list of classes is misuse" {
     for names in camvd a,a; do
         all_refuse 2 --class-names set.tar --class-names $names <<'EOF'

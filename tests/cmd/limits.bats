@@ -122,6 +122,16 @@ END
     head -c 4M /dev/zero | zstd -q >zeros.zst
     { member a.image.png 0 07777777777 | zstd -q && perl -0777 -ne 'print $_ x 300' zeros.zst; } >bomb.tar.zst
     refused bomb.tar.zst 'times its size' data check bomb.tar.zst
+    head -c 4M /dev/zero | gzip >zeros.gz
+    { member a.image.png 0 07777777777 | gzip && perl -0777 -ne 'print $_ x 300' zeros.gz; } >bomb.tar.gz
+    refused bomb.tar.gz 'times its size' data check bomb.tar.gz
+    # Real depth can be as empty.
+    for key in {1..9}; do
+        { member "$key.depth.pfm" 0 00100000000 && printf Pf; } | zstd -q
+        head -c $(((16 << 20) - 2)) /dev/zero | zstd -q
+    done >depth.tar.zst
+    cat zeros.zst >>depth.tar.zst
+    [ "$(grabar-data ls depth.tar.zst --frames 0 | cut -f1)" = 1 ]
 }
 
 @test "archives never read or write outside" {
@@ -195,6 +205,8 @@ END
     refused huge.txt 'larger than the limit' label frame.png --joints huge.txt
     echo 2000000000,1,0,0,9,9,1 >mot.txt
     refused mot.txt 'the limit is' timeline --detections mot.txt
+    echo 4000000,1,0,0,9,9,1 >mot.txt
+    refused mot.txt 'says nothing of' timeline --detections mot.txt
     echo '<annotations><track label="hand"><box frame="2e9"/></track></annotations>' >cvat.xml
     refused cvat.xml 'frame 2000000000' label frame.png --annotations cvat.xml
     echo '{"shapes": [{"label": "hand", "points": [[0, 0], [2e9, 0], [0, 2e9]]}]}' >frame.json
@@ -240,6 +252,10 @@ END
     refused bad.json "'width' must be" pano row --alignment bad.json -o out.png
     alignment '.frames[1].homography[0] = 1e300'
     refused bad.json "'homography' must be" pano row --alignment bad.json -o out.png
+    for motion in plane rotation; do
+        alignment ".motion = \"$motion\" | .frames[1].homography[0] = 1e4"
+        refused bad.json 'over 1000 times' pano row --alignment bad.json -o out.png
+    done
     { printf '{"format": ' && repeat '[' 100000 && repeat ']' 100000 && echo '}'; } >bad.json
     refused bad.json malformed pano row --alignment bad.json -o out.png
 }

@@ -75,6 +75,7 @@ static void every_form_of_table_gives_the_same_head(void **state)
         "\xEF\xBB\xBFRide 2\r\n\r\n\"Pitch (deg)\";Yaw;note\r\n0;0;start\r\n;;\r\n2,5;175;\r\n",
         "# time yaw pitch\n0 170 0\n# the short way round\n1 -170 10\n",
         "time_ms,yaw,pitch\n0,170,0\n1000,-170,10\n",
+        "timeinms,yaw,pitch\n0,170,0\n1000,-170,10\n",
         "Timestamp (us),yaw,pitch\n0,170,0\n1e6,-170,10\n",
         "time [nanoseconds],yaw,pitch\n0,170,0\n1e9,-170,10\n",
         "frame_rate,yaw_rate,pitch (deg/s),roll_velocity,yaw,pitch\n9,9,9,9,0,0\n9,9,9,9,175,2.5\n",

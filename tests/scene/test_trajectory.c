@@ -21,6 +21,7 @@ static void every_form_gives_the_same_move(void **state)
     const char *const files[] = {
         "1 0 0 7 0 1 0 0 0 0 1 5400000\n0 0 1 7 0 1 0 0 -1 0 0 5.4000005e+06\n",
         "1 0 0 7 0 1 0 0 0 0 1 1 0 0 0 1\r0 0 1 7 0 1 0 0 -1 0 0 1.5 0 0 0 1",
+        ",,1,0,0,7,0,1,0,0,0,0,1,1\n,,0,0,1,7,0,1,0,0,-1,0,0,1.5\n",
         "3 1 0 0 7 0 1 0 0 0 0 1 1\n4 0 0 1 7 0 1 0 0 -1 0 0 1.5\n",
         "# ground truth\n# timestamp tx ty tz qx qy qz qw\n1.5 7 0 1 0 0 0 1\n\n"
         "2.5 7 0 1.5 0 0.70710678 0 0.70710678 # last\n",
@@ -60,7 +61,7 @@ static void positions_have_no_rotation(void **state)
 {
     (void)state;
     const char *const files[] = {"[1. 2. 3.]\n[1. 5. 7.]\n", "(0.1, 1, 2, 3)\n(0.2, 1, 5, 7)\n",
-                                 "1 2 3\n1 5 7\n",
+                                 "1 2 3\n1 5 7\n", ";1;2;3\n;1;5;7\n",
                                  "frame\tx\ty\tz\tyaw\n0\t1\t2\t3\t9\n1\t1\t5\t7\t9\n"};
     for (size_t i = 0; i < GR_COUNT(files); i++) {
         gr_trajectory t;
@@ -84,6 +85,7 @@ static void doubtful_files_are_refused_with_the_line(void **state)
         {"1 0 0 0 1 0 0 0 1 4 5 6\n", "not the rows of a rotation"},
         {"1 0 0 0 0 1 0 0 0 0 -1 0\n", "not the rows of a rotation"},
         {"1 0 0 0\n0 1 0 0\n0 0 1 0\n", "one line"},
+        {",1,2,3\n1,1,2,4\n", "line 2: column 1 is empty in the lines before"},
         {"x,y,z\n0,1,2,3\n", "heading"},
         {"#N/A,#N/A,#N/A\n1,2,3\n", "line 1: '#N/A' is not a number"},
         {"1,2,(3)\n", "'(3)' is not a number"},
