@@ -144,7 +144,9 @@ sample are left out. If no file is named _KEY_.image._EXTENSION_, a picture with
 layer in its name is the *image* of the sample that its stem names.
 
 grabar writes each sample's JSON last, even an empty one. *--resume* takes a sample
-with a JSON file as finished.
+with a JSON file as finished. Until then that file is called _.new-KEY.json_, and the
+sample is not read. Samples that are to replace others wait in _.replacement_, and
+_.writing_ holds the locks of the folder's writers.
 
 # ARCHIVES AND STREAMS
 

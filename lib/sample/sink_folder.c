@@ -311,7 +311,7 @@ static int start(folder_sink *s, const gr_reader *source, gr_error *err)
     s->target = output->path;
     bool is_new = access(output->path, F_OK) < 0;
     if (gr_make_folders(output->path, err) < 0 || open_locks(&s->locks, output->path, err) < 0 ||
-        recover(&s->locks, output->path, err) < 0 || take_part(s, err) < 0)
+        take_part(s, err) < 0 || recover(&s->locks, output->path, err) < 0)
         return -1;
     s->made_folder = is_new && !output->shard && !output->resume;
     gr_lock_wait(&s->locks, REPLACING, GR_SHARED);
