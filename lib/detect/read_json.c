@@ -484,7 +484,8 @@ static int read_object(gr_box_log *log, members *m, gr_address at, int depth, gr
     uint64_t where = 1 << IMAGE_ID | 1 << NAME | 1 << TIME | 1 << TIMESTAMP;
     if (m->has & where && !has(m, FRAME) && has(m, LIST) && spans_frames(m->of[LIST]))
         m->has &= ~where;
-    if (read_address(&at, log, m, err) < 0)
+    /* What a sample holds is of that sample, whichever frame it names. */
+    if (!log->is_own && read_address(&at, log, m, err) < 0)
         return -1;
     if (!is_box(m))
         return read_holder(log, m, at, depth, err);

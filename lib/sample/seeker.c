@@ -16,6 +16,7 @@ enum {
     WORTH_A_SEEK = 30, /* frames; fewer are read through in the time that ffmpeg takes to start */
 };
 #define SAME_TIME 2e-5 /* stamps are rounded to microseconds, by two programs */
+#define LATEST_TIME 1e12
 
 typedef struct {
     double time;
@@ -48,7 +49,9 @@ static int read_packets(gr_seeker *s, FILE *lines, gr_error *err)
     for (char line[256], *flags; fgets(line, sizeof line, lines);) {
         const char *value = line + strcspn(line, ",");
         double time = strtod(value + !!*value, &flags);
-        if (!strncmp(line, "format,", 7))
+        if (!(fabs(time) < LATEST_TIME))
+            s->info.seeks = false;
+        else if (!strncmp(line, "format,", 7))
             s->file_start = time;
         else if (strncmp(line, "packet,", 7) != 0)
             continue;

@@ -313,3 +313,12 @@ line 2: JSON starts here|// boxes\n{"key": "a"}
 has no <xmin>|<annotation><object><name>a</name></object></annotation>
 EOF_CASES
 }
+
+@test "a sample's own boxes stay on it, whichever frame they name" {
+    mkdir set
+    cp photos/a.png set/a.image.png
+    cp photos/b.png set/b.image.png
+    echo '{"detections": {"frame": 1, "boxes": [{"label": "cat", "xyxy": [20, 10, 60, 50]}]}}' >set/a.json
+    echo '{"detections": {"frame": 240, "boxes": [{"label": "dog", "xyxy": [0, 0, 50, 100]}]}}' >set/b.json
+    [[ $(boxes set --detections own) == 'a cat 20,10,60,50 b dog 0,0,50,100' ]]
+}
