@@ -1,6 +1,8 @@
-/* Descriptions of objects, which are then worked and drawn. Meshes are assimp's to parse, so the
- * one that a description can name is fixed. After FILE_MARK comes a sample's JSON. */
+/* Descriptions of objects, which are then worked and drawn; after FILE_MARK comes a sample's JSON.
+ * And the checks of PLY and glTF. Those meshes go no further, as they are assimp's to parse. */
 #include "fuzz.h"
+
+#include "render/prop_check.h"
 
 #include <grabar/gadget.h>
 
@@ -48,6 +50,10 @@ static void work(const gr_gadget *gadget, cJSON *json, const gr_image *scene)
 
 bool fuzz_object(const uint8_t *data, size_t size)
 {
+    if (size >= 3 && !memcmp(data, "ply", 3))
+        return SUCCEEDS(gr_check_ply(&(gr_mapping){data, size}, fuzz_error()));
+    if (memmem(data, size, "asset", 5))
+        return SUCCEEDS(gr_check_gltf(&(gr_mapping){data, size}, fuzz_error()));
     slice rest = {data, size};
     const char *path = put_file("in.json", take_until(&rest, FILE_MARK));
     char *json = text_of(rest);
