@@ -109,10 +109,10 @@ checkpoint.
 
 An error on one rank ends them all, and is told once. So does a rank's death, under *mpirun*
 and with *--kill-on-bad-exit*. *--resume* then continues from the last checkpoint with any
-number of ranks, one included. SIGTERM, which Slurm sends at the time limit, saves a new one.
+number of ranks, one included. SIGTERM to any rank, as Slurm sends at the time limit, saves a new
+one after the step. If *mpirun* itself is interrupted, it gives the ranks only a second for that.
 
-This needs a grabar that was built with Open MPI installed (_libopenmpi-dev_). Nothing else
-uses it, and a single process never loads it.
+This needs a grabar that was built with Open MPI: see *grabar-install*(7).
 
 # WEBDATASET
 

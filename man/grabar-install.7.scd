@@ -20,7 +20,9 @@ paths, so the source may be deleted, and the nodes of a cluster may share the fo
 *make uninstall*, with the same _PREFIX_ and _DESTDIR_, removes what
 _share/grabar/installed-files_ lists, and nothing else.
 
-Training on several machines is built in if Open MPI is installed before *make*.
+Training on several machines is built in if Open MPI is installed before *make*. _scripts/deps_
+leaves that to you: install _libopenmpi-dev_. *make MPI=* builds without it. Nothing else uses it,
+and a single process never loads it.
 
 # AS A PACKAGE
 

@@ -18,9 +18,23 @@ static void ask_to_stop(int signal_number)
     stop_asked = signal_number;
 }
 
-bool gr_samples_came_late(const gr_trainer *t)
+/* A launcher gives its first rank a pipe whether or not anything comes, so ranks never read it. */
+static bool spares_stdin(const gr_trainer *t)
 {
-    return t->training.ranks && t->hand.real_alone && gr_tar_is_waiting();
+    return t->training.ranks && !t->cli.operand_count;
+}
+
+static bool samples_came_late(const gr_trainer *t)
+{
+    return spares_stdin(t) && gr_tar_is_waiting();
+}
+
+int gr_trainer_conclude(const gr_trainer *t, bool trained, gr_error *err)
+{
+    if (samples_came_late(t))
+        return gr_fail(err, "samples came on standard input, which several ranks cannot share; "
+                            "write them to a file, name it, and add --force");
+    return trained ? gr_ranks_lead(t->training.ranks) : -1;
 }
 
 static void note_validation(gr_trainer *t, int step, int steps, const cJSON *line)
@@ -61,7 +75,7 @@ bool gr_trainer_watch(void *context, int step, int steps, const cJSON *line)
     gr_progress_update(&t->progress, step, detail);
     if (step == steps)
         gr_progress_clear(&t->progress);
-    return !stop_asked && !gr_samples_came_late(t);
+    return !stop_asked && !samples_came_late(t);
 }
 
 gr_optimiser_settings gr_trainer_optimiser(const gr_trainer *t, gr_optimiser_settings usual)
@@ -88,7 +102,11 @@ int gr_trainer_open(gr_trainer *t, const char *name, const gr_dataset **out, gr_
 
 const gr_dataset *gr_trainer_input(gr_trainer *t, gr_error *err)
 {
-    return t->sets[t->set_count++] = gr_open_input(&t->cli, &t->io, err);
+    bool quiet = t->cli.quiet;
+    t->cli.quiet |= spares_stdin(t); /* or it would offer to read the launcher's pipe */
+    gr_dataset *input = gr_open_input(&t->cli, &t->io, err);
+    t->cli.quiet = quiet;
+    return t->sets[t->set_count++] = input;
 }
 
 static bool exists(const char *path)

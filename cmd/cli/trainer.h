@@ -28,7 +28,7 @@ typedef struct {
         gr_strings real;
         const char *backgrounds;
         bool no_gc, no_de;
-        bool real_alone, past_segmenter;
+        bool past_segmenter;
     } hand;
     struct {
         const char *names, *categories, *weights;
@@ -54,8 +54,8 @@ const gr_dataset *gr_trainer_input(gr_trainer *t, gr_error *err);
 gr_optimiser_settings gr_trainer_optimiser(const gr_trainer *t, gr_optimiser_settings usual);
 /* A gr_training's watch, whose context is the trainer. */
 bool gr_trainer_watch(void *context, int step, int steps, const cJSON *line);
-/* A launcher gives its first rank a pipe whether or not anything comes, so ranks never read it. */
-bool gr_samples_came_late(const gr_trainer *t);
+/* Takes the outcome of training. Returns 1 if this process is to save the model, else 0 or -1. */
+int gr_trainer_conclude(const gr_trainer *t, bool trained, gr_error *err);
 void gr_trainer_free(gr_trainer *t);
 
 /* Each trains a model and saves it. */

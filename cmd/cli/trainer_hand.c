@@ -56,7 +56,6 @@ static int open_data(gr_trainer *t, gr_hand_data *data, gr_error *err)
         return -1;
     bool only_real = real->count && !t->cli.operand_count && !gr_has_layers(&t->io.input);
     int has_input = !only_real ? 1 : t->training.ranks ? 0 : gr_await_stdin(&t->cli, err);
-    t->hand.real_alone = !has_input;
     if (has_input <= 0)
         return has_input;
     return (data->data = gr_trainer_input(t, err)) ? 0 : -1;
@@ -72,18 +71,14 @@ int gr_train_hand_task(gr_trainer *t, gr_error *err)
     bool trained = model && open_data(t, &data, err) == 0 &&
                    gr_hand_train(model, start, &data, choose_recipe(t, model->design.arch),
                                  t->training, err) == 0;
-    if (gr_samples_came_late(t)) {
-        trained = false;
-        gr_error_set(err, "samples came on standard input, which several ranks cannot share; "
-                          "write them to a file, name it, and add --force");
-    }
-    if (trained && gr_ranks_lead(t->training.ranks))
-        trained = gr_hand_model_save(model, t->output, t->half, err) == 0;
-    if (trained && !t->init && !t->hand.past_segmenter)
+    int rc = gr_trainer_conclude(t, trained, err);
+    if (rc > 0)
+        rc = gr_hand_model_save(model, t->output, t->half, err);
+    if (rc == 0 && !t->init && !t->hand.past_segmenter)
         gr_note(&t->cli,
                 "'%s' finds hands only, as its occlusion net is untrained; for both, give "
                 "samples with a mask, or --init hand",
                 t->output);
     gr_hand_model_free(model);
-    return trained ? 0 : -1;
+    return rc;
 }

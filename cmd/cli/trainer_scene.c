@@ -153,16 +153,16 @@ int gr_train_scene_task(gr_trainer *t, gr_error *err)
 {
     scene_run run = {0};
     gr_scene_data data = {.census = &run.census};
-    bool trained =
-        read_options(&run, t, err) == 0 &&
-        gr_trainer_open(t, t->validation, &data.validation, err) == 0 &&
-        (data.data = gr_trainer_input(t, err)) &&
-        gr_census_take(&run.census, data.data, t->training.pool, err) == 0 &&
-        settle_design(&run, t, err) == 0 && make_model(&run, t, err) == 0 &&
-        gr_scene_train(run.model, &data, choose_recipe(&run, t), t->training, err) == 0 &&
-        (!gr_ranks_lead(t->training.ranks) ||
-         gr_scene_model_save(run.model, t->output, t->half, err) == 0);
+    bool trained = read_options(&run, t, err) == 0 &&
+                   gr_trainer_open(t, t->validation, &data.validation, err) == 0 &&
+                   (data.data = gr_trainer_input(t, err)) &&
+                   gr_census_take(&run.census, data.data, t->training.pool, err) == 0 &&
+                   settle_design(&run, t, err) == 0 && make_model(&run, t, err) == 0 &&
+                   gr_scene_train(run.model, &data, choose_recipe(&run, t), t->training, err) == 0;
+    int rc = gr_trainer_conclude(t, trained, err);
+    if (rc > 0)
+        rc = gr_scene_model_save(run.model, t->output, t->half, err);
     gr_scene_model_free(run.model);
     gr_scene_model_free(run.donor);
-    return trained ? 0 : -1;
+    return rc;
 }

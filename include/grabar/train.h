@@ -84,6 +84,7 @@ typedef struct {
     void (*updated)(void *context);
     /* Optional: adds scores, named val_*, to a line of the log. */
     int (*validate)(void *context, gr_position at, cJSON *line, gr_error *err);
+    uint32_t validation_crc; /* of what it scores; all ranks must have the same */
 } gr_lesson;
 
 typedef struct {

@@ -141,7 +141,8 @@ int gr_hand_train(gr_hand_model *model, gr_hand_start start, const gr_hand_data 
         .loss_names = {"loss", "hand", "deep", "focus", "smooth", "parts", "dice"},
         .context = &c,
         .gradient = find_gradient,
-        .validate = data->validation ? validate : NULL};
+        .validate = data->validation ? validate : NULL,
+        .validation_crc = data->validation ? gr_keys_crc(0, data->validation) : 0};
     training.optimiser = recipe.optimiser;
     gr_learner_options options = {model->design.size, model->design.size,
                                   .most_tuples = recipe.batch, .ranks = training.ranks};

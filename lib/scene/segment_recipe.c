@@ -190,7 +190,8 @@ int gr_scene_train(gr_scene_model *model, const gr_scene_data *data, gr_scene_re
                         .context = &c,
                         .gradient = find_gradient,
                         .updated = track,
-                        .validate = data->validation ? validate : NULL};
+                        .validate = data->validation ? validate : NULL,
+                        .validation_crc = data->validation ? gr_keys_crc(0, data->validation) : 0};
     gr_crop_options options = {recipe.crop, recipe.crop, .count = recipe.batch,
                                .ranks = training.ranks};
     training.optimiser = recipe.optimiser;

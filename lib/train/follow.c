@@ -4,10 +4,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int check_leaders_recipe(const gr_training *training, gr_error *err)
+/* A run may be resumed with another validation, but ranks take part in the same one. */
+static cJSON *common_terms(const gr_train_state *run)
 {
-    gr_ranks *ranks = training->ranks;
-    char *text = cJSON_PrintUnformatted(training->recipe);
+    cJSON *terms = cJSON_Duplicate(run->training->recipe, true);
+    cJSON_AddNumberToObject(terms, "validations",
+                            run->lesson->validate ? run->training->validations : 0);
+    if (cJSON_AddNumberToObject(terms, "val_keys_crc", run->lesson->validation_crc))
+        return terms;
+    cJSON_Delete(terms);
+    return NULL;
+}
+
+static int check_leaders_terms(gr_ranks *ranks, const cJSON *terms, gr_error *err)
+{
+    char *text = cJSON_PrintUnformatted(terms);
     size_t size = text ? strlen(text) + 1 : 1;
     gr_ranks_spread(ranks, &size, sizeof size);
     if (!gr_ranks_lead(ranks)) {
@@ -18,7 +29,7 @@ static int check_leaders_recipe(const gr_training *training, gr_error *err)
     if (rc == 0) {
         gr_ranks_spread(ranks, text, size);
         cJSON *wanted = cJSON_Parse(text);
-        if (gr_recipes_agree(training->recipe, wanted, err) < 0)
+        if (gr_recipes_agree(terms, wanted, err) < 0)
             rc = gr_fail(err, "%s; all ranks need the same options and data", err->message);
         cJSON_Delete(wanted);
     }
@@ -31,7 +42,10 @@ int gr_follow_leader(gr_train_state *run, gr_error *err)
     gr_ranks *ranks = run->training->ranks;
     if (!ranks)
         return 0;
-    if (check_leaders_recipe(run->training, err) < 0)
+    cJSON *terms = common_terms(run);
+    int rc = check_leaders_terms(ranks, terms, err);
+    cJSON_Delete(terms);
+    if (rc < 0)
         return -1;
     size_t moment_count;
     float *moments = gr_optimiser_moments(run->optimiser, &moment_count);

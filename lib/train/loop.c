@@ -79,7 +79,7 @@ static int diverged(const gr_train_state *run, gr_error *err)
 {
     const char *checkpoint = run->training->checkpoint;
     gr_error_set(err, "the loss is not finite at step %d; try a lower --rate", run->step + 1);
-    if (access(checkpoint, F_OK) == 0)
+    if (gr_ranks_lead(run->training->ranks) && access(checkpoint, F_OK) == 0)
         gr_error_set(err, "%s ('%s' is the last good checkpoint)", err->message, checkpoint);
     return -1;
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # grabar-train under mpirun.
+# shellcheck disable=SC2030,SC2031 # setup gives each test its own options
 
 bats_require_minimum_version 1.5.0
 
@@ -80,12 +81,12 @@ logs_agree() {
     mkfifo log
     exec {log}<>log
     head -c $((65536 - 500)) /dev/zero >&"$log"
-    ranks 2 "${hand[@]}" --log log &
+    "${launch[@]}" -n 2 grabar-train "${hand[@]}" --log log &
     until head -c 300 m.checkpoint | grep -aqE 'step..:[2-5],'; do
         kill -0 $!
         sleep 0.05
     done
-    pkill -KILL -n -f "^grabar-train $data/set"
+    kill -KILL "$(pgrep -nP $!)"
     wait $! || status=$?
     [ "$status" -eq 137 ]
     [ ! -e m ]
@@ -108,6 +109,46 @@ logs_agree() {
     run -1 "${launch[@]}" -n 1 grabar-train "$data/set" "${rest[@]}" : -n 1 grabar-train "$data/hands" "${rest[@]}"
     [[ $output == *"on rank 1: its "*"all ranks need the same options and data" ]]
     [ ! -e m ]
+}
+
+@test "a bad --val sample stops the ranks between two stages, and one process goes on" {
+    need_mpi
+    cp -r "$data/set" val
+    truncate -s 100 val/*1.image.*
+    hand+=(--steps 4 --segmenter-steps 1 --checkpoint-every 0 -j 1)
+    run -1 ranks 2 "${hand[@]}" --val val --validations 2 -o m
+    [[ $output == "grabar-train: on rank 1: "*val/*1.image.* ]]
+    head -c 300 m.checkpoint | grep -aq 'step..:1,'
+    grabar-train "${hand[@]}" --resume -o m
+    grabar-train "${hand[@]}" -o whole
+    near whole m 1e-6
+}
+
+@test "ranks that would validate differently are refused" {
+    need_mpi
+    one=(-n 1 grabar-train "${hand[@]}" --steps 1 -o m)
+    run -1 "${launch[@]}" "${one[@]}" --val "$data/set" : "${one[@]}"
+    [[ $output == *"on rank 1: its validations is 0, not 10;"* ]]
+    run -1 "${launch[@]}" "${one[@]}" --val "$data/set" : "${one[@]}" --val "$data/hands"
+    [[ $output == *"on rank 1: its val_keys_crc is "* ]]
+}
+
+@test "a loss that is not finite is told once, with the leader's checkpoint" {
+    need_mpi
+    run -1 ranks 2 "${hand[@]}" --steps 9 --optimiser sgd --rate 1e20 -o m
+    [[ $output == "grabar-train: the loss is not finite"*"'m.checkpoint' is the last good checkpoint)" ]]
+}
+
+@test "beside layer options, the launcher's pipe is not offered, and samples in it are refused" {
+    need_mpi
+    layers=(--image "$data"/set/*0.image.png --hand "$data"/set/*0.hand.png --size 32 --batch 2)
+    mkfifo silent
+    run -0 ranks 2 "${layers[@]}" --steps 1 -o m <>silent
+    [[ $output != *"standard input"* ]]
+    grabar-data cat "$data/hands" >more.tar
+    run -1 ranks 2 "${layers[@]}" --steps 100000 -o n <more.tar
+    [[ $output == "grabar-train: samples came on standard input"* ]]
+    [ ! -e n ]
 }
 
 @test "under a launcher a pipe is refused, and --alone trains apart" {
