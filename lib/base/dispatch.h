@@ -20,4 +20,7 @@
 #define GR_FOR_ISA(name, isa) ((void)(isa), name##_portable)
 #endif
 
+/* Its build for this CPU. */
+#define GR_BEST(name) GR_FOR_ISA(name, gr_isa_best())
+
 #endif

@@ -1,8 +1,8 @@
 /* Matching descriptors, everywhere or near where a homography expects them. */
 #include "match.h"
 
+#include "base/dispatch.h"
 #include "cells.h"
-#include "image/kernels.h"
 #include "options.h"
 #include "ties.h"
 

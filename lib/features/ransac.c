@@ -2,7 +2,7 @@
  * a crowd of matches on one small thing counts for little. */
 #include "ties.h"
 
-#include "image/kernels.h"
+#include "base/dispatch.h"
 
 #include <stdlib.h>
 

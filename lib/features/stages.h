@@ -4,8 +4,9 @@
 #define GRABAR_FEATURES_STAGES_H
 
 #include <grabar/features.h>
+#include <grabar/image.h>
 
-#include "image/kernels.h"
+#include "base/dispatch.h"
 
 enum {
     GR_MAX_LEVELS = 16,

@@ -4,8 +4,9 @@
 #define GRABAR_FLOW_KERNELS_H
 
 #include <grabar/flow.h>
+#include <grabar/image.h>
 
-#include "image/kernels.h"
+#include "base/dispatch.h"
 #include "plane.h"
 
 #define GR_DECLARE_BAND_TASK(name) \

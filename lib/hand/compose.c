@@ -161,7 +161,7 @@ static int cut_out_hand(gr_matte *m, const gr_compose_layers *in, const gr_compo
     if (gr_image_blur(&m->votes, sigma, err) < 0 || gr_image_blur(&m->weights, sigma, err) < 0)
         return -1;
     float strength = style->method == GR_COMPOSE_TRANSPARENT ? 1 - style->opacity : 1;
-    GR_FOR_ISA(gr_cut_matte, gr_isa_best())(m, strength);
+    GR_BEST(gr_cut_matte)(m, strength);
     return 0;
 }
 

@@ -6,9 +6,6 @@
 
 #include "base/dispatch.h"
 
-/* The build of a function for this CPU. */
-#define GR_BEST(name) GR_FOR_ISA(name, gr_isa_best())
-
 /* Scratch rows end in this many spare elements, so that loops need no tails. */
 enum { GR_SLACK = 64 };
 

@@ -68,8 +68,7 @@ GR_DECLARE_ISAS(gr_warp_kernels, gr_warp_kernels_of, (void));
 
 static inline gr_warp_kernels gr_warp_kernels_best(void)
 {
-    gr_isa isa = gr_isa_best();
-    return GR_FOR_ISA(gr_warp_kernels_of, isa)();
+    return GR_BEST(gr_warp_kernels_of)();
 }
 
 #endif

@@ -187,7 +187,7 @@ static int predict(predictor *p, gr_pool *pool, gr_error *err)
             return -1;
     if (!is_half(p->out, real) || (p->target && !is_half(p->target, real)))
         return gr_fail(err, "a map of visibility must be half the size of its pictures");
-    p->kernels = GR_FOR_ISA(gr_visibility_kernels, gr_isa_best())();
+    p->kernels = GR_BEST(gr_visibility_kernels)();
     p->stride = (size_t)real->width + 2 * (size_t)ROW_SLACK;
     p->scratch =
         gr_alloc(p->stride * SCRATCH_ROWS, (size_t)gr_pool_threads(pool) * sizeof(float), err);

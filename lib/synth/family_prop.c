@@ -26,8 +26,8 @@ static int draw_print(gr_prop *prop, gr_rng *rng, gr_error *err)
     int status = patterns ? gr_image_new(prop->textures, PRINT_SIDE, PRINT_SIDE, 3, err) : -1;
     if (status == 0) {
         gr_patterns_make(patterns);
-        status = GR_FOR_ISA(gr_draw_clutter, gr_isa_best())(
-            prop->textures, patterns, &(clutter_plan){.shapes = PRINT_SHAPES}, rng, err);
+        status = GR_BEST(gr_draw_clutter)(prop->textures, patterns,
+                                          &(clutter_plan){.shapes = PRINT_SHAPES}, rng, err);
     }
     free(patterns);
     return status;

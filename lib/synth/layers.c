@@ -9,8 +9,8 @@
 size_t gr_label_frames(gr_image *hand, gr_image *mask, const gr_frame *hand_frame,
                        const gr_frame *object_frame, size_t skin_triangles)
 {
-    return (size_t)GR_FOR_ISA(gr_label_pixels, gr_isa_best())(
-        hand->pixels, mask->pixels, hand_frame, object_frame, (int32_t)skin_triangles);
+    return (size_t)GR_BEST(gr_label_pixels)(hand->pixels, mask->pixels, hand_frame, object_frame,
+                                            (int32_t)skin_triangles);
 }
 
 void gr_lift_digits(gr_frame *hand_frame, const uint8_t *triangle_parts, size_t skin_triangles,

@@ -176,7 +176,7 @@ int gr_skin_add(gr_mesh *posed, const hand_skin *skin, const hand_skeleton *hand
     bone_motion motions[BONES];
     for (int bone = 0; bone < BONES; bone++)
         motions[bone] = motion_of(&skin->skeleton.bones[bone], &hand->bones[bone], view);
-    GR_FOR_ISA(gr_move_skin, gr_isa_best())(posed->vertices + posed->vertex_count, skin, motions);
+    GR_BEST(gr_move_skin)(posed->vertices + posed->vertex_count, skin, motions);
     gr_mesh_take_faces(posed, rest, view);
     return 0;
 }
