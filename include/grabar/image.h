@@ -125,6 +125,9 @@ void gr_image_threshold(gr_image *out, const gr_image *in, int level);
 /* Bilinear when growing, and a triangle filter as wide as the ratio when shrinking (Pillow's
  * BILINEAR). Channels are filtered apart. `from` is a part of `in`, or NULL for all of it. */
 int gr_image_resize(gr_image *out, const gr_image *in, const gr_rect *from, gr_error *err);
+/* The same into a new picture of this size, which the caller frees. It is empty after a failure. */
+int gr_image_resized(gr_image *out, const gr_image *in, const gr_rect *from, int width, int height,
+                     gr_error *err);
 /* Bilinear, with half-pixel centres (PyTorch's align_corners=False); `from` as above. */
 int gr_map_resize(gr_map *out, const gr_map *in, const gr_rect *from, gr_error *err);
 

@@ -28,9 +28,8 @@ static int shrink(gr_image *cells, const gr_image *frame, const gr_image *alpha,
 {
     double side = GR_MAX(sqrt((double)gr_image_area(frame)) / CELLS_ACROSS, 1);
     int width = (int)ceil(frame->width / side), height = (int)ceil(frame->height / side);
-    if (gr_image_new(&cells[0], width, height, 3, err) < 0 ||
-        gr_image_new(&cells[1], width, height, 1, err) < 0 ||
-        gr_image_resize(&cells[0], frame, NULL, err) < 0)
+    if (gr_image_resized(&cells[0], frame, NULL, width, height, err) < 0 ||
+        gr_image_new(&cells[1], width, height, 1, err) < 0)
         return -1;
     memset(cells[1].pixels, 0, gr_image_area(&cells[1]));
     return alpha->pixels ? gr_image_resize(&cells[1], alpha, NULL, err) : 0;

@@ -78,6 +78,16 @@ int gr_image_resize(gr_image *out, const gr_image *in, const gr_rect *from, gr_e
     return resize(out, in, from, false, err);
 }
 
+int gr_image_resized(gr_image *out, const gr_image *in, const gr_rect *from, int width, int height,
+                     gr_error *err)
+{
+    if (gr_image_new(out, width, height, in->channels, err) == 0 &&
+        gr_image_resize(out, in, from, err) == 0)
+        return 0;
+    gr_image_free(out);
+    return -1;
+}
+
 int gr_map_resize(gr_map *out, const gr_map *in, const gr_rect *from, gr_error *err)
 {
     return resize(&(gr_image){out->width, out->height, 1, (uint8_t *)out->values},

@@ -63,14 +63,11 @@ int gr_sheet_put(gr_sheet *sheet, int column, int row, const gr_image *image, co
     int x = GAP + column * (sheet->tile_width + GAP);
     int y = GAP + row * (sheet->tile_height + CAPTION + GAP);
     gr_image tile;
-    if (gr_image_new(&tile, width, height, image->channels, err) < 0)
+    if (gr_image_resized(&tile, image, NULL, width, height, err) < 0)
         return -1;
-    int rc = gr_image_resize(&tile, image, NULL, err);
-    if (rc == 0) {
-        gr_draw_image(&sheet->image, &tile, x + (sheet->tile_width - width) / 2,
-                      y + (sheet->tile_height - height) / 2);
-        draw_caption(sheet, caption ? caption : "", x, y + sheet->tile_height + 2);
-    }
+    gr_draw_image(&sheet->image, &tile, x + (sheet->tile_width - width) / 2,
+                  y + (sheet->tile_height - height) / 2);
+    draw_caption(sheet, caption ? caption : "", x, y + sheet->tile_height + 2);
     gr_image_free(&tile);
-    return rc;
+    return 0;
 }

@@ -44,12 +44,9 @@ int gr_window_show(gr_image *view, const gr_image *frame, gr_window window, gr_w
     gr_image small = *frame;
     if (!how.nearest && step > ALIASING_STEP) {
         part = how.reflect ? part : footprint(window, view, frame);
-        if (gr_image_new(&small, (int)ceilf((float)part.width / step),
-                         (int)ceilf((float)part.height / step), frame->channels, err) < 0 ||
-            gr_image_resize(&small, frame, &part, err) < 0) {
-            gr_image_free(&small);
+        if (gr_image_resized(&small, frame, &part, (int)ceilf((float)part.width / step),
+                             (int)ceilf((float)part.height / step), err) < 0)
             return -1;
-        }
     }
     window.x -= (float)part.x;
     window.y -= (float)part.y;

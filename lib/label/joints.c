@@ -140,8 +140,7 @@ static int prepare_view(photo_job *job, const gr_image *photo, gr_error *err)
     hand_view *view = &job->view;
     int width = job->camera.width, height = job->camera.height;
     view->millimetres = GR_MAX(1000 * job->fit.hollow.z / job->camera.fx, 0.02f);
-    if (gr_image_new(&view->photo, width, height, 3, err) < 0 ||
-        gr_image_resize(&view->photo, photo, NULL, err) < 0 ||
+    if (gr_image_resized(&view->photo, photo, NULL, width, height, err) < 0 ||
         gr_image_blur(&view->photo, GR_MAX(0.5f / view->millimetres, 0.6f), err) < 0 ||
         gr_map_new(&view->depth, width, height, err) < 0 ||
         gr_image_new(&view->arm, width, height, 1, err) < 0 ||

@@ -52,11 +52,11 @@ static int shrink(void *context, int index, int thread, gr_error *err)
     painter *p = context;
     gr_print *print = &p->prints[index];
     gr_image small;
-    if (gr_image_new(&small, (int)ceil(print->picture.width * p->canvas->scale),
-                     (int)ceil(print->picture.height * p->canvas->scale), 3, err) < 0)
+    if (gr_image_resized(&small, &print->picture, NULL,
+                         (int)ceil(print->picture.width * p->canvas->scale),
+                         (int)ceil(print->picture.height * p->canvas->scale), err) < 0)
         return -1;
-    bool failed = gr_image_resize(&small, &print->picture, NULL, err) < 0 ||
-                  gr_album_put(p->shrunk, index, &small, err) < 0;
+    bool failed = gr_album_put(p->shrunk, index, &small, err) < 0;
     gr_image_free(&small);
     if (!failed)
         *print = gr_print_make(p->canvas, p->mosaic, print->frame, gr_album_get(p->shrunk, index));

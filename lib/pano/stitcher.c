@@ -99,9 +99,8 @@ static int make_sight(gr_sight *out, const gr_image *rgb, const gr_camera *camer
     if (scale >= 1) {
         out->grey = grey;
     } else {
-        bool failed = gr_image_new(&out->grey, (int)ceil(scale * rgb->width),
-                                   (int)ceil(scale * rgb->height), 1, err) < 0 ||
-                      gr_image_resize(&out->grey, &grey, NULL, err) < 0;
+        bool failed = gr_image_resized(&out->grey, &grey, NULL, (int)ceil(scale * rgb->width),
+                                       (int)ceil(scale * rgb->height), err) < 0;
         gr_image_free(&grey);
         if (failed)
             return -1;

@@ -50,8 +50,7 @@ int gr_body_add_texture(struct gr_gadget_body *body, gr_image *picture, gr_error
         int width = levels[i - 1].width / 2, height = levels[i - 1].height / 2;
         if (GR_MIN(width, height) < SMALLEST_LEVEL)
             break;
-        if (gr_image_new(&levels[i], width, height, 3, err) < 0 ||
-            gr_image_resize(&levels[i], &levels[i - 1], NULL, err) < 0)
+        if (gr_image_resized(&levels[i], &levels[i - 1], NULL, width, height, err) < 0)
             return -1;
     }
     return (int)body->texture_count - LEVELS + 1;

@@ -52,10 +52,8 @@ static int shrink(gr_image *out, const gr_image *in, int short_side, gr_error *e
     float scale = (float)short_side / (float)GR_MIN(in->width, in->height);
     if (scale >= 1)
         return gr_image_copy(out, in, err);
-    if (gr_image_new(out, (int)((float)in->width * scale), (int)((float)in->height * scale), 3,
-                     err) < 0)
-        return -1;
-    return gr_image_resize(out, in, NULL, err);
+    return gr_image_resized(out, in, NULL, (int)((float)in->width * scale),
+                            (int)((float)in->height * scale), err);
 }
 
 static int load(gr_image *out, const photo_set *photos, size_t index, gr_error *err)

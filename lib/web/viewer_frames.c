@@ -17,9 +17,8 @@ static void *encode(gr_sample *sample, bool small, size_t *size, gr_error *err)
     double scale = (small ? 800.0 : 1920.0) / GR_MAX(image->width, image->height);
     gr_image scaled = {0};
     void *jpeg = NULL;
-    if (scale >= 1 || (gr_image_new(&scaled, (int)ceil(image->width * scale),
-                                    (int)ceil(image->height * scale), 3, err) == 0 &&
-                       gr_image_resize(&scaled, image, NULL, err) == 0))
+    if (scale >= 1 || gr_image_resized(&scaled, image, NULL, (int)ceil(image->width * scale),
+                                       (int)ceil(image->height * scale), err) == 0)
         jpeg = gr_jpeg_encode(scale >= 1 ? image : &scaled, small ? 75 : 88, size, err);
     gr_image_free(&scaled);
     return jpeg;
