@@ -20,6 +20,8 @@ enum {
 
 /* The values of "mask" and "pred". */
 enum { GR_BACKGROUND, GR_OBJECT, GR_HAND };
+/* The least alpha at which "object" covers a pixel. */
+enum { GR_COVERED = 128 };
 
 typedef struct gr_sample gr_sample;
 
@@ -57,7 +59,10 @@ int gr_sample_check(gr_sample *sample, gr_error *err);
 
 /* The sample's JSON object, empty if it had none. It may be changed in place. */
 cJSON *gr_sample_json(gr_sample *sample, gr_error *err);
-/* Set or replace one field of it. */
+/* One field of it, or NULL and NaN if it has no such field of that type, or is unreadable. */
+const char *gr_sample_text(gr_sample *sample, const char *field);
+double gr_sample_number(gr_sample *sample, const char *field);
+/* Set or replace one. */
 int gr_sample_set_text(gr_sample *sample, const char *field, const char *text, gr_error *err);
 int gr_sample_set_number(gr_sample *sample, const char *field, double number, gr_error *err);
 /* Takes `value`, which is NULL if making it ran out of memory. */

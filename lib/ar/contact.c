@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { OUTSIDE, BARE, FRONT, COVERED = 128, UNREACHED = -1 };
+enum { OUTSIDE, BARE, FRONT, UNREACHED = -1 };
 
 #define CELL 0.0015f
 /* The part of a finger that touches things, from its tip. */
@@ -21,7 +21,7 @@ static float distance_of(const gr_camera *camera, gr_vec3 point)
 
 static bool covers(const gr_image *object, int x, int y)
 {
-    return gr_image_at(object, x, y)[3] >= COVERED;
+    return gr_image_at(object, x, y)[3] >= GR_COVERED;
 }
 
 /* The grid spans the object, with one ring of cells outside it. */

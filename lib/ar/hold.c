@@ -6,8 +6,6 @@
 
 #include <stdlib.h>
 
-enum { COVERED = 128 };
-
 /* All that a clip leaves behind. */
 typedef struct {
     bool started;
@@ -151,7 +149,7 @@ static void complete_occlusion(gr_image *occlusion, const gr_image *object)
     uint8_t *restrict seen = occlusion->pixels;
     const uint32_t *restrict pixels = (const uint32_t *)object->pixels;
     for (size_t i = 0, area = gr_image_area(object); i < area; i++)
-        seen[i] = seen[i] == GR_HAND ? GR_HAND : pixels[i] >> 24 >= COVERED;
+        seen[i] = seen[i] == GR_HAND ? GR_HAND : pixels[i] >> 24 >= GR_COVERED;
 }
 
 static int update_screens(gr_hold *hold, const gr_image *frame, const gr_image *hand,

@@ -40,7 +40,7 @@ static int read_truth(gr_image *truth, bool *has_occlusion, gr_sample *sample, g
         return -1;
     const uint8_t *restrict rgba = object->pixels, *restrict classes = mask->pixels;
     for (size_t i = 0; i < pixels; i++)
-        bits[i] |= (rgba[4 * i + 3] >= 128 ? GR_IN_OBJECT : 0) |
+        bits[i] |= (rgba[4 * i + 3] >= GR_COVERED ? GR_IN_OBJECT : 0) |
                    (classes[i] == GR_HAND ? GR_HAND_SEEN : 0);
     return gr_sample_has(sample, "parts") ? read_parts(truth, sample, err) : 0;
 }

@@ -79,7 +79,7 @@ static void draw_errors(gr_image *view, const gr_score_layers *in)
     for (size_t i = 0; i < gr_image_area(view); i++) {
         bool truth = by_odsc ? in->mask->pixels[i] == GR_HAND : in->hand->pixels[i];
         bool predicted = by_odsc ? in->pred->pixels[i] == GR_HAND : in->pred_hand->pixels[i];
-        bool counts = by_odsc ? in->hand->pixels[i] && in->object->pixels[4 * i + 3] >= 128
+        bool counts = by_odsc ? in->hand->pixels[i] && in->object->pixels[4 * i + 3] >= GR_COVERED
                               : truth || predicted;
         tint(view->pixels + 3 * i, counts ? colors[truth][predicted] : (gr_color){70, 70, 70, 170});
     }

@@ -6,7 +6,7 @@
 
 static inline bool gr_object_covers(const gr_image *object, size_t pixel)
 {
-    return object->pixels[4 * pixel + 3] >= 128;
+    return object->pixels[4 * pixel + 3] >= GR_COVERED;
 }
 
 /* The model's prediction for a sample, with its probability, and from its `hand` if it has one. */

@@ -36,9 +36,7 @@ static void release(collector *c)
 /* Takes the sample. */
 static void offer(collector *c, gr_sample *sample)
 {
-    gr_error ignored;
-    const char *stem = cJSON_GetStringValue(
-        cJSON_GetObjectItemCaseSensitive(gr_sample_json(sample, &ignored), "stem"));
+    const char *stem = gr_sample_text(sample, "stem");
     for (int i = 0; i < c->missing_count; i++) {
         const gr_pano_frame *frame = &c->mosaic->frames[c->missing[i]];
         bool by_stem = stem && frame->stem;

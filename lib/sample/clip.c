@@ -98,15 +98,10 @@ void gr_clip_name(char out[GR_MAX_KEY], const char *path)
     snprintf(out, GR_MAX_KEY, "%.*s", (int)(folder ? strlen(name) : gr_stem_length(name)), name);
 }
 
-static const cJSON *field_of(gr_sample *sample, const char *name)
-{
-    gr_error ignored;
-    return cJSON_GetObjectItemCaseSensitive(gr_sample_json(sample, &ignored), name);
-}
-
 bool gr_in_clip(gr_sample *sample)
 {
-    const cJSON *clip = field_of(sample, "clip");
+    gr_error ignored;
+    const cJSON *clip = cJSON_GetObjectItemCaseSensitive(gr_sample_json(sample, &ignored), "clip");
     return clip && !cJSON_IsNull(clip);
 }
 
@@ -124,8 +119,8 @@ bool gr_clip_follows(gr_clip_cursor *cursor, gr_sample *sample)
 {
     gr_clip_cursor last = *cursor;
     gr_sample_clip(cursor->clip, sample);
-    cursor->frame = cJSON_GetNumberValue(field_of(sample, "frame"));
-    cursor->time = cJSON_GetNumberValue(field_of(sample, "time"));
+    cursor->frame = gr_sample_number(sample, "frame");
+    cursor->time = gr_sample_number(sample, "time");
     return *last.clip && !strcmp(cursor->clip, last.clip) && !(cursor->frame <= last.frame) &&
            !(cursor->time < last.time);
 }

@@ -50,12 +50,6 @@ int gr_sample_add_flow(gr_sample *sample, const char *layer, int width, int heig
     return 0;
 }
 
-static double number_in(gr_sample *sample, const char *field)
-{
-    const cJSON *json = gr_sample_json(sample, &(gr_error){0});
-    return cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(json, field));
-}
-
 static bool is_forward(const char *layer)
 {
     return !strcmp(layer, "flow");
@@ -68,14 +62,15 @@ static const char *target_field(const char *layer)
 
 double gr_sample_flow_target(gr_sample *sample, const char *layer)
 {
-    double target = number_in(sample, target_field(layer));
-    return isnan(target) ? number_in(sample, "frame") + (is_forward(layer) ? 1 : -1) : target;
+    double target = gr_sample_number(sample, target_field(layer));
+    return isnan(target) ? gr_sample_number(sample, "frame") + (is_forward(layer) ? 1 : -1)
+                         : target;
 }
 
 bool gr_sample_flow_reaches(gr_sample *sample, const char *layer, gr_sample *other)
 {
     return gr_sample_has(sample, layer) &&
-           gr_sample_flow_target(sample, layer) == number_in(other, "frame");
+           gr_sample_flow_target(sample, layer) == gr_sample_number(other, "frame");
 }
 
 int gr_sample_add_flow_to(gr_sample *sample, const char *layer, gr_sample *other, gr_flow *out,
@@ -84,5 +79,5 @@ int gr_sample_add_flow_to(gr_sample *sample, const char *layer, gr_sample *other
     const gr_image *image = gr_sample_rgb(sample, "image", err);
     if (!image || gr_sample_add_flow(sample, layer, image->width, image->height, out, err) < 0)
         return -1;
-    return gr_sample_set_number(sample, target_field(layer), number_in(other, "frame"), err);
+    return gr_sample_set_number(sample, target_field(layer), gr_sample_number(other, "frame"), err);
 }

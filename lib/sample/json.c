@@ -1,6 +1,8 @@
 /* A sample's JSON. It is passed on byte for byte unless a field has changed. */
 #include "layer.h"
 
+#include <grabar/json.h>
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -99,8 +101,13 @@ int gr_sample_set_number(gr_sample *sample, const char *field, double number, gr
 const char *gr_sample_text(gr_sample *sample, const char *field)
 {
     gr_error ignored;
-    const cJSON *json = gr_sample_json(sample, &ignored);
-    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(json, field));
+    return gr_text_in(gr_sample_json(sample, &ignored), field);
+}
+
+double gr_sample_number(gr_sample *sample, const char *field)
+{
+    gr_error ignored;
+    return gr_number_in(gr_sample_json(sample, &ignored), field);
 }
 
 char *gr_sample_field(gr_sample *sample, const char *field, gr_error *err)

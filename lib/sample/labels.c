@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { AS_IDS = 1, AS_GREYS = 2, COVERED = 128 };
+enum { AS_IDS = 1, AS_GREYS = 2 };
 
 static const char *const CLASS_NAMES[GR_CLASSES] = {"background", "object", "hand"};
 static const uint32_t IDS[GR_CLASSES] = {0, 1, 2}, GREYS[GR_CLASSES] = {0, 128, 255};
@@ -228,7 +228,7 @@ static bool explains_object(gr_sample *sample, const gr_image *stored, const uin
         gr_image_new(&wrong, stored->width, stored->height, 1, &ignored) < 0)
         return false;
     for (size_t i = 0; i < gr_image_area(stored); i++) {
-        bool covered = object->pixels[4 * i + 3] >= COVERED;
+        bool covered = object->pixels[4 * i + 3] >= GR_COVERED;
         wrong.pixels[i] = table[stored->pixels[i]] == (covered ? GR_BACKGROUND : GR_OBJECT);
     }
     bool explains = gr_exceeds_rough_edge(&wrong, &ignored) == 0;
@@ -265,7 +265,7 @@ static int complete(gr_image *mask, gr_sample *sample, bool is_truth, gr_error *
     for (size_t i = 0; i < gr_image_area(mask); i++) {
         if (mask->pixels[i] != GR_BACKGROUND)
             continue;
-        if (object->pixels[4 * i + 3] >= COVERED)
+        if (object->pixels[4 * i + 3] >= GR_COVERED)
             mask->pixels[i] = GR_OBJECT;
         else if (hand && hand->pixels[i])
             mask->pixels[i] = GR_HAND;
@@ -319,7 +319,7 @@ static int decode_cut_out(gr_image *out, const gr_bytes *file, gr_error *err)
     int rc = gr_image_new(out, rgba.width, rgba.height, 1, err);
     if (rc == 0) {
         gr_image_channel(out, &rgba, 3);
-        gr_image_threshold(out, out, COVERED);
+        gr_image_threshold(out, out, GR_COVERED);
         rc = memchr(out->pixels, 0, gr_image_area(out)) != NULL;
     }
     if (rc == 0)
@@ -344,7 +344,7 @@ int gr_decode_binary(gr_image *out, const gr_bytes *file, gr_error *err)
         top = GR_MAX(top, levels.values[i]);
     }
     /* Many greys are a soft edge or JPEG noise. Two besides black are classes. */
-    bool soft = lit > 2 && top >= COVERED && top <= 255;
+    bool soft = lit > 2 && top >= GR_COVERED && top <= 255;
     if (lit > 1 && !soft) {
         char found[128];
         list_values(found, sizeof found, &levels);
@@ -352,7 +352,7 @@ int gr_decode_binary(gr_image *out, const gr_bytes *file, gr_error *err)
     }
     uint8_t table[256] = {0};
     for (int i = 0; i < levels.count; i++)
-        table[levels.stored[i]] = levels.values[i] >= (soft ? COVERED : 1) ? 255 : 0;
+        table[levels.stored[i]] = levels.values[i] >= (soft ? GR_COVERED : 1) ? 255 : 0;
     gr_image_lookup(out, out, table);
     return 0;
 }

@@ -103,7 +103,5 @@ int gr_layer_load(gr_layer *layer, gr_error *err);
 int gr_layer_encode(gr_sample *sample, gr_layer *layer, gr_png_mode mode, gr_error *err);
 /* The same for the JSON, which is made if the sample had none. */
 int gr_json_encode(gr_sample *sample, gr_error *err);
-/* A string field, or NULL if there is none or the JSON is unreadable. */
-const char *gr_sample_text(gr_sample *sample, const char *field);
 
 #endif

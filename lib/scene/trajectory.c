@@ -8,20 +8,10 @@
 #define OVERHANG 0.05
 #define LONGEST_GAP 2.0
 
-static const cJSON *field(gr_sample *sample, const char *name)
-{
-    return cJSON_GetObjectItemCaseSensitive(gr_sample_json(sample, &(gr_error){0}), name);
-}
-
-static double number(gr_sample *sample, const char *name)
-{
-    return cJSON_GetNumberValue(field(sample, name));
-}
-
 /* The last number in a loose frame's name, or NAN. TUM and EuRoC name frames by their time. */
 static double number_in_name(gr_sample *sample, bool *is_time)
 {
-    const char *name = cJSON_GetStringValue(field(sample, "stem"));
+    const char *name = gr_sample_text(sample, "stem");
     name = name ? name : "";
     const char *end = name + strlen(name);
     while (end > name && !strchr("0123456789", end[-1]))
@@ -43,7 +33,7 @@ static bool covers(const gr_trajectory *t, double time)
 static int pair_timed(gr_pairing *out, const gr_trajectory *t, gr_sample *first,
                       const gr_frame_facts *facts, gr_error *err)
 {
-    double time = number(first, "time");
+    double time = gr_sample_number(first, "time");
     *out = GR_PAIR_BY_TIME;
     if (isnan(time) && facts->numbered && isnan(facts->start_time))
         *out = GR_PAIR_BY_LINE;
@@ -64,7 +54,7 @@ int gr_trajectory_pairing(gr_pairing *out, const gr_trajectory *trajectory, gr_s
                           const gr_frame_facts *facts, gr_error *err)
 {
     bool is_time, offset = !isnan(facts->start_time);
-    double named = number_in_name(first, &is_time), frame = number(first, "frame");
+    double named = number_in_name(first, &is_time), frame = gr_sample_number(first, "frame");
     *out = GR_PAIR_BY_LINE;
     if (offset && !trajectory->timed)
         return gr_fail(err, "--pose-start is for poses with times, and '%s' has none",
@@ -121,10 +111,11 @@ int gr_trajectory_find(gr_waypoint *out, const gr_trajectory *trajectory, gr_sam
     if (pairing == GR_PAIR_BY_NAME)
         return interpolate(out, trajectory, number_in_name(sample, &(bool){0}), err);
     if (pairing == GR_PAIR_BY_TIME)
-        return interpolate(
-            out, trajectory,
-            number(sample, "time") + (isnan(facts->start_time) ? 0 : facts->start_time), err);
-    double frame = number(sample, "frame");
+        return interpolate(out, trajectory,
+                           gr_sample_number(sample, "time") +
+                               (isnan(facts->start_time) ? 0 : facts->start_time),
+                           err);
+    double frame = gr_sample_number(sample, "frame");
     if (pairing == GR_PAIR_BY_LINE_IF_NAMED_SO && check_name(trajectory, sample, frame, err) < 0)
         return -1;
     if (!(frame >= 0 && frame < (double)trajectory->count))

@@ -140,7 +140,7 @@ int gr_standin_draw(gr_standin *standin, gr_map *depth, gr_image *arm, gr_error 
                        shade_nothing, NULL, err) < 0)
         return -1;
     for (size_t i = 0, area = gr_image_area(arm); i < area; i++) {
-        bool covered = frame->color.pixels[4 * i + 3] >= 128;
+        bool covered = frame->color.pixels[4 * i + 3] >= GR_COVERED;
         depth->values[i] = covered ? frame->depth.values[i] : 0;
         bool on_arm = covered && (worker->parts[frame->triangles[i]] - 1) / 2 == GR_ARM;
         arm->pixels[i] = on_arm ? 255 : 0;

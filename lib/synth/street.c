@@ -159,9 +159,9 @@ static void write_truth(exposure *e, int x, int y, const street_hit *hit)
     float depth = depth_of(camera, ray, hit->range);
     e->depth.values[at] = isinf(depth) ? 0 : fmaxf(depth, 0);
     e->classes.pixels[at] = (uint8_t)hit->class_id;
-    e->mask.pixels[at] = e->object->color.pixels[4 * at + 3] < 128 ? GR_BACKGROUND
-                         : depth < e->object->depth.values[at]     ? GR_HAND
-                                                                   : GR_OBJECT;
+    e->mask.pixels[at] = e->object->color.pixels[4 * at + 3] < GR_COVERED ? GR_BACKGROUND
+                         : depth < e->object->depth.values[at]            ? GR_HAND
+                                                                          : GR_OBJECT;
     e->flow.vectors[at] = motion(camera, &e->next, ray, hit->range, x, y);
     if (e->back_flow.vectors)
         e->back_flow.vectors[at] = motion(camera, &e->earlier, ray, hit->range, x, y);
