@@ -131,8 +131,7 @@ cJSON *gr_class_report_json(cJSON *json, const gr_class_report *report, const gr
 static int print_classes(const gr_class_rules *rules, const gr_confusion *all, gr_error *err)
 {
     gr_table table = {.align = "rlrr"};
-    for (const char *const *heading = GR_CHOICES("id", "class", "pixels", "IoU"); *heading;)
-        gr_table_cell(&table, "%s", *heading++);
+    gr_table_cells(&table, GR_CHOICES("id", "class", "pixels", "IoU"));
     for (int id = 0; id < count_of(rules); id++) {
         if (!is_listed(rules, all, id))
             continue;
@@ -151,9 +150,7 @@ int gr_class_report_print(const gr_class_report *report, const gr_scoreboard *bo
         return -1;
     putchar('\n');
     gr_table table = {.align = "lrrr"};
-    for (const char *const *heading = GR_CHOICES(group_heading, "samples", "mIoU", "accuracy");
-         *heading;)
-        gr_table_cell(&table, "%s", *heading++);
+    gr_table_cells(&table, GR_CHOICES(group_heading, "samples", "mIoU", "accuracy"));
     for (size_t row = 0; row <= board->group_count; row++) {
         const gr_tally *tally = gr_start_score_row(&table, board, row);
         gr_table_cell(&table, "%lld", (long long)tally->count);

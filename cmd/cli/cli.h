@@ -146,6 +146,8 @@ typedef struct {
 
 /* Adds the next cell, row by row. */
 void gr_table_cell(gr_table *table, const char *format, ...) GR_PRINTF(2, 3);
+/* Adds each of a list that ends with NULL. */
+void gr_table_cells(gr_table *table, const char *const *cells);
 /* Prints and releases the table. */
 int gr_table_print(gr_table *table, gr_error *err);
 /* Prints and deletes `json`, which is NULL if making it ran out of memory. */

@@ -13,12 +13,6 @@ typedef struct {
     int64_t frames, pairs;
 } walk;
 
-static int name_sample(gr_error *err, const gr_sample *sample)
-{
-    const char *key = gr_sample_key(sample);
-    return strstr(err->message, key) ? -1 : gr_wrap(err, "'%s'", key);
-}
-
 static bool follows(const walk *w, gr_sample *sample)
 {
     gr_clip_cursor cursor = w->cursor;
@@ -29,14 +23,14 @@ static int check(const walk *w, gr_sample *sample, gr_error *err)
 {
     const gr_image *image = gr_sample_rgb(sample, "image", err);
     if (!image || !gr_sample_json(sample, err))
-        return name_sample(err, sample);
+        return gr_name_sample(err, sample);
     const gr_image *last = follows(w, sample) ? gr_sample_rgb(w->held, "image", err) : image;
     if (!gr_image_same_size(image, last))
         return gr_fail(err, "'%s' is %dx%d, but the frame before it in its clip is %dx%d",
                        gr_sample_key(sample), image->width, image->height, last->width,
                        last->height);
     return w->job->check && w->job->check(w->job->context, sample, err) < 0
-               ? name_sample(err, sample)
+               ? gr_name_sample(err, sample)
                : 0;
 }
 
@@ -46,7 +40,7 @@ static int step(walk *w, gr_sample *later, gr_error *err)
     gr_sample *earlier = w->held;
     gr_writer *writer = w->belt->writer;
     if (w->job->step(w->job->context, earlier, later, err) < 0)
-        return name_sample(err, later ? later : earlier);
+        return gr_name_sample(err, later ? later : earlier);
     if (earlier && !gr_writer_has(writer, gr_sample_key(earlier)) &&
         gr_writer_put(writer, earlier, err) < 0)
         return -1;

@@ -129,6 +129,12 @@ static bool is_remembered(const gr_job *job, gr_sample *sample)
     return job->remembers || (job->remembers_clips && gr_in_clip(sample));
 }
 
+int gr_name_sample(gr_error *err, const gr_sample *sample)
+{
+    const char *key = gr_sample_key(sample);
+    return strstr(err->message, key) ? -1 : gr_wrap(err, "'%s'", key);
+}
+
 static outcome work_on(const gr_conveyor *belt, slot *s)
 {
     const gr_job *job = belt->job;
@@ -141,8 +147,7 @@ static outcome work_on(const gr_conveyor *belt, slot *s)
     pass_turn(s);
     if (applied && (held || !belt->writer || prepare(belt->writer, s) == 0))
         return held ? HELD_ALREADY : DONE;
-    if (!strstr(s->err.message, key))
-        gr_error_prefix(&s->err, "'%s'", key);
+    gr_name_sample(&s->err, s->item.sample);
     return BAD;
 }
 

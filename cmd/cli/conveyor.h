@@ -19,6 +19,8 @@ typedef struct {
 
 typedef int gr_drive(const gr_conveyor *belt, gr_error *err);
 gr_drive gr_conveyor_run;
+/* Puts the sample's key before the message, unless that holds it already. Gives -1. */
+int gr_name_sample(gr_error *err, const gr_sample *sample);
 /* gr_run_filter, with another way of getting the samples from the reader to the writer. */
 int gr_run_filter_by(gr_drive *drive, gr_cli *cli, const gr_io *io, gr_job *job, gr_error *err);
 

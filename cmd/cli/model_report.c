@@ -112,27 +112,21 @@ static void cost_cells(gr_table *table, const cJSON *json)
     number_cell(table, gr_number_in(json, "seconds") * 1e3, 3);
 }
 
-static void row_cells(gr_table *table, const char *const *cells)
-{
-    for (; *cells; cells++)
-        gr_table_cell(table, "%s", *cells);
-}
-
 static int print_layers(const cJSON *net, gr_error *err)
 {
     gr_table table = {.align = "lllrrrr"};
-    row_cells(&table, GR_CHOICES(net->string, "operator", "algorithm", "output", "parameters",
-                                 "M mult-adds", "ms"));
+    gr_table_cells(&table, GR_CHOICES(net->string, "operator", "algorithm", "output", "parameters",
+                                      "M mult-adds", "ms"));
     const cJSON *layer, *layers = cJSON_GetObjectItemCaseSensitive(net, "layers");
     cJSON_ArrayForEach(layer, layers)
     {
-        row_cells(&table, GR_CHOICES(text(layer, "name"), text(layer, "operator"),
-                                     text(layer, "algorithm")));
+        gr_table_cells(&table, GR_CHOICES(text(layer, "name"), text(layer, "operator"),
+                                          text(layer, "algorithm")));
         gr_table_cell(&table, "%.0fx%.0fx%.0f", gr_number_in(layer, "width"),
                       gr_number_in(layer, "height"), gr_number_in(layer, "channels"));
         cost_cells(&table, layer);
     }
-    row_cells(&table, GR_CHOICES("total", "", "", ""));
+    gr_table_cells(&table, GR_CHOICES("total", "", "", ""));
     cost_cells(&table, net);
     int rc = gr_table_print(&table, err);
     putchar('\n');
@@ -156,7 +150,7 @@ static int print_report(const cJSON *json, gr_error *err)
             return -1;
     }
     gr_table table = {.align = "ll"};
-    row_cells(&table, GR_CHOICES("architecture", text(json, "architecture"), "trained at"));
+    gr_table_cells(&table, GR_CHOICES("architecture", text(json, "architecture"), "trained at"));
     gr_table_cell(&table, "%.0fx%.0f", gr_number_in(json, "size"), gr_number_in(json, "size"));
     gr_table_cell(&table, "parameters");
     gr_table_cell(&table, "%.0f", gr_number_in(json, "parameters"));

@@ -63,12 +63,9 @@ static int print_means(const gr_scoreboard *board, const char *group_heading, gr
 static int print_comparison(const gr_scoreboard *board, const char *group_heading, int measure,
                             gr_error *err)
 {
-    const char *headings[] = {
-        group_heading, HEADINGS[measure], "other", "difference", "95% interval",
-        "p",           "better",          "worse"};
     gr_table table = {.align = "lrrrrrrr"};
-    for (size_t i = 0; i < GR_COUNT(headings); i++)
-        gr_table_cell(&table, "%s", headings[i]);
+    gr_table_cells(&table, GR_CHOICES(group_heading, HEADINGS[measure], "other", "difference",
+                                      "95% interval", "p", "better", "worse"));
     for (size_t row = 0; row <= board->group_count; row++) {
         const gr_tally *tally = gr_start_score_row(&table, board, row);
         const gr_paired *paired = &tally->paired[measure];
@@ -120,9 +117,7 @@ static void percent_cell(gr_table *table, const gr_mean *share, int decimals)
 int gr_print_survey(const gr_survey *survey, gr_error *err)
 {
     gr_table table = {.align = "rrr"};
-    gr_table_cell(&table, "samples");
-    gr_table_cell(&table, "hand area");
-    gr_table_cell(&table, "flicker");
+    gr_table_cells(&table, GR_CHOICES("samples", "hand area", "flicker"));
     gr_table_cell(&table, "%lld", (long long)survey->hand_area.count);
     percent_cell(&table, &survey->hand_area, 3);
     percent_cell(&table, &survey->flicker, 4);

@@ -21,6 +21,12 @@ void gr_table_cell(gr_table *table, const char *format, ...)
     table->failed |= gr_bytes_append(&table->cells, cell, strlen(cell) + 1, &err) < 0;
 }
 
+void gr_table_cells(gr_table *table, const char *const *cells)
+{
+    for (; *cells; cells++)
+        gr_table_cell(table, "%s", *cells);
+}
+
 static int terminal_width(const char *text)
 {
     wchar_t wide[MAX_CELL];
