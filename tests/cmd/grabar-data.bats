@@ -365,6 +365,13 @@ frame_times() {
     refuses 2 "--parts" grabar-data split set --parts train=1 -o other
 }
 
+@test "clips that are numbers stay whole in a split and in shards" {
+    for i in {1..12}; do echo "{\"clip\": $(((i - 1) / 4)), \"frame\": $i}" >"set/$i.json"; done
+    grabar-data split set --parts train=2,val.tar=1 -o parts
+    [ "$(tar xOf parts/val.tar --wildcards '*.json' | jq .clip | uniq -c | awk '{ print $1 }')" = 4 ]
+    [ "$(keys set --shard 1/3)" = "5 6 7 8" ]
+}
+
 @test "sheet draws a strip of tiles for each sample" {
     grabar-data sheet set -n 5 --columns 2 --size 64 -o sheet.png
     [ "$(ffprobe -v error -show_entries stream=width,height -of csv=p=0 sheet.png)" = 276,214 ]
