@@ -1,5 +1,7 @@
 /* Files that appear whole or not at all. A destination has one hidden name, which its writer keeps
  * locked: so a second writer is refused, and the next one removes what a killed one left. */
+#include "path.h"
+
 #include <grabar/file.h>
 #include <grabar/lock.h>
 
@@ -16,8 +18,7 @@ enum { ATTEMPTS = 16 };
 
 char *gr_hidden_path(const char *path, const char *prefix, gr_error *err)
 {
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
+    const char *name = gr_base_name(path);
     size_t length = strlen(name), kept = GR_MIN(length, NAME_MAX - strlen(prefix));
     return gr_format(err, "%.*s%s%s", (int)(name - path), path, prefix, name + length - kept);
 }

@@ -1,7 +1,7 @@
 /* Class numbers, and the names that they stand for. */
 #include "log.h"
 
-#include "geom/document.h"
+#include "parse/document.h"
 #include "parse/text.h"
 
 #include <grabar/text.h>

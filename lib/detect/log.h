@@ -3,7 +3,7 @@
 #ifndef GRABAR_DETECT_LOG_H
 #define GRABAR_DETECT_LOG_H
 
-#include "lexicon.h"
+#include "base/lexicon.h"
 
 #include <grabar/detect.h>
 #include <grabar/parse.h>

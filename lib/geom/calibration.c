@@ -1,6 +1,6 @@
 #include <grabar/calibration.h>
 
-#include "document.h"
+#include "parse/document.h"
 #include "parse/table.h"
 
 #include <fnmatch.h>

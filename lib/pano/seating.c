@@ -1,6 +1,6 @@
 #include <grabar/overlay.h>
 
-#include "detect/lexicon.h"
+#include "base/lexicon.h"
 #include "sample/names.h"
 
 #include <stdlib.h>

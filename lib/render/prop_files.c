@@ -1,5 +1,7 @@
 #include "prop_files.h"
 
+#include "base/path.h"
+
 #include <grabar/file.h>
 #include <grabar/render.h>
 
@@ -78,8 +80,7 @@ struct aiFileIO gr_prop_files(gr_error *err)
 /* A name often has Windows's separators, or a blank after it. */
 char *gr_path_beside(const char *path, const char *name, gr_error *err)
 {
-    const char *slash = strrchr(path, '/');
-    int folder = slash && name[0] != '/' ? (int)(slash - path) + 1 : 0;
+    int folder = name[0] == '/' ? 0 : (int)(gr_base_name(path) - path);
     int length = (int)strlen(name);
     while (length && isspace((unsigned char)name[length - 1]))
         length--;

@@ -1,13 +1,12 @@
 #include "names.h"
 
+#include "base/hash.h"
 #include "layer.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-#define DIGITS "0123456789"
 
 int gr_key_check(const char *key, gr_error *err)
 {
@@ -50,24 +49,6 @@ char *gr_key_unescape(const char *name, size_t length, gr_error *err)
         }
     }
     return key;
-}
-
-const char *gr_base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-size_t gr_stem_length(const char *name)
-{
-    const char *base = gr_base_name(name), *dot = strrchr(base, '.');
-    return dot && dot != base ? (size_t)(dot - name) : strlen(name);
-}
-
-size_t gr_first_dot_length(const char *name)
-{
-    const char *base = gr_base_name(name);
-    return (size_t)(base - name) + strcspn(base, ".");
 }
 
 size_t gr_known_key_length(const char *name)
@@ -139,29 +120,6 @@ bool gr_is_ignored_name(const char *name)
            !strncmp(name, "__MACOSX/", strlen("__MACOSX/"));
 }
 
-int gr_natural_compare(const char *a, const char *b)
-{
-    const char *x = a, *y = b;
-    while (*x && *y) {
-        if (isdigit((unsigned char)*x) && isdigit((unsigned char)*y)) {
-            x += strspn(x, "0");
-            y += strspn(y, "0");
-            size_t digits = strspn(x, DIGITS), others = strspn(y, DIGITS);
-            int order = digits == others ? memcmp(x, y, digits) : digits < others ? -1 : 1;
-            if (order)
-                return order;
-            x += digits;
-            y += digits;
-        } else if (*x == *y) {
-            x++;
-            y++;
-        } else {
-            break;
-        }
-    }
-    return *x != *y ? (unsigned char)*x - (unsigned char)*y : strcmp(a, b);
-}
-
 char *gr_picture_key(const char *name, gr_error *err)
 {
     char path[GR_MAX_NAME];
@@ -176,66 +134,7 @@ char *gr_picture_key(const char *name, gr_error *err)
     return gr_key_unescape(path, known ? known : length, err);
 }
 
-size_t gr_path_agreement(const char *a, const char *b)
-{
-    if (strlen(a) < strlen(b))
-        return gr_path_agreement(b, a);
-    const char *tail = a + strlen(a) - strlen(b);
-    return strcmp(tail, b) != 0 ? 0 : tail == a ? SIZE_MAX : tail[-1] == '/' ? strlen(b) + 1 : 0;
-}
-
-int64_t gr_last_number(const char *key)
-{
-    const char *end = key + strlen(key);
-    while (end > key && !isdigit((unsigned char)end[-1]))
-        end--;
-    const char *start = end;
-    while (start > key && isdigit((unsigned char)start[-1]))
-        start--;
-    return start < end ? strtoll(start, NULL, 10) : -1;
-}
-
-/* FNV-1a; never 0, which marks a free slot. */
 uint64_t gr_key_hash(const char *key)
 {
-    uint64_t value = 0xcbf29ce484222325;
-    for (; *key; key++)
-        value = (value ^ (unsigned char)*key) * 0x100000001b3;
-    return value ? value : 1;
-}
-
-static uint64_t *slot_for(const gr_keyset *set, uint64_t value)
-{
-    size_t at = (value ^ value >> 32) & (set->capacity - 1);
-    while (set->slots[at] && set->slots[at] != value)
-        at = (at + 1) & (set->capacity - 1);
-    return &set->slots[at];
-}
-
-bool gr_keyset_has(const gr_keyset *set, const char *key)
-{
-    return set->count && *slot_for(set, gr_key_hash(key));
-}
-
-int gr_keyset_add(gr_keyset *set, const char *key, gr_error *err)
-{
-    if (2 * set->count >= set->capacity) {
-        gr_keyset grown = {.count = set->count, .capacity = GR_MAX(2 * set->capacity, 64)};
-        if (!(grown.slots = gr_alloc(grown.capacity, sizeof *grown.slots, err)))
-            return -1;
-        for (size_t i = 0; i < set->capacity; i++)
-            *slot_for(&grown, set->slots[i]) = set->slots[i];
-        free(set->slots);
-        *set = grown;
-    }
-    uint64_t value = gr_key_hash(key), *slot = slot_for(set, value);
-    set->count += !*slot;
-    *slot = value;
-    return 0;
-}
-
-void gr_keyset_free(gr_keyset *set)
-{
-    free(set->slots);
-    *set = (gr_keyset){0};
+    return gr_hash(key, strlen(key));
 }

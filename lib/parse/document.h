@@ -1,6 +1,6 @@
 /* The notations that calibrations are saved in, each read into one kind of tree. */
-#ifndef GRABAR_DOCUMENT_H
-#define GRABAR_DOCUMENT_H
+#ifndef GRABAR_PARSE_DOCUMENT_H
+#define GRABAR_PARSE_DOCUMENT_H
 
 #include <grabar/file.h>
 

@@ -1,7 +1,7 @@
 #include "document.h"
 
-#include "parse/table.h"
-#include "parse/text.h"
+#include "table.h"
+#include "text.h"
 
 #include <ctype.h>
 #include <grabar/parse.h>

@@ -1,6 +1,6 @@
 /* Distinct strings of bytes, numbered from 0 in the order that they came; {0} is empty. */
-#ifndef GRABAR_DETECT_LEXICON_H
-#define GRABAR_DETECT_LEXICON_H
+#ifndef GRABAR_BASE_LEXICON_H
+#define GRABAR_BASE_LEXICON_H
 
 #include <grabar/file.h>
 

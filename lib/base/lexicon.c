@@ -1,5 +1,7 @@
 #include "lexicon.h"
 
+#include "hash.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,12 +15,9 @@ static size_t size_of(const gr_lexicon *lexicon, int number)
     return lexicon->ends[number] - (number ? lexicon->ends[number - 1] + 1 : 0);
 }
 
-/* By FNV-1a. */
 static int32_t *slot_of(const gr_lexicon *lexicon, const void *word, size_t size)
 {
-    uint64_t hash = 0xcbf29ce484222325;
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ ((const uint8_t *)word)[i]) * 0x100000001b3;
+    uint64_t hash = gr_hash(word, size);
     for (size_t at = hash ^ hash >> 32;; at++) {
         int32_t *slot = &lexicon->slots[at & (lexicon->slot_count - 1)];
         if (!*slot || (size_of(lexicon, *slot - 1) == size &&
