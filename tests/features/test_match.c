@@ -1,8 +1,8 @@
 /* Matching and fitting, on made-up points. */
 #include "../image/pictures.h"
 
+#include "base/dispatch.h"
 #include "features/ties.h"
-#include "image/kernels.h"
 
 enum { MOST = 400, WIDTH = 640, HEIGHT = 480 };
 
