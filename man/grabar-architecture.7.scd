@@ -19,7 +19,7 @@ grabar-architecture - how the source is laid out, and how a net is run
 	only those of the rows above its own:
 
 ```
-base       errors, memory, files, locks, text, threads, ranks, SIMD
+base       errors, memory, files, paths, locks, text, sets, threads, ranks, SIMD
 
 mpi        a module of its own, which only a job of several ranks loads
 assets     finding the built-in models, objects and font

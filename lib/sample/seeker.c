@@ -125,7 +125,7 @@ static int decode(gr_seeker *s, double *time, gr_image *picture, gr_error *err)
     int rc = s->decoder->next(s->decoder, &sample, err);
     const gr_image *image = rc > 0 ? gr_sample_rgb(sample, "image", err) : NULL;
     if (image) {
-        *time = cJSON_GetNumberValue(cJSON_GetObjectItem(gr_sample_json(sample, err), "time"));
+        *time = gr_sample_number(sample, "time");
         int64_t number = s->info.seeks ? number_at(s, *time) : -1;
         s->doubted |=
             number < 0 || *time != gr_seeker_time(s, number) || gr_video_has_complained(s->decoder);
