@@ -257,7 +257,7 @@ static int check_inputs(analysis *a)
     a->has_frames = a->cli->operand_count || gr_has_layers(&a->io.input) || a->io.input.live ||
                     a->paths[SAMPLES] || (paths->count && !strcmp(*paths->items, "own")) ||
                     (truth && !strcmp(truth, "own"));
-    int piped = a->has_frames ? 0 : a->size ? gr_spare_stdin(a->cli) : gr_await_stdin(a->cli, &err);
+    int piped = a->has_frames ? 0 : a->size ? gr_spare_stdin() : gr_await_stdin(a->cli, &err);
     if (piped < 0)
         return gr_report(a->cli, &err);
     a->has_frames |= piped;

@@ -51,7 +51,7 @@ parallel 'grabar-infer test-{}.tar -j1 | grabar-odsc --json' ::: 0 1 2 3 |
 
 One command already uses every core of a machine, so this gains most with
 *parallel --sshlogin*, on machines that share the folder. A job of *parallel* has an empty pipe
-for standard input, so add *</dev/null* where a few layer options are the whole input.
+for standard input, so add *</dev/null* where *grabar*(1) says that it may be meant.
 
 # SLURM
 

@@ -109,8 +109,8 @@ optimiser's settings that of *sgd*. An option for the other task is refused.
 
 *--real* _DATASET_
 	Real samples to mix into each batch; repeatable. Their sets are pooled. With
-	no other input, they are the whole batch. A pipe on standard input is another input,
-	as *grabar*(1) says of the layer options.
+	no other input, they are the whole batch. Standard input is another input if it
+	brings samples, as *grabar*(1) says of the layer options.
 
 *--real-share* _X_
 	Their share of a batch. The default, 1/9, is the paper's 1:8.

@@ -115,14 +115,15 @@ error, and so are two samples with one key.
 	with samples by key, or else by stem. A sample with no partner is a bad one.
 
 	With no _INPUT_, these options are the whole input if they give all that the
-	command needs, and a pipe on standard input is left alone; name *-* to read it.
-	For *grabar-data*, *grabar-odsc* and *grabar-train* that is an image, or all the
-	layers of a score: *hand* and *pred-hand*, *classes* and *pred-classes*, or
-	*object*, *hand*, *mask* and *pred*.
+	command needs, and standard input is left alone. Otherwise they add to the
+	samples on standard input. Name *-* to read it in any case.
 
-	Otherwise they add to the samples of a pipe, however late those come, and a pipe
-	that brings none is an error. Under *ssh*(1), *srun*(1) or *parallel*(1), or in a
-	piped *while read* loop, add *</dev/null* to use the options alone.
+	Where either may be meant, as in *grabar-data cat --hand masks/* or
+	*grabar-odsc --mask masks/ --pred preds/*, a pipe from another command is waited for,
+	however slow. A silent one, as under *ssh*(1), or the text of a *while read* loop is left
+	alone. But for a truth beside its prediction, a silent pipe gets two seconds to bring an
+	archive, and an empty one is an error, as a command before may have died: under
+	*parallel*(1), add *</dev/null*.
 
 *--mask-values*, *--pred-values* _VALUE_=_CLASS_,...
 	What the values of a *mask* or a *pred* mean, as in *1=hand* or

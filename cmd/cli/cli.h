@@ -285,11 +285,15 @@ gr_writer *gr_open_output(const gr_output *output, const gr_reader *source, int6
 void gr_remove_on_interrupt(const char *path);
 /* Whether any layer option was given. */
 bool gr_has_layers(const gr_input *input);
-/* For options that may be the whole input: 1 if standard input is a pipe or an archive, and so is
- * to be read, else 0. It waits for a pipe's first bytes, and fails if they cannot be samples. */
+/* For options that may be the whole input: 1 if standard input brings samples, else 0; grabar(1)
+ * has the rule. It may wait, and fails if a pipe that is this command's own brings none. After 0,
+ * ask gr_tar_is_waiting before the work counts as done. */
 int gr_await_stdin(const gr_cli *cli, gr_error *err);
-/* The same for options that give all that is needed: a pipe is left alone, with a note. */
-int gr_spare_stdin(const gr_cli *cli);
+/* The same for options that are enough, but that samples could add to: only a command is waited
+ * for, and it need not bring any. */
+int gr_welcome_stdin(const gr_cli *cli);
+/* The same for options that give everything: a pipe is left alone. */
+int gr_spare_stdin(void);
 /* Whether a tar is on standard input right now. Takes nothing from it. */
 bool gr_tar_is_waiting(void);
 /* Whether `path` exists and is, or lies in, the file or folder `place`, which may be NULL. */

@@ -56,8 +56,7 @@ int gr_launch_finish(const gr_launch *launch, gr_cli *cli, int rc, gr_error *err
     rc = gr_ranks_agree(launch->ranks, rc, err);
     if (gr_ranks_lead(launch->ranks))
         gr_finish(cli, rc, err);
-    else if (rc < 0)
-        cli->status = GR_MAX(cli->status, GR_EXIT_FAILURE);
+    gr_ranks_spread(launch->ranks, &cli->status, sizeof cli->status);
     if (launch->ranks)
         launch->leave(launch->ranks);
     return cli->status;

@@ -23,31 +23,31 @@ bool gr_has_layers(const gr_input *input)
     return false;
 }
 
-static bool has_all(unsigned given, unsigned wanted)
-{
-    return (given & wanted) == wanted;
-}
-
-static bool layers_suffice(const gr_input *input, unsigned needs)
-{
-    unsigned given = 0;
-    for (int id = 0; id < GR_LAYER_COUNT; id++)
-        given |= input->layers[id] ? 1U << id : 0;
-    if (needs || given & GR_NEEDS(IMAGE))
-        return has_all(given, needs);
-    if (given & (GR_NEEDS(MASK) | GR_NEEDS(PRED)))
-        return has_all(given, GR_NEEDS(OBJECT) | GR_NEEDS(HAND) | GR_NEEDS(MASK) | GR_NEEDS(PRED));
-    return has_all(given, GR_NEEDS(HAND) | GR_NEEDS(PRED_HAND)) ||
-           has_all(given, GR_NEEDS(CLASSES) | GR_NEEDS(PRED_CLASSES));
-}
-
 /* 1, 0 or -1. */
 static int layers_join_stdin(const gr_cli *cli, const gr_input *input, unsigned needs,
                              gr_error *err)
 {
     if (input->name_count || input->live || !gr_has_layers(input))
         return 0;
-    return layers_suffice(input, needs) ? gr_spare_stdin(cli) : gr_await_stdin(cli, err);
+    unsigned given = 0;
+    for (int id = 0; id < GR_LAYER_COUNT; id++)
+        given |= input->layers[id] ? 1U << id : 0;
+    if (needs ? !(needs & ~given) : given & GR_NEEDS(IMAGE))
+        return gr_spare_stdin();
+    bool predicted = given & (GR_NEEDS(PRED) | GR_NEEDS(PRED_HAND) | GR_NEEDS(PRED_CLASSES));
+    bool truth = given & (GR_NEEDS(MASK) | GR_NEEDS(HAND) | GR_NEEDS(CLASSES));
+    return !needs && predicted && truth ? gr_welcome_stdin(cli) : gr_await_stdin(cli, err);
+}
+
+/* Asked after the work, by when an earlier command of the pipe has usually spoken. */
+static int check_stdin_unused(gr_cli *cli, const gr_input *input, gr_error *err)
+{
+    if (input->name_count || input->join_stdin || input->live || !gr_has_layers(input) ||
+        !gr_tar_is_waiting())
+        return 0;
+    gr_error_set(err, "samples came on standard input, but the layer options make samples of "
+                      "their own; name - as the input to join the two");
+    return misused(cli);
 }
 
 int gr_check_input(gr_cli *cli, gr_input *input, unsigned needs, gr_error *err)
@@ -159,6 +159,8 @@ static int run(gr_drive *drive, gr_cli *cli, const gr_io *io, gr_job *job, bool 
     int rc = run_belt(drive, &belt, writes ? &output : NULL, job, err);
     if (reads)
         job->shard = gr_reader_shard(belt.reader);
+    if (reads && check_stdin_unused(cli, &input, err) < 0)
+        rc = -1;
     if (rc == 0 && job->end)
         rc = judge(cli, job, err);
     if (rc == 0 && writes)
@@ -222,7 +224,10 @@ static gr_dataset *open_dataset(gr_cli *cli, const gr_io *io, gr_input input, gr
     gr_progress progress = gr_progress_start(cli, "samples", 0, -1);
     gr_dataset *dataset = gr_dataset_open(&input, gr_show_reading, &progress, err);
     gr_progress_clear(&progress);
-    return dataset;
+    if (check_stdin_unused(cli, &input, err) == 0)
+        return dataset;
+    gr_dataset_free(dataset);
+    return NULL;
 }
 
 gr_dataset *gr_open_input(gr_cli *cli, const gr_io *io, gr_error *err)

@@ -1,15 +1,17 @@
-/* Whether standard input is meant for a command whose options may be its whole input. That depends
- * on the kind of file that it is, and never on how soon it speaks. */
+/* Whether standard input is meant for a command whose options may be its whole input. A script's
+ * may be a pipe that never speaks, as under ssh, or the list of a `while read` loop, so nothing is
+ * taken from it. */
 #include "cli.h"
 
-#include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define STDIN_PATH "/proc/self/fd/0"
 #define CURE "if none are meant to, add </dev/null"
 
 enum { MAGIC_AT = 257, HEAD = MAGIC_AT + sizeof "ustar", PATIENCE_MS = 2000 };
@@ -48,33 +50,67 @@ static bool is_pipe(void)
 }
 
 /* Archives hold zero bytes; a script, or the list of a `while read` loop, does not. */
-static bool is_archive_file(void)
+static bool is_archive(void)
 {
     char head[HEAD];
-    return S_ISREG(stdin_kind()) && memchr(head, 0, peek(head));
+    return (is_pipe() || S_ISREG(stdin_kind())) && memchr(head, 0, peek(head));
 }
 
-int gr_spare_stdin(const gr_cli *cli)
+/* As it is in a shell's pipeline, however slow the command before this one may be. */
+static bool is_a_standard_output(void)
 {
-    struct pollfd input = {STDIN_FILENO, .events = POLLIN};
-    if (is_pipe() && poll(&input, 1, 0) >= 0 && input.revents != POLLHUP)
-        gr_note(cli, "the options are the whole input; to read standard input too, name -");
-    return is_archive_file();
+    glob_t outputs = {0};
+    bool found = false;
+    if (S_ISFIFO(stdin_kind()) && glob("/proc/[0-9]*/fd/1", GLOB_NOSORT, NULL, &outputs) == 0)
+        for (size_t i = 0; i < outputs.gl_pathc && !found; i++)
+            found = gr_same_file(outputs.gl_pathv[i], STDIN_PATH);
+    globfree(&outputs);
+    return found;
+}
+
+static bool is_inherited(void)
+{
+    char parents[32];
+    snprintf(parents, sizeof parents, "/proc/%d/fd/0", (int)getppid());
+    return gr_same_file(parents, STDIN_PATH);
+}
+
+static bool speaks_within(int milliseconds)
+{
+    return poll(&(struct pollfd){STDIN_FILENO, .events = POLLIN}, 1, milliseconds) > 0;
+}
+
+static void await_command(const gr_cli *cli)
+{
+    if (speaks_within(0) || !is_a_standard_output() || speaks_within(PATIENCE_MS))
+        return;
+    gr_note(cli, "waiting for samples on standard input; " CURE);
+    speaks_within(-1);
+}
+
+int gr_spare_stdin(void)
+{
+    return !is_pipe() && is_archive();
+}
+
+int gr_welcome_stdin(const gr_cli *cli)
+{
+    if (!is_inherited())
+        await_command(cli);
+    return is_archive();
 }
 
 int gr_await_stdin(const gr_cli *cli, gr_error *err)
 {
     if (!is_pipe())
-        return is_archive_file();
-    struct pollfd input = {STDIN_FILENO, .events = POLLIN};
-    if (poll(&input, 1, PATIENCE_MS) == 0)
-        gr_note(cli, "waiting for samples on standard input; " CURE);
-    while (poll(&input, 1, -1) < 0 && errno == EINTR)
-        continue;
-    char head[HEAD];
-    size_t size = peek(head);
-    if (!size || (memchr(head, '\n', size) && !memchr(head, 0, size)))
-        return gr_fail(err, "standard input %s: no samples came; " CURE,
-                       size ? "brings text" : "is empty");
-    return 1;
+        return is_archive();
+    await_command(cli);
+    if (!speaks_within(PATIENCE_MS)) {
+        gr_note(cli, "standard input is silent, and is left alone; name - to wait for it");
+        return 0;
+    }
+    /* What was given to this very command must be samples, or its writer's failure is missed. */
+    if (is_archive() || is_inherited())
+        return is_archive();
+    return gr_fail(err, "no samples came on standard input; " CURE);
 }

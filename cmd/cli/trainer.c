@@ -19,21 +19,20 @@ static void ask_to_stop(int signal_number)
 }
 
 /* A launcher gives its first rank a pipe whether or not anything comes, so ranks never read it. */
-static bool spares_stdin(const gr_trainer *t)
-{
-    return t->training.ranks && !t->cli.operand_count;
-}
-
 static bool samples_came_late(const gr_trainer *t)
 {
-    return spares_stdin(t) && gr_tar_is_waiting();
+    bool spared = t->training.ranks ? !t->cli.operand_count : t->hand.real_alone;
+    return spared && gr_tar_is_waiting();
 }
 
 int gr_trainer_conclude(const gr_trainer *t, bool trained, gr_error *err)
 {
     if (samples_came_late(t))
-        return gr_fail(err, "samples came on standard input, which several ranks cannot share; "
-                            "write them to a file, name it, and add --force");
+        return gr_fail(
+            err, "samples came on standard input%s, and add --force",
+            t->training.ranks
+                ? ", which several ranks cannot share; write them to a file, name it"
+                : " after training began on --real alone; name - as the input to wait for them");
     return trained ? gr_ranks_lead(t->training.ranks) : -1;
 }
 
@@ -102,11 +101,7 @@ int gr_trainer_open(gr_trainer *t, const char *name, const gr_dataset **out, gr_
 
 const gr_dataset *gr_trainer_input(gr_trainer *t, gr_error *err)
 {
-    bool quiet = t->cli.quiet;
-    t->cli.quiet |= spares_stdin(t); /* or it would offer to read the launcher's pipe */
-    gr_dataset *input = gr_open_input(&t->cli, &t->io, err);
-    t->cli.quiet = quiet;
-    return t->sets[t->set_count++] = input;
+    return t->sets[t->set_count++] = gr_open_input(&t->cli, &t->io, err);
 }
 
 static bool exists(const char *path)

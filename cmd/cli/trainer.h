@@ -28,7 +28,7 @@ typedef struct {
         gr_strings real;
         const char *backgrounds;
         bool no_gc, no_de;
-        bool past_segmenter;
+        bool real_alone, past_segmenter;
     } hand;
     struct {
         const char *names, *categories, *weights;

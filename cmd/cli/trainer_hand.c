@@ -56,6 +56,7 @@ static int open_data(gr_trainer *t, gr_hand_data *data, gr_error *err)
         return -1;
     bool only_real = real->count && !t->cli.operand_count && !gr_has_layers(&t->io.input);
     int has_input = !only_real ? 1 : t->training.ranks ? 0 : gr_await_stdin(&t->cli, err);
+    t->hand.real_alone = !has_input;
     if (has_input <= 0)
         return has_input;
     return (data->data = gr_trainer_input(t, err)) ? 0 : -1;

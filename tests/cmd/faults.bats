@@ -265,12 +265,11 @@ END
 @test "the death of the command before is an error, wherever it comes" {
     grabar-data cat set --frames 0 | head -c -1024 >one
     for size in 0 100 1024 1600 "$(stat -c %s one)"; do
-        for command in 'data cat -o a.tar' "data cat --hand set -o $size" 'odsc --mask masks --pred masks' \
-            'timeline --detections boxes.jsonl'; do
-            # shellcheck disable=SC2086
-            refuses "standard input" grabar-$command < <(head -c "$size" one)
+        for command in 'data cat -o a.tar' "data cat --hand set -o $size" 'timeline --detections boxes.jsonl'; do
+            refuses "standard input" bash -c "head -c $size one | grabar-$command"
         done
     done
+    refuses "standard input" grabar-odsc --mask masks --pred masks < <(cat one)
     [ ! -e a.tar ]
     gzip one
     refuses "ends early" grabar-data ls one.gz

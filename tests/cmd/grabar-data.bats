@@ -113,24 +113,29 @@ frame_times() {
     diff -r set listed
 }
 
-@test "layers that make whole samples leave a pipe alone, whenever it speaks" {
+@test "layers that make whole samples leave standard input alone" {
     mkfifo silent
     exec 7<>silent
-    for _ in silent spoken; do
-        [ "$(timeout 10 grabar-data ls --image images --hand hands <&7 2>note | wc -l)" -eq 12 ]
-        grep -F "name -" note
-        grabar-data cat set --frames 0 --keep json >&7
-    done
+    [ "$(timeout 10 grabar-data ls --image images --hand hands <&7 | wc -l)" -eq 12 ]
+    grabar-data cat set --frames 0 >&7
+    refuses 2 "name - as the input" grabar-data ls --image images <&7
     [ "$(grabar-data cat set --frames 0 --keep hand | grabar-data ls - --image images)" = $'1\thand,image' ]
 }
 
-@test "other layers join a pipe, which must bring samples, and else are the input" {
+@test "layers that may be the whole input do not hang on a silent pipe, nor eat a list" {
+    mkfifo silent
+    exec 7<>silent
+    [ "$(timeout 20 grabar-data ls --hand hands <&7 | wc -l)" -eq 12 ]
+    [ "$(printf 'hands\nimages\n' | while read -r d; do grabar-data ls --hand "$d"; done | wc -l)" -eq 24 ]
     [ "$(grabar-data cat images --frames 0 | grabar-data ls --hand hands)" = $'1\timage,hand' ]
-    [ "$(grabar-data ls --hand hands </dev/null | wc -l)" -eq 12 ]
-    echo hands >list
-    [ "$(grabar-data ls --hand hands <list | wc -l)" -eq 12 ]
-    refuses 1 "add </dev/null" grabar-data ls --hand hands < <(cat list)
-    refuses 1 "add </dev/null" grabar-data ls --hand hands < <(false)
+}
+
+@test "a truth and its prediction are scored, whatever else standard input is" {
+    mkfifo silent
+    exec 7<>silent
+    score() { timeout 20 grabar-odsc --hand hands --pred-hand hands --json | jq .count; }
+    [ "$(score <&7) $(: | score) $(echo text | score)" = "12 12 12" ]
+    [ "$(parallel grabar-odsc --hand hands --pred-hand '{}' --json ::: hands | jq .count)" = 12 ]
 }
 
 @test "keeping only layers that no sample has is an error" {

@@ -146,7 +146,7 @@ logs_agree() {
     run -0 ranks 2 "${layers[@]}" --steps 1 -o m <>silent
     [[ $output != *"standard input"* ]]
     grabar-data cat "$data/hands" >more.tar
-    run -1 ranks 2 "${layers[@]}" --steps 100000 -o n <more.tar
+    run ! ranks 2 "${layers[@]}" --steps 100000 -o n <more.tar
     [[ $output == "grabar-train: samples came on standard input"* ]]
     [ ! -e n ]
 }

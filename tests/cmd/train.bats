@@ -143,11 +143,29 @@ interrupt() {
     [[ $output == *"has no hand layer"* ]]
 }
 
-@test "--real takes a pipe, which must bring samples, and else is the whole batch" {
+@test "--real takes a pipe of samples, however slow, and leaves any other alone" {
     options=(--real "$hands" "${small[@]}" --steps 1)
-    grabar-train "${options[@]}" -o alone </dev/null
-    grabar-data cat "$set" | grabar-train "${options[@]}" -o piped
-    [ "$(recipe alone .samples) $(recipe piped .samples)" = "0 12" ]
-    run -1 grabar-train "${options[@]}" -o failed < <(false)
+    mkfifo silent
+    exec 7<>silent
+    timeout 20 grabar-train "${options[@]}" -o idle <&7 3>&- &
+    { sleep 2.5 && grabar-data cat "$set"; } | grabar-train "${options[@]}" -o slow
+    wait $!
+    printf '%s\n' first last | while read -r name; do grabar-train "${options[@]}" -o "$name"; done
+    [ "$(for m in idle slow first last; do recipe $m .samples; done | paste -sd' ')" = "0 12 0 0" ]
+    after_failure() { false | grabar-train "${options[@]}" -o failed; }
+    run -1 after_failure
     [[ $output == *"no samples came"*"</dev/null"* ]]
+}
+
+@test "samples that come after training began on --real alone end it" {
+    mkfifo late
+    exec 7<>late
+    timeout 60 grabar-train --real "$hands" "${small[@]}" --steps 100000 -o m <&7 2>errors 3>&- &
+    until [ -e m.log.jsonl ]; do
+        kill -0 $!
+        sleep 0.05
+    done
+    grabar-data cat "$hands" --frames 0 >&7
+    wait $! || grep "name - as the input" errors
+    [ ! -e m ]
 }
