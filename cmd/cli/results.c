@@ -1,12 +1,12 @@
 #include "results.h"
 
+#include <grabar/encode.h>
+
 #include <errno.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-enum { JPEG_QUALITY = 95 };
 
 gr_result gr_result_make(const char *name, const char *extension, bool likely_folder)
 {
@@ -70,9 +70,7 @@ static int write_bytes(const gr_result *result, const void *data, size_t size, g
 int gr_result_write_picture(const gr_result *result, const gr_image *picture, gr_error *err)
 {
     size_t size = 0;
-    bool jpeg = gr_has_extension(result->path, "jpg") || gr_has_extension(result->path, "jpeg");
-    void *data = jpeg ? gr_jpeg_encode(picture, JPEG_QUALITY, &size, err)
-                      : gr_png_encode(picture, NULL, GR_PNG_FAST, &size, err);
+    void *data = gr_encode_for(picture, result->path, &size, err);
     int rc = data ? write_bytes(result, data, size, err) : -1;
     free(data);
     return rc;

@@ -1,4 +1,5 @@
 #include "trainer.h"
+#include "words.h"
 
 #include <grabar/mobilenet.h>
 #include <grabar/scene_train.h>
@@ -19,21 +20,16 @@ typedef struct {
 
 static int read_weights(scene_run *run, const char *text, gr_error *err)
 {
-    for (const char *at = text;; at++) {
-        char *end;
-        double weight = strtod(at, &end);
-        bool is_number = end > at;
-        at = end + strspn(end, " ");
-        if (!is_number || !(weight >= 0 && weight <= MOST_WEIGHT) || (*at && *at != ',') ||
-            run->weight_count == GR_UNLABELLED)
-            return gr_fail(err,
-                           "--class-weights takes a number from 0 to %g for each class, parted by "
-                           "commas; not '%.200s'",
-                           MOST_WEIGHT, text);
-        run->weights[run->weight_count++] = (float)weight;
-        if (!*at)
-            return 0;
-    }
+    double weights[GR_UNLABELLED];
+    run->weight_count = gr_parse_numbers(weights, GR_UNLABELLED, text, 0, MOST_WEIGHT);
+    if (run->weight_count < 0)
+        return gr_fail(err,
+                       "--class-weights takes a number from 0 to %g for each class, parted by "
+                       "commas; not '%.200s'",
+                       MOST_WEIGHT, text);
+    for (int i = 0; i < run->weight_count; i++)
+        run->weights[i] = (float)weights[i];
+    return 0;
 }
 
 static int read_lists(scene_run *run, const gr_trainer *t, gr_error *err)

@@ -1,9 +1,9 @@
 /* One layer of one sample, as a PNG or a JPEG. */
 #include "sink.h"
 
-#include <stdlib.h>
+#include <grabar/encode.h>
 
-enum { JPEG_QUALITY = 95 };
+#include <stdlib.h>
 
 typedef struct {
     gr_sink base;
@@ -22,10 +22,9 @@ static int put(gr_sink *sink, gr_sample *sample, const gr_files *files, gr_error
                        "a video, or choose one with --frames",
                        path);
     s->written = true;
-    bool png = gr_has_extension(path, "png");
     gr_layer *layer = gr_sample_find(sample, s->output->picture);
     /* The layer's own PNG keeps its palette or alpha. */
-    if (png && layer && gr_has_extension(layer->suffix, "png")) {
+    if (gr_has_extension(path, "png") && layer && gr_has_extension(layer->suffix, "png")) {
         if (gr_layer_encode(sample, layer, GR_PNG_FAST, err) < 0)
             return -1;
         fwrite(layer->bytes.data, 1, layer->bytes.size, sink->file.stream);
@@ -33,9 +32,7 @@ static int put(gr_sink *sink, gr_sample *sample, const gr_files *files, gr_error
     }
     size_t size = 0;
     const gr_image *rgb = gr_sample_rgb(sample, s->output->picture, err);
-    void *data = !rgb  ? NULL
-                 : png ? gr_png_encode(rgb, NULL, GR_PNG_FAST, &size, err)
-                       : gr_jpeg_encode(rgb, JPEG_QUALITY, &size, err);
+    void *data = rgb ? gr_encode_for(rgb, path, &size, err) : NULL;
     if (!data)
         return -1;
     fwrite(data, 1, size, sink->file.stream);
