@@ -139,8 +139,9 @@ error, and so are two samples with one key.
 *--clip*
 	Each folder or list of loose frames is a clip, named after the folder and
 	keyed _NAME_/000123. Commands that need motion imply it. Inputs stay apart
-	down a pipe, and so do tars that are joined in one, and plain frames that one command
-	stores together. Clips that come with no name are _clip_, _clip-2_ and so on.
+	down a pipe, and so do plain frames that one command stores together. Tars that
+	*cat*(1) joins in a pipe are one input, until the first key comes again. Clips with
+	no name are _clip_, _clip-2_ and so on.
 
 *--fps* _N_, *--time-offset* _SECONDS_
 	Give loose frames a *time*: the offset, plus their *frame* over the rate. A video

@@ -35,14 +35,12 @@ static int frame_in_name(int64_t *frame, const char *key, gr_error *err)
 
 int gr_keep_origin(gr_sample *sample, const char *source, int64_t order, gr_error *err)
 {
-    if (sample->json_file || (sample->json && sample->json->child) ||
+    if (sample->json_file || (sample->json && sample->json->child) || sample->count != 1 ||
         !gr_sample_has(sample, "image"))
         return 0;
     if (source && gr_sample_set_text(sample, "frame_source", source, err) < 0)
         return -1;
-    return order >= 0 && sample->count == 1
-               ? gr_sample_set_number(sample, "frame_order", (double)order, err)
-               : 0;
+    return order >= 0 ? gr_sample_set_number(sample, "frame_order", (double)order, err) : 0;
 }
 
 const char *gr_frame_source(gr_sample *sample)

@@ -51,7 +51,7 @@ typedef struct {
     gr_keyset keys;      /* of the samples */
     gr_keyset has_json;  /* keys with a KEY.json */
     gr_keyset has_image; /* keys with a KEY.image.EXTENSION */
-    gr_keyset grouped;   /* an archive's keys by WebDataset's rule, the first dot */
+    gr_keyset grouped;   /* a tar's keys by WebDataset's rule, the first dot */
     bool named_layers, named_images;
 } survey;
 
@@ -77,9 +77,9 @@ void gr_index_drop_unfinished(gr_index *index)
     index->count = kept;
 }
 
-static bool is_archive(const gr_index *index)
+static bool is_tar(const gr_index *index)
 {
-    return index->kind == GR_TAR || index->kind == GR_UNPACKED;
+    return index->kind == GR_TAR || (index->kind == GR_UNPACKED && !index->is_zip);
 }
 
 /* KEY.jpg and KEY.seg.png are fields of a sample, but take.2.png and St.Paul.jpg are frames. */
@@ -90,19 +90,32 @@ static bool is_field(const char *name)
            key + strspn(name + key, "abcdefghijklmnopqrstuvwxyz-_.") >= gr_stem_length(name);
 }
 
-/* Two fields that lie together make a sample, unless neither is a picture or data. */
+/* Two fields make a sample, unless neither is a picture or data. A tar in which some lie apart is
+ * no WebDataset but a folder, packed in the order of its listing, where others meet by chance. */
 static int survey_fields(survey *s, const gr_index *index, gr_error *err)
 {
     char key[GR_MAX_NAME];
-    for (size_t i = 1; is_archive(index) && i < index->count; i++) {
-        const char *a = index->members[i - 1].name, *b = index->members[i].name;
-        size_t length = gr_first_dot_length(a);
-        if (!strncmp(a, b, length + 1) && is_field(a) && is_field(b) &&
-            (gr_makes_sample(a) || gr_makes_sample(b)) &&
-            gr_keyset_add(&s->grouped, prefix(key, a, length), err) < 0)
-            return -1;
+    gr_keyset seen = {0};
+    const char *last = "";
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && is_tar(index) && i < index->count; i++) {
+        const char *name = index->members[i].name;
+        size_t length = gr_first_dot_length(name);
+        if (!is_field(name) || gr_keyset_has(&s->keys, prefix(key, name, length)))
+            continue;
+        if (!strncmp(last, name, length + 1)) {
+            if (gr_makes_sample(last) || gr_makes_sample(name))
+                rc = gr_keyset_add(&s->grouped, key, err);
+        } else if (gr_keyset_has(&seen, key)) {
+            gr_keyset_free(&s->grouped);
+            break;
+        } else {
+            rc = gr_keyset_add(&seen, key, err);
+        }
+        last = name;
     }
-    return 0;
+    gr_keyset_free(&seen);
+    return rc;
 }
 
 static int survey_named_layers(survey *s, const gr_index *index, gr_error *err)
@@ -116,7 +129,7 @@ static int survey_named_layers(survey *s, const gr_index *index, gr_error *err)
         s->named_layers |= length > 0;
         bool is_image = length && !strncmp(name + length, ".image.", strlen(".image."));
         s->named_images |= is_image;
-        if (is_image && is_archive(index) && gr_keyset_add(&s->has_image, key, err) < 0)
+        if (is_image && is_tar(index) && gr_keyset_add(&s->has_image, key, err) < 0)
             return -1;
         if (gr_has_extension(name, "json") &&
             gr_keyset_add(&s->has_json, prefix(key, name, gr_stem_length(name)), err) < 0)
@@ -202,7 +215,7 @@ static int name_members(gr_index *index, bool frames, gr_error *err)
         bool bare = length == gr_stem_length(name) && !gr_has_extension(name, "json");
         /* Beside plain frames lie raw files and the like, which are not layers. */
         char key[GR_MAX_NAME];
-        member->is_short = bare && is_archive(index) && gr_is_picture_name(name) &&
+        member->is_short = bare && is_tar(index) && gr_is_picture_name(name) &&
                            !gr_keyset_has(&s.has_image, prefix(key, name, length));
         bool stray = gr_is_picture_name(name)
                          ? !frames || (s.named_images && !member->is_short)

@@ -15,7 +15,7 @@ typedef struct {
     char *key, *suffix;
     int64_t offset, size;
     size_t order;  /* as it was added */
-    bool is_short; /* an archive's image, named KEY.EXTENSION */
+    bool is_short; /* a tar's image, named KEY.EXTENSION */
 } gr_member;
 
 typedef struct {
@@ -33,6 +33,7 @@ typedef struct gr_index {
     gr_group *samples; /* by key, in natural order */
     size_t sample_count;
     bool keep_order;      /* an archive whose samples lie one after another */
+    bool is_zip;          /* which no WebDataset is */
     bool ours;            /* a tar that grabar wrote */
     gr_shard shard;       /* which such a tar says it is */
     gr_keyset unfinished; /* the escaped keys of a folder's samples that are half written */

@@ -14,6 +14,8 @@ typedef struct {
     gr_tar tar;
     char origin[GR_MAX_NAME];
     char key[GR_MAX_NAME]; /* of the sample being read, still escaped */
+    char first_key[GR_MAX_NAME];
+    int64_t restarts;
     bool owns_fd;
     bool pending; /* the tar's current member has not been taken */
     gr_label_set masks, preds;
@@ -86,6 +88,16 @@ static int read_sample(stream_source *s, gr_sample *sample, gr_error *err)
     return rc < 0 ? -1 : whole || has_layer || (has_data && files > 1) ? 1 : 2;
 }
 
+/* Joined tars may be the parts of one clip, but not if their frames' names start again. */
+static int64_t input_number(stream_source *s)
+{
+    if (!*s->first_key)
+        memcpy(s->first_key, s->key, sizeof s->key);
+    else
+        s->restarts += !strcmp(s->key, s->first_key);
+    return s->tar.input + s->restarts;
+}
+
 static int next(gr_source *source, gr_sample **out, gr_error *err)
 {
     stream_source *s = (stream_source *)source;
@@ -94,7 +106,7 @@ static int next(gr_source *source, gr_sample **out, gr_error *err)
         if (rc <= 0)
             return rc;
         if (!(*out = start_sample(s, err)) ||
-            gr_sample_set_input(*out, s->tar.input, s->tar.input_name, err) < 0)
+            gr_sample_set_input(*out, input_number(s), s->tar.input_name, err) < 0)
             return gr_wrap(err, "%s", s->origin);
         if ((rc = read_sample(s, *out, err)) != 2)
             return rc;

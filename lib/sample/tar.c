@@ -136,7 +136,8 @@ static int next_header(gr_tar *tar, tar_header *header, gr_error *err)
             return gr_tar_is_header((const uint8_t *)header) ? 1 : damaged(tar, err);
         }
         tar->ended = true;
-        begin_input(tar, "");
+        if (*tar->input_name)
+            begin_input(tar, "");
     }
 }
 

@@ -19,7 +19,7 @@ typedef struct {
     bool ours;
     int64_t announced; /* its length, -1 or GR_LIVE */
     gr_shard shard;    /* which it is; none once a second archive has followed */
-    /* The input that the current member came from, as in a sample. Each joined tar is another. */
+    /* The input that the current member came from, as in a sample. */
     int64_t input;
     char input_name[GR_MAX_NAME];
     /* Private. */

@@ -128,9 +128,9 @@ static int unpack(unpacker *u, gr_index *index, gr_error *err)
             return -1;
         members_end = GR_ROUND_UP(u->filter_bytes(u->archive, 0), GR_TAR_BLOCK);
     }
+    index->is_zip = (u->format(u->archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_ZIP;
     /* libarchive asks for no end mark, and a compressor finishes the tar of a failed command. */
-    if ((u->format(u->archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&
-        u->filter_bytes(u->archive, 0) <= members_end)
+    if (!index->is_zip && u->filter_bytes(u->archive, 0) <= members_end)
         return gr_fail(err, "%s ends early: it was cut, or its writer failed", u->origin);
     return 0;
 }

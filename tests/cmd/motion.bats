@@ -52,9 +52,21 @@ agrees() {
     [ "$(flows early late)" = 'early/000000 late/000000' ]
     [ "$(grabar-data cat early late | grabar-data cat | flows)" = 'early/000000 late/000000' ]
     [ "$(grabar-data cat early late | tar t | wc -l)" = 8 ]
-    [ "$({ grabar-data cat early && grabar-data cat late; } | grabar-data cat | flows)" = 'clip/000000 clip-2/000000' ]
+    [ "$({ grabar-data cat early && grabar-data cat late; } | flows)" = 'clip/000000 clip/000001 clip/000002' ]
+    [ "$({ grabar-data cat early && grabar-data cat early; } | flows)" = 'clip/000000 clip-2/000000' ]
     run -1 grabar-depth --fov 80 --poses poses.txt -o deep < <(grabar-data cat early late)
     [[ $output == *"a second clip"* ]]
+}
+
+@test "frames with dots in their names are frames, unless their archive is a WebDataset" {
+    for name in IMG.0001 IMG.0002 a.left a.right b.left b.right; do cp frames/f0.png $name.png; done
+    keys() { grabar-data ls "$1" | cut -f1 | LC_ALL=C sort | xargs; }
+    zip -q sorted.zip ./*.png
+    tar cf sorted.tar ./*.png
+    tar cf listed.tar a.left.png b.left.png b.right.png IMG.* a.right.png
+    [ "$(keys sorted.tar)" = 'IMG.0001 IMG.0002 a b' ]
+    [ "$(keys sorted.zip)" = 'IMG.0001 IMG.0002 a.left a.right b.left b.right' ]
+    [ "$(keys listed.tar)" = "$(keys sorted.zip)" ]
 }
 
 @test "folders that are stored together stay clips of their own" {
