@@ -1,6 +1,8 @@
 #include "cli/results.h"
 #include "cli/score_report.h"
 
+#include <grabar/encode.h>
+
 #include <math.h>
 #include <regex.h>
 #include <stdlib.h>
@@ -130,6 +132,15 @@ static uint64_t hash_of(const char *name, bool of_clip)
     return gr_rng_next(&mixer);
 }
 
+static void follow_model(gr_score_report *report, gr_sample *sample, bool first)
+{
+    const char *model = gr_sample_text(sample, "pred_model");
+    if (model && first)
+        snprintf(report->model, sizeof report->model, "%s", model);
+    if (!model || strcmp(model, report->model) != 0)
+        *report->model = 0;
+}
+
 static int collect(const gr_item *item, gr_error *err)
 {
     scoring *s = item->context;
@@ -138,6 +149,7 @@ static int collect(const gr_item *item, gr_error *err)
     const gr_score *rival = s->rival ? &r->rival : NULL;
     const char *key = gr_sample_key(item->sample), *group = r->has_group ? r->group : NULL;
     bool first = !report->board.all.count;
+    follow_model(report, item->sample, first);
     if (check_layers(s, item->sample, err) < 0 ||
         gr_score_report_add_key(report, hash_of(key, false), err) < 0 ||
         gr_scoreboard_add(&report->board, group, &r->score, rival, err) < 0)
@@ -161,6 +173,7 @@ static int collect(const gr_item *item, gr_error *err)
 static int survey(const gr_item *item, gr_error *err)
 {
     gr_score_report *report = &((scoring *)item->context)->report;
+    follow_model(report, item->sample, !report->survey.hand_area.count);
     if (gr_survey_add(&report->survey, item->sample, err) < 0)
         return -1;
     const char *clip = report->survey.clip.clip;
@@ -202,9 +215,7 @@ static int write_worst(scoring *s, gr_error *err)
     if (gr_worst_draw(&picture, s->worst, err) < 0)
         return gr_wrap(err, "cannot draw '%s'", s->worst_path);
     size_t size;
-    void *file = gr_has_extension(s->worst_path, "png")
-                     ? gr_png_encode(&picture, NULL, GR_PNG_FAST, &size, err)
-                     : gr_jpeg_encode(&picture, 92, &size, err);
+    void *file = gr_encode_for(&picture, s->worst_path, &size, err);
     gr_image_free(&picture);
     if (!file)
         return -1;
@@ -308,8 +319,7 @@ static int check_options(gr_cli *cli, const gr_io *io, scoring *s)
     const char *picture = s->worst_path;
     if (gr_same_output(picture, s->per_sample))
         return gr_misuse(cli, "two outputs cannot both go to '%s'", picture);
-    if (picture && !gr_has_extension(picture, "png") && !gr_has_extension(picture, "jpg") &&
-        !gr_has_extension(picture, "jpeg"))
+    if (picture && !gr_can_encode(picture))
         return gr_misuse(cli, "--worst writes a .png or a .jpg, not '%s'", picture);
     if (s->json && rows_replace_report(s))
         return gr_misuse(cli, "--json and --per-sample - cannot share standard output");

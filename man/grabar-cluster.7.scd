@@ -37,7 +37,7 @@ Shards can write a _.tar_ each, or fill one folder together. With *--resume*, on
 killed goes on where it stopped. A folder does not say which shards it holds.
 
 *grabar-odsc --merge* joins the shards' JSON reports into exactly the report of the
-single run. It names a shard that is missing or repeated.
+single run. It names a shard that is missing, repeated, or of another model.
 
 # GNU PARALLEL
 

@@ -10,7 +10,8 @@ grabar-infer - add a model's predictions to each sample
 
 # DESCRIPTION
 
-*grabar*(1) describes the input, the output and the common options.
+*grabar*(1) describes the input, the output and the common options. Each sample's JSON gets
+*pred_model*, a fingerprint of the model's weights.
 
 ## Hand models
 

@@ -117,9 +117,12 @@ carry their own options, so *--merge* needs none. *grabar-cluster*(7) has exampl
 These are errors, which name the reports:
 
 - Different layers, classes, numbers of shards, or options that change the figures.
-  Paths are compared as they were typed. A report does not know which model predicted.
-- A shard that is repeated or missing. With *--keep-going* a missing one is named, the
-  rest are merged, and the exit status is 1. It is also 1 if a report skipped bad samples.
+  Paths are compared as they were typed.
+- Shards whose samples have different *pred_model* fields, which *grabar-infer* writes.
+- A shard that is repeated or missing. Only pipes and tars say which shard they are: the
+  report of a folder is of a separate dataset, unless it was made with *--shard*.
+  With *--keep-going* a missing one is named, the rest are merged, and the exit status is 1.
+  It is also 1 if a report skipped bad samples.
 - One key in two reports; under *--no-truth*, also one clip. The report of a shard or of
   *--frames* lists all its keys, in 16 bytes each, so this is certain. Any other lists
   256 at most, chosen by their hash: an overlap of 2% of the larger set is then found 99

@@ -20,6 +20,7 @@ typedef struct {
 static int begin(gr_job *job, int64_t count, gr_error *err)
 {
     hands *run = job->context;
+    gr_take_fingerprint(run->asked, run->model->weights[0], run->model->weight_count);
     if (gr_share_threads(run->asked, job, count, err) < 0)
         return -1;
     run->predictors = gr_alloc(job->threads, sizeof(gr_predictor *), err);
@@ -49,7 +50,7 @@ static int add_layers(const hands *run, gr_sample *sample, gr_odds *odds, gr_err
                set_or_drop(sample, "pred", &found.occlusion, err) == 0 &&
                set_or_drop(sample, "pred-prob", &found.probability, err) == 0;
     gr_prediction_free(&found);
-    return set ? 0 : -1;
+    return set ? gr_sign_prediction(run->asked, sample, err) : -1;
 }
 
 /* A frame of a clip leaves its odds as its result, to be smoothed in order. */

@@ -12,6 +12,7 @@ typedef struct {
 static int begin(gr_job *job, int64_t count, gr_error *err)
 {
     scenes *run = job->context;
+    gr_take_fingerprint(run->asked, run->model->weights, run->model->net.weight_count);
     if (gr_share_threads(run->asked, job, count, err) < 0)
         return -1;
     run->segmenters = gr_alloc(job->threads, sizeof(gr_scene_segmenter *), err);
@@ -52,7 +53,7 @@ static int infer(const gr_item *item, gr_error *err)
                                     design->ignored == GR_NONE ? GR_UNLABELLED : design->ignored,
                                     err) == 0;
     gr_segmentation_free(&found);
-    return set ? 0 : -1;
+    return set ? gr_sign_prediction(run->asked, sample, err) : -1;
 }
 
 static int change_categories(gr_classes *classes, const char *text, gr_error *err)

@@ -25,8 +25,8 @@ typedef struct {
 typedef struct {
     gr_cli *cli;
     gr_score_report *report;
-    cJSON *asked;                     /* the settings on the command line */
-    const char *first, *first_scored; /* the reports that the rest must agree with */
+    cJSON *asked;                                    /* the settings on the command line */
+    const char *first, *first_scored, *first_signed; /* the reports that the rest must agree with */
     int64_t shard_count;
     claims keys, shards;
     char **names;
@@ -94,13 +94,26 @@ static int check_settings(merger *m, const gr_sums_head *head, const char *name,
     return 0;
 }
 
+/* Only shards say which model it was: separate datasets may be the folds of a cross-validation. */
+static int check_model(merger *m, const char *model, const char *name, gr_error *err)
+{
+    if (model && !m->first_signed) {
+        m->first_signed = name;
+        snprintf(m->report->model, GR_MODEL_TEXT, "%s", model);
+    }
+    if (!model || !strcmp(model, m->report->model))
+        return 0;
+    return gr_fail(err, "'%s' and '%s' score the predictions of different models", m->first_signed,
+                   name);
+}
+
 static int add_report(merger *m, const cJSON *sums, const char *name, gr_error *err)
 {
     gr_score_report *report = m->report;
     gr_sums_head head;
     if (gr_sums_read_head(&head, sums, err) < 0)
         return gr_wrap(err, "'%s'", name);
-    if (check_settings(m, &head, name, err) < 0 ||
+    if (check_settings(m, &head, name, err) < 0 || check_model(m, head.model, name, err) < 0 ||
         (gr_is_shard(head.shard) && add_claim(&m->shards, head.shard.index, name, err) < 0))
         return -1;
     if (head.incomplete) {

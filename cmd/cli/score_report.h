@@ -20,12 +20,15 @@ int gr_check_same_layers(unsigned a, const char *a_name, unsigned b, const char 
 /* Whether the value of --group-by, which may be NULL, is a regular expression. */
 bool gr_groups_by_pattern(const char *group_by);
 
+enum { GR_MODEL_TEXT = 64 };
+
 /* {0} is empty. */
 typedef struct {
     cJSON *settings; /* each option that changes the figures, with its value as a string */
     gr_shard shard;
-    bool incomplete; /* samples or shards were skipped */
-    unsigned layers; /* of every sample; 0 if there is none, and under --no-truth */
+    char model[GR_MODEL_TEXT]; /* the pred_model of every sample, or "" */
+    bool incomplete;           /* samples or shards were skipped */
+    unsigned layers;           /* of every sample; 0 if there is none, and under --no-truth */
     gr_scoreboard board;
     gr_class_report classes;
     gr_survey survey;
@@ -52,6 +55,7 @@ typedef struct {
     gr_shard shard;
     bool incomplete;
     unsigned layers;
+    const char *model; /* or NULL */
     const char *keys;
     size_t key_count;
 } gr_sums_head;

@@ -126,6 +126,8 @@ cJSON *gr_sums_json(gr_score_report *report)
     cJSON *json = cJSON_CreateObject();
     if (cJSON_AddNumberToObject(json, "format", FORMAT) &&
         (!gr_shard_text(shard, report->shard) || cJSON_AddStringToObject(json, "shard", shard)) &&
+        (!gr_is_shard(report->shard) || !*report->model ||
+         cJSON_AddStringToObject(json, "model", report->model)) &&
         (!report->incomplete || cJSON_AddTrueToObject(json, "incomplete")) &&
         cJSON_AddItemReferenceToObject(json, "settings", report->settings) &&
         cJSON_AddNumberToObject(json, "layers", report->layers) &&
@@ -161,6 +163,7 @@ int gr_sums_read_head(gr_sums_head *out, const cJSON *sums, gr_error *err)
 {
     *out = (gr_sums_head){.settings = member(sums, "settings"),
                           .incomplete = cJSON_IsTrue(member(sums, "incomplete")),
+                          .model = gr_text_in(sums, "model"),
                           .keys = gr_text_in(sums, "keys")};
     if (gr_number_in(sums, "format") != FORMAT)
         return gr_fail(err, "it is not a report that this version of grabar-odsc --json makes");

@@ -45,6 +45,19 @@ example() {
     [[ $output == *'shards 1, 6 of 8 are missing' ]]
 }
 
+@test "shards of different models are not merged" {
+    cp "$BATS_TEST_DIRNAME/../../models/hand.safetensors" same
+    grabar-synth -n 2 --size 32 -o set
+    grabar-train set --size 32 --steps 1 --batch 1 -j1 -o other
+    score() { grabar-infer set -j1 --shard "$1/2" -m "$2" | grabar-odsc --json; }
+    score 0 hand >0.json
+    score 1 ./same | grabar-odsc --merge 0.json - --json >merged.json
+    grabar-infer set -j1 | grabar-odsc --json | cmp - merged.json
+    score 1 ./other >1.json
+    run -1 grabar-odsc --merge 0.json 1.json
+    [[ $output == *"'0.json' and '1.json' score the predictions of different models" ]]
+}
+
 @test "a pipe passes its shard on, until another stream is joined to it" {
     shard() {
         grabar-data cat "$@" | grabar-odsc -q --json | jq -r .sums.shard

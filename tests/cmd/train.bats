@@ -50,8 +50,8 @@ recipe() {
         grabar-infer "$set" -m ./$model --use-hand --probability -o $model.known.tar
         grabar-infer "$set" -m ./$model --probability -o $model.tar
     done
-    [ "$(tar xOf first.known.tar | cksum)" = "$(tar xOf tuned.known.tar | cksum)" ]
-    [ "$(tar xOf first.tar | cksum)" != "$(tar xOf tuned.tar | cksum)" ]
+    [ "$(tar xOf first.known.tar --exclude=\*.json | cksum)" = "$(tar xOf tuned.known.tar --exclude=\*.json | cksum)" ]
+    [ "$(tar xOf first.tar --exclude=\*.json | cksum)" != "$(tar xOf tuned.tar --exclude=\*.json | cksum)" ]
 }
 
 @test "the paper's recipe runs" {

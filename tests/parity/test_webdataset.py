@@ -134,6 +134,7 @@ def test_its_jpg_is_our_image() -> None:
     shell("grabar-infer -j1 in.tar -o out.tar; grabar-data cat out.tar -o set")
     (before,), (after,) = load("in.tar", "l8").values(), load("out.tar", "l8").values()
     assert after.pop("pred-hand.png").shape == (6, 8)
+    assert after["json"].pop("pred_model")
     np.testing.assert_equal(after, before)
     assert Path("set/z.image.jpg").read_bytes() == load("in.tar")["z"]["jpg"]
     assert shell("grabar-data ls set") == "z\tcls,image,npy,pred-hand,txt\n"
