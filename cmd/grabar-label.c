@@ -254,7 +254,8 @@ static void report_edits(const gr_cli *cli, gr_editor *editor, bool finished)
 
 static int edit(gr_cli *cli, const labelling *run, gr_error *err)
 {
-    gr_dataset *dataset = gr_open_input(cli, &run->io, err);
+    gr_dataset *dataset =
+        gr_editor_recover(cli->operands[0], err) < 0 ? NULL : gr_open_input(cli, &run->io, err);
     if (!dataset)
         return -1;
     ranking state = {cli, gr_progress_start(cli, "samples", 0, (int64_t)gr_dataset_count(dataset))};

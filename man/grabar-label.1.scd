@@ -162,8 +162,9 @@ of a million pixels.
 *--edit*
 	Print the address of an editor for _FOLDER_, and serve it until Ctrl-C. Each
 	sample starts from its own label, or else its *pred*, or else the model's
-	prediction. Every stroke is saved in the folder at once, and each file is replaced
-	whole. A sample that is only looked at is not written.
+	prediction. Every stroke is saved in the folder at once, with all of the sample's
+	labels. If a kill interrupts that, other commands refuse the folder until the editor has
+	been started again. A sample that is only looked at is not written.
 
 	To go on another day, give the same command: the samples that are left come
 	first, and what was painted before can be painted further. A label or a *hand*

@@ -141,12 +141,14 @@ as _take.2.image.png_, are read too. In Python, the key is
 
 A folder is read in the natural order of its keys. Hidden files and files of no
 sample are left out. If no file is named _KEY_.image._EXTENSION_, a picture with no
-layer in its name is the *image* of the sample that its stem names.
+layer in its name is the *image* of the sample that its stem names. A folder of such
+frames is read without its subfolders, unless one of them is a clip that grabar stored.
 
 grabar writes each sample's JSON last, even an empty one. *--resume* takes a sample
 with a JSON file as finished. Until then that file is called _.new-KEY.json_, and the
 sample is not read. Samples that are to replace others wait in _.replacement_, and
-_.writing_ holds the locks of the folder's writers.
+_.writing_ holds the locks of the folder's writers. _.unsaved_ lists the renames of a save
+that the editor has begun.
 
 # ARCHIVES AND STREAMS
 

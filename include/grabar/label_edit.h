@@ -25,6 +25,8 @@ typedef struct {
 /* All but opening and freeing is safe from any thread. */
 typedef struct gr_editor gr_editor;
 
+/* Finishes the saves that a kill interrupted, without which the folder cannot be read. */
+int gr_editor_recover(const char *folder, gr_error *err);
 gr_editor *gr_editor_open(const gr_edit_options *options, gr_error *err);
 void gr_editor_free(gr_editor *editor);
 

@@ -3,8 +3,6 @@
 
 #include <grabar/json.h>
 
-#include <grabar/lock.h>
-
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -294,8 +292,7 @@ static int record_edit(const gr_edit_sheet *sheet, bool drawn, gr_error *err)
                : gr_label_note(record, "hand", drawn ? "drawn" : "given", err);
 }
 
-/* All are written before any is renamed, so a full disk changes nothing. The hand goes first: a
- * crash then leaves no mask that lacks its hand. */
+/* All are written before any is renamed, so a full disk changes nothing. */
 static int store(gr_edit_sheet *sheet, const gr_image *hand, const gr_image *front, bool new_hand,
                  gr_error *err)
 {
@@ -312,9 +309,9 @@ static int store(gr_edit_sheet *sheet, const gr_image *hand, const gr_image *fro
                                 gr_edit_stage(&files[0], sample, "hand", old[0], err) < 0)) ||
                   (sheet->object && (gr_label_set_occlusion(sample, "mask", hand, front, err) < 0 ||
                                      gr_edit_stage(&files[1], sample, "mask", old[1], err) < 0)) ||
-                  (!recorded && gr_edit_stage(&files[2], sample, "json", old[2], err) < 0);
+                  (!recorded && gr_edit_stage(&files[2], sample, "json", old[2], err) < 0) ||
+                  gr_edit_commit(sample, files, old, GR_COUNT(old), err) < 0;
     for (size_t i = 0; i < GR_COUNT(old); i++) {
-        failed = failed || gr_edit_commit(&files[i], old[i], err) < 0;
         gr_atomic_discard(&files[i]);
         free(old[i]);
     }
@@ -365,11 +362,11 @@ int gr_editor_write(gr_editor *editor, size_t index, const uint8_t *marks, size_
     pthread_mutex_lock(&editor->lock);
     /* Another editor of this folder must not save between the check and the writing. */
     gr_locks editors;
-    int rc = gr_locks_open(&editors, gr_format(err, "%s/.saving", editor->root), err) < 0
-                 ? gr_wrap(err, "cannot write in '%s'", editor->root)
-                 : 0;
-    if (rc == 0) {
-        gr_lock_wait(&editors, 0, GR_EXCLUSIVE);
+    int rc = gr_edit_lock(&editors, editor->root, err) < 0 || load(&sheet, editor, e, err) < 0
+                 ? -1
+                 : gr_edit_finish(sheet.sample, err);
+    if (rc > 0) {
+        gr_edit_sheet_free(&sheet);
         rc = load(&sheet, editor, e, err);
     }
     if (rc == 0 && strcmp(revision, sheet.revision) != 0)

@@ -1,9 +1,11 @@
 #include "edit_files.h"
 
+#include "sample/folder.h"
 #include "sample/layer.h"
-#include "sample/names.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -11,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_PATH = 2 * GR_MAX_NAME };
+enum { MAX_PATH = GR_MAX_PATH, MAX_JOURNAL = 1 << 16 };
 
 static const char *const LABEL_FILES[][2] = {
     {"hand", "hand.png"}, {"mask", "mask.png"}, {"json", "json"}};
@@ -137,12 +139,109 @@ int gr_edit_stage(gr_atomic *out, gr_sample *sample, const char *layer, const ch
     return gr_atomic_flush(out, GR_SYNC, err);
 }
 
-int gr_edit_commit(gr_atomic *file, const char *old, gr_error *err)
+/* A save takes several renames, so they are first listed in a journal beside the sample: pairs of
+ * names, each ending with a NUL. A file with no new name is removed. Any step can be repeated. */
+static int add_step(gr_bytes *journal, const char *from, const char *to, gr_error *err)
 {
-    bool renamed = file->stream && old && !gr_same_file(old, file->path);
-    if (gr_atomic_commit(file, GR_SYNC, err) < 0)
+    from = gr_base_name(from);
+    to = gr_base_name(to);
+    return gr_bytes_append(journal, from, strlen(from) + 1, err) < 0
+               ? -1
+               : gr_bytes_append(journal, to, strlen(to) + 1, err);
+}
+
+static int take_steps(int folder, const gr_bytes *journal)
+{
+    for (const char *from = (char *)journal->data, *end = from + journal->size; from < end;) {
+        const char *to = from + strlen(from) + 1;
+        errno = EINVAL;
+        if (to >= end || strchr(from, '/') || strchr(to, '/') ||
+            ((*to ? renameat(folder, from, folder, to) : unlinkat(folder, from, 0)) < 0 &&
+             errno != ENOENT))
+            return -1;
+        from = to + strlen(to) + 1;
+    }
+    fsync(folder); /* not every file system can */
+    return unlinkat(folder, GR_UNSAVED, 0);
+}
+
+static int finish_in(const char *folder, gr_error *err)
+{
+    char path[MAX_PATH];
+    gr_bytes journal;
+    if (access(gr_within(path, folder, GR_UNSAVED), F_OK) < 0)
+        return 0;
+    if (gr_file_read(&journal, path, MAX_JOURNAL, err) < 0)
         return -1;
-    if (renamed && unlink(old) < 0)
-        return gr_fail(err, "cannot remove '%s': %s", old, strerror(errno));
+    int fd = open(folder, O_RDONLY | O_CLOEXEC);
+    int rc = fd < 0 || take_steps(fd, &journal) < 0
+                 ? gr_fail(err, "cannot finish the save in '%s': %s", path, strerror(errno))
+                 : 1;
+    if (fd >= 0)
+        close(fd);
+    gr_bytes_free(&journal);
+    return rc;
+}
+
+static const char *folder_of(char out[MAX_PATH], const gr_sample *sample)
+{
+    return gr_parent_of(out, gr_sample_find(sample, "image")->extent.path);
+}
+
+int gr_edit_finish(const gr_sample *sample, gr_error *err)
+{
+    char folder[MAX_PATH];
+    return finish_in(folder_of(folder, sample), err);
+}
+
+int gr_edit_commit(const gr_sample *sample, gr_atomic *files, char *const *old, size_t count,
+                   gr_error *err)
+{
+    gr_bytes journal = {0};
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < count; i++) {
+        if (!files[i].stream)
+            continue;
+        rc = add_step(&journal, files[i].temporary, files[i].path, err);
+        if (rc == 0 && old[i] && !gr_same_file(old[i], files[i].path))
+            rc = add_step(&journal, old[i], "", err);
+    }
+    char folder[MAX_PATH], path[MAX_PATH];
+    if (rc == 0)
+        rc = gr_file_write(gr_within(path, folder_of(folder, sample), GR_UNSAVED), journal.data,
+                           journal.size, GR_SYNC, err);
+    gr_bytes_free(&journal);
+    for (size_t i = 0; rc == 0 && i < count; i++) { /* the hidden files are the journal's now */
+        free(files[i].temporary);
+        files[i].temporary = NULL;
+    }
+    return rc < 0 || gr_edit_finish(sample, err) < 0 ? -1 : 0;
+}
+
+int gr_edit_lock(gr_locks *editors, const char *root, gr_error *err)
+{
+    if (gr_locks_open(editors, gr_format(err, "%s/.saving", root), err) < 0)
+        return gr_wrap(err, "cannot write in '%s'", root);
+    gr_lock_wait(editors, 0, GR_EXCLUSIVE);
     return 0;
+}
+
+int gr_editor_recover(const char *folder, gr_error *err)
+{
+    FTS *tree = fts_open((char *[]){(char *)folder, NULL},
+                         FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT, NULL);
+    int rc = 0;
+    for (const FTSENT *entry; rc == 0 && tree && (entry = fts_read(tree));) {
+        if (!entry->fts_level || strcmp(entry->fts_name, GR_UNSAVED) != 0)
+            continue;
+        char parent[MAX_PATH];
+        gr_locks editors;
+        if (gr_edit_lock(&editors, folder, err) < 0 ||
+            finish_in(gr_parent_of(parent, entry->fts_path), err) < 0)
+            rc = -1;
+        gr_locks_close(&editors);
+    }
+    if (tree)
+        fts_close(tree);
+    return rc;
 }

@@ -3,6 +3,7 @@
 #define GRABAR_LABEL_EDIT_FILES_H
 
 #include <grabar/label_edit.h>
+#include <grabar/lock.h>
 
 /* With the label files that are on the disk now, which the dataset may not know of. Fails if a file
  * of it leads out of `root`, a real path. */
@@ -14,8 +15,13 @@ char *gr_edit_path(const gr_sample *sample, const char *layer);
  * gr_edit_path() from before. */
 int gr_edit_stage(gr_atomic *out, gr_sample *sample, const char *layer, const char *old,
                   gr_error *err);
-/* Puts it in the place of `old`; does nothing if nothing was staged. */
-int gr_edit_commit(gr_atomic *file, const char *old, gr_error *err);
+/* Puts those that were staged in the places of `old`, all or none. Discard them afterwards. */
+int gr_edit_commit(const gr_sample *sample, gr_atomic *files, char *const *old, size_t count,
+                   gr_error *err);
+/* Finishes an interrupted commit in the sample's folder. Gives 1 if there was one, 0 or -1. */
+int gr_edit_finish(const gr_sample *sample, gr_error *err);
+/* Both need this lock, which the editors of one folder share. */
+int gr_edit_lock(gr_locks *editors, const char *root, gr_error *err);
 void gr_edit_revision(char out[GR_REVISION_BYTES], const gr_sample *sample);
 
 #endif

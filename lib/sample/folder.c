@@ -61,6 +61,19 @@ static int add_if_clip(gr_index *held, const char *subfolder, gr_error *err)
     return rc;
 }
 
+bool gr_holds_clip(const char *folder)
+{
+    gr_index folders, held = {.path = folder};
+    gr_error ignored;
+    int rc = gr_list_subfolders(&folders, folder, &ignored);
+    for (size_t i = 0; rc == 0 && !held.count && i < folders.count; i++)
+        rc = add_if_clip(&held, folders.members[i].name, &ignored);
+    bool found = held.count;
+    gr_index_free(&folders);
+    gr_index_free(&held);
+    return found;
+}
+
 int gr_folder_held(gr_index *held, const char *folder, gr_error *err)
 {
     gr_index folders = {0};

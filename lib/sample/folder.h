@@ -5,6 +5,8 @@
 #include "index.h"
 #include "names.h"
 
+#define GR_UNSAVED ".unsaved" /* the journal of a save by the editor */
+
 enum { GR_MAX_PATH = 2 * GR_MAX_NAME };
 
 char *gr_within(char out[GR_MAX_PATH], const char *folder, const char *name);
@@ -19,6 +21,7 @@ int gr_remove_tree(const char *path, gr_error *err);
  * pictures and the like are not among them. Free the index even after a failure. */
 int gr_folder_samples(gr_index *files, const char *folder, gr_error *err);
 int gr_folder_held(gr_index *held, const char *folder, gr_error *err);
+bool gr_holds_clip(const char *folder);
 /* Whether it holds that sample's JSON. */
 bool gr_folder_holds(const char *folder, const char *key);
 

@@ -1,10 +1,11 @@
 /* Listing the files of a folder or a plain tar. */
-#include "index.h"
+#include "folder.h"
 #include "tar.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -22,6 +23,19 @@ static bool is_folder(DIR *folder, const struct dirent *entry)
     if (entry->d_type != DT_UNKNOWN && entry->d_type != DT_LNK)
         return entry->d_type == DT_DIR;
     return fstatat(dirfd(folder), entry->d_name, &status, 0) == 0 && S_ISDIR(status.st_mode);
+}
+
+/* An editor that is alive is soon done. */
+static int await_save(DIR *folder, const char *path, gr_error *err)
+{
+    enum { PATIENCE_MS = 2000, PAUSE_MS = 10 };
+    for (int waited = 0; waited < PATIENCE_MS; waited += PAUSE_MS) {
+        if (faccessat(dirfd(folder), GR_UNSAVED, F_OK, 0) < 0)
+            return 0;
+        poll(NULL, 0, PAUSE_MS);
+    }
+    return gr_fail(err, "'%s' holds a label that is half saved; grabar-label --edit finishes it",
+                   path);
 }
 
 static int note_hidden(gr_index *files, DIR *folder, const char *prefix, const char *name,
@@ -54,6 +68,8 @@ static int read_folder(gr_index *files, gr_index *folders, const char *path, con
             rc = gr_fail(err, "'%s' holds too long a path", path);
         else if (!gr_is_ignored_name(name))
             rc = gr_index_add(subfolder ? folders : files, name, 0, 0, err);
+        else if (!strcmp(entry->d_name, GR_UNSAVED))
+            rc = await_save(folder, path, err);
         else
             rc = note_hidden(files, folder, prefix, entry->d_name, err);
     }
@@ -79,8 +95,10 @@ static int walk(gr_index *index, const trail *here, const char *prefix, gr_depth
             return 0;
     gr_index folders = {0};
     int rc = read_folder(index, &folders, here->path, prefix, err);
+    /* Pictures beside clips, such as their contact sheet, are not the dataset. */
     bool descend =
-        depth == GR_WITH_SUBFOLDERS || (depth == GR_UNLESS_FRAMES && !gr_index_is_frames(index));
+        depth == GR_WITH_SUBFOLDERS || (depth == GR_UNLESS_FRAMES && folders.count &&
+                                        (!gr_index_is_frames(index) || gr_holds_clip(here->path)));
     for (size_t i = 0; rc == 0 && descend && i < folders.count; i++) {
         const char *name = folders.members[i].name;
         char *path = gr_format(err, "%s/%s", index->path, name);

@@ -1,4 +1,4 @@
-/* Whether an output would be read as input, now or on the next run. */
+/* Whether an output is read as input, or as a folder of samples, would be on the next run. */
 #include "folder.h"
 #include "source.h"
 
@@ -97,10 +97,12 @@ int gr_refuse_input(const char *path, gr_error *err)
 int gr_check_apart(const gr_input *input, const char *path, bool is_folder, gr_error *err)
 {
     char inside[GR_MAX_PATH];
-    if (!input_reaches(input, is_folder ? gr_within(inside, path, "0.image.png") : path))
-        return 0;
-    if (access(path, F_OK) == 0)
-        return gr_refuse_input(path, err);
-    return gr_fail(err, "'%s' would be read as input the next time; write it in another folder",
-                   path);
+    if (!is_folder)
+        return access(path, F_OK) == 0 && input_reaches(input, path) ? gr_refuse_input(path, err)
+                                                                     : 0;
+    return input_reaches(input, gr_within(inside, path, "0.image.png"))
+               ? gr_fail(err,
+                         "'%s' would be read as input the next time; write it in another folder",
+                         path)
+               : 0;
 }

@@ -102,20 +102,21 @@ static bool has_images(const gr_output *output)
     return !output->keep || strstr(output->keep, "image");
 }
 
-/* A folder is read either as plain frames or as samples, so a mixture would hide one of them. */
+/* A folder is read either as plain frames or as samples, so a mixture would hide the frames. A lone
+ * picture, such as a contact sheet, is no dataset. */
 static int check_no_frames(const char *folder, gr_error *err)
 {
     gr_index files;
-    int rc = gr_list_folder(&files, folder, GR_FOLDER_ALONE, err);
+    int rc = gr_list_folder(&files, folder, GR_FOLDER_ALONE, err), frames = 0;
     gr_index_drop_unfinished(&files);
     bool named = false;
     for (size_t i = 0; i < files.count; i++)
         named |= strstr(files.members[i].name, ".image.") != NULL;
     if (rc == 0 && !named)
         rc = gr_index_group(&files, true, err);
-    for (size_t i = 0; rc == 0 && !named && i < files.sample_count; i++) {
+    for (size_t i = 0; rc == 0 && i < files.sample_count; i++) {
         const gr_member *frame = gr_group_layer(&files.samples[i], "image");
-        if (frame)
+        if (frame && ++frames == 2 && !gr_same_file(folder, ".") && !gr_holds_clip(folder))
             rc = gr_fail(err,
                          "'%s' holds plain pictures, such as '%s', which are not read beside "
                          "samples; write to another folder, or to a subfolder",

@@ -4,6 +4,7 @@
 #include "sound.h"
 
 #include <grabar/clip.h>
+#include <grabar/lock.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -50,7 +51,8 @@ static output_kind kind_of(const char *path)
         return TO_PICTURE;
     if (gr_is_video_name(path))
         return TO_VIDEO;
-    if (gr_has_extension(path, "tar") || (exists && !S_ISREG(status.st_mode)))
+    if (gr_has_extension(path, "tar") || (exists && !S_ISREG(status.st_mode)) ||
+        gr_is_open_as(path, STDOUT_FILENO))
         return TO_TAR;
     for (size_t i = 0; i < GR_COUNT(others); i++)
         if (gr_has_extension(path, others[i]))

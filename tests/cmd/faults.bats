@@ -231,6 +231,8 @@ END
     { echo before && grabar-odsc set --per-sample /dev/stdout && echo after; } >log
     [ "$(head -2 log | cut -d, -f1 | xargs)" = "before key" ]
     [ "$(tail -1 log)" = after ]
+    grabar-data cat new -o /dev/stdout >stream
+    reads_as stream new
 }
 
 @test "a closed pipe ends a command by SIGPIPE, and leaves no file half made" {
@@ -331,18 +333,31 @@ END
     refuses "already holds" grabar-data cat set --shard 1/3 -o shards
 }
 
-@test "an output is refused where it would be read as input, and can be replaced elsewhere" {
-    refuses "would be read as input" grabar-pano row -o row/pano.png
-    refuses "would be read as input" grabar-data sheet row -o row/sheet.png
+@test "samples are refused where they would be read as input, and no picture that is read is replaced" {
     refuses "would be read as input" grabar-data cat set -o set/more
-    mkdir row/more
-    refuses "would be read as input" grabar-data cat --image row -o row/more/a.png --frames 0
+    cp -r row photos
+    grabar-pano photos -j1 -o photos/pano.png
+    refuses "is an input" grabar-data sheet photos -o photos/pano.png
+    mkdir photos/more && cp row/a.png photos/more/c.png
+    refuses "is an input" grabar-data cat --image photos -o photos/more/c.png --frames 0
     for _ in first again; do
         grabar-pano row -j1 -o row/panoramas/ --force
         grabar-odsc set --per-sample set/scores.csv
         grabar-data sheet set --size 16 -o set/sheet.png
     done
     [ "$(grabar-data ls row set | wc -l)" -eq 5 ]
+}
+
+@test "a contact sheet neither hides samples nor keeps them out" {
+    grabar-data cat row --clip -o clips
+    for name in a b; do grabar-data sheet clips --size 16 -o "clips/$name.png"; done
+    grabar-data cat row --clip --force -o clips
+    [ "$(grabar-data ls clips)" = "$(grabar-data ls row --clip)" ]
+    mkdir out && cp clips/a.png out
+    grabar-data cat new -o out
+    reads_as out new
+    (cd row && grabar-data cat ../new -o .)
+    reads_as row new
 }
 
 @test "training that is stopped anywhere resumes to the same model" {
@@ -401,4 +416,24 @@ save() {
     grabar-data check set
     hand=$(convert set/*0.hand.png -format '%[fx:mean]' info:)
     [[ $(<a.status)$hand == 2001 || $(<b.status)$hand == 2000 ]]
+}
+
+@test "a save that is killed between its renames is never read torn, and the next editor finishes it" {
+    paint() {
+        curl -s --noproxy '*' -o sample "$(<"$1")"
+        save "$1" "$(head -1 sample | jq -r .revision)" 3
+    }
+    cp -r set before
+    start_editor whole
+    [ "$(paint whole)" = 200 ]
+    mv set after
+    cp -r before set
+    start_editor killed traced -f -P ".part-$(basename set/*0.mask.png)" -e inject='?renameat:signal=KILL'
+    run ! paint killed
+    wait $! || true
+    cmp after/*0.hand.png set/*0.hand.png
+    cmp before/*0.mask.png set/*0.mask.png
+    refuses "half saved" grabar-data ls set
+    start_editor next
+    diff -r after set
 }
