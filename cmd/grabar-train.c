@@ -190,13 +190,10 @@ static int train(gr_trainer *t, gr_model_task task, gr_error *err)
     if (gr_ranks_agree(ranks, finished, err) < 0)
         return -1;
     gr_ranks_spread(ranks, &finished, sizeof finished);
-    if (finished) {
+    if (finished)
         gr_note(&t->cli, "'%s' is finished already", t->output);
-        return 0;
-    }
-    t->training.pool = gr_pool_new(t->cli.threads, err);
-    if (!t->training.pool ||
-        (task == GR_TASK_HAND ? gr_train_hand_task : gr_train_scene_task)(t, err) < 0)
+    else if (!(t->training.pool = gr_pool_new(t->cli.threads, err)) ||
+             (task == GR_TASK_HAND ? gr_train_hand_task : gr_train_scene_task)(t, err) < 0)
         return -1;
     return gr_ranks_lead(ranks) ? gr_trainer_clear_up(t, err) : 0;
 }

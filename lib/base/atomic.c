@@ -199,13 +199,20 @@ int gr_file_write(const char *path, const void *data, size_t size, gr_sync sync,
 
 #define OUTDATED ".outdated-"
 
+/* The mark has the file's time, so it does not pass to another file that takes the name. */
+static bool make_mark(const char *mark, const char *path)
+{
+    struct stat file;
+    return stat(path, &file) == 0 && close(open(mark, O_WRONLY | O_CREAT | O_CLOEXEC, 0666)) == 0 &&
+           utimensat(AT_FDCWD, mark, (struct timespec[]){file.st_mtim, file.st_mtim}, 0) == 0;
+}
+
 int gr_set_outdated(const char *path, bool outdated, gr_error *err)
 {
     char *mark = gr_hidden_path(path, OUTDATED, err);
     if (!mark)
         return -1;
-    bool done = outdated ? close(open(mark, O_WRONLY | O_CREAT | O_CLOEXEC, 0666)) == 0
-                         : access(mark, F_OK) < 0 || unlink(mark) == 0;
+    bool done = outdated ? make_mark(mark, path) : access(mark, F_OK) < 0 || unlink(mark) == 0;
     int rc = done ? 0 : cannot_write(path, err);
     free(mark);
     return rc;
@@ -214,8 +221,11 @@ int gr_set_outdated(const char *path, bool outdated, gr_error *err)
 bool gr_is_outdated(const char *path)
 {
     gr_error ignored;
+    struct stat file, marked;
     char *mark = gr_hidden_path(path, OUTDATED, &ignored);
-    bool found = mark && access(mark, F_OK) == 0;
+    bool found = mark && stat(mark, &marked) == 0 && stat(path, &file) == 0 &&
+                 marked.st_mtim.tv_sec == file.st_mtim.tv_sec &&
+                 marked.st_mtim.tv_nsec == file.st_mtim.tv_nsec;
     free(mark);
     return found;
 }

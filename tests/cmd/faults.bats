@@ -190,6 +190,14 @@ finish_writer() {
     sweep 5 prepare check grabar-data cat new --force -j1 -o out/a.tar
 }
 
+@test "a failed --force does not cost a later tar of that name its samples" {
+    touch -d yesterday old.tar
+    refuses "ends early" grabar-data cat --force -o old.tar < <(head -c -1024 new.tar)
+    mv new.tar old.tar
+    grabar-data cat new --frames 0 --resume -o old.tar
+    reads_as old.tar new
+}
+
 @test "--resume finishes the parts of a split that replaced another" {
     grabar-data split set --parts a=2,b.tar=1 -o want
     grabar-data split set --parts a=1,b.tar=2 -o out
