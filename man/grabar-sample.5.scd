@@ -102,6 +102,9 @@ sets a field; the other fields then keep their values.
 	The *frame* that each flow leads to. Without them, it is the next number and the
 	previous one.
 
+*pred_model*
+	A fingerprint of the weights that *grabar-infer*(1) last predicted with.
+
 *ignored_class*
 	The id of *classes* that the predicting model's training left out, and that
 	*grabar-odsc*(1) does too.
@@ -163,7 +166,8 @@ through. _KEY_.jpg or _KEY_.png is the *image*, and a sample may have only one o
 Beside other fields it keeps its name in a tar, while a folder gets _KEY_.image.jpg. A
 sample needs a picture, or else two fields of which one is a class or an array, so a
 _README.txt_ is left out. Pictures such as _take.1.png_ and _take.2.png_, with digits or
-capitals after the first dot, are separate frames in an archive that is named as an input.
+capitals after the first dot, are separate frames in a tar that is named as an input. So are
+_a.left.png_ and _a.right.png_ in a zip, or in a tar where such files lie apart.
 
 grabar's own tars have these properties:
 

@@ -4,6 +4,7 @@
 #include "sound.h"
 
 #include <grabar/clip.h>
+#include <grabar/encode.h>
 #include <grabar/lock.h>
 
 #include <stdlib.h>
@@ -46,8 +47,7 @@ static output_kind kind_of(const char *path)
     bool exists = stat(path, &status) == 0;
     if (exists && S_ISDIR(status.st_mode))
         return TO_FOLDER;
-    if (gr_has_extension(path, "png") || gr_has_extension(path, "jpg") ||
-        gr_has_extension(path, "jpeg"))
+    if (gr_can_encode(path))
         return TO_PICTURE;
     if (gr_is_video_name(path))
         return TO_VIDEO;
