@@ -203,13 +203,13 @@ a table there, or JSON with *--json*.
 
 *--resume*
 	Keep the samples that the folder or tar holds, and add those it lacks. This
-	finishes an interrupted run, also one with *--force* that had begun to write. An
-	interrupted run leaves no tar, so write a folder when the run is long.
+	finishes an interrupted run, which leaves no tar, so write a folder when the run is
+	long.
 
-An input is never overwritten. An output may lie in an input's folder only where it
-would not be read as input the next time: a picture may not go among plain frames,
-nor a folder of samples inside another, but _photos/out/pano.png_ and _set/sheet.png_
-are fine. Samples are not written into a folder of plain pictures, which they would hide.
+An input is never overwritten. Samples are not written inside an input folder of samples,
+where they would be read as input the next time, nor into a folder of plain frames, which
+they would hide, unless it is the current folder. A picture that is written among plain
+frames is one of them from then on.
 
 # FAULTS
 
@@ -221,7 +221,8 @@ Whether a command is killed, runs out of disk or loses the command before it:
 - A stream or an archive that lacks its end is an error to read. An unfinished folder
   reads as the samples that it has, so check the writer's exit status.
 - *--force* leaves the old samples or the new. A folder that was caught between the two
-  is refused until *--resume* has finished it.
+  is refused until *--resume* has finished it. If it had not begun to write, and in
+  *grabar-pano*(1), give *--force* again: *--resume* would keep the old results.
 - Models, checkpoints, the editor's labels and samples that replace others are synced to
   the disk. After a power cut, other outputs of the last minute may be damaged.
 

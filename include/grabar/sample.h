@@ -122,8 +122,8 @@ typedef struct {
 
 /* Fails if a field is malformed; touches no file. */
 int gr_input_check(const gr_input *input, gr_error *err);
-/* Fails if that file, or the samples of that folder, would be read as part of the input. It need
- * not exist yet. */
+/* Fails if that file is read as part of the input, or if samples in that folder would be. The
+ * folder need not exist yet. */
 int gr_check_apart(const gr_input *input, const char *path, bool is_folder, gr_error *err);
 int gr_refuse_input(const char *path, gr_error *err);
 
