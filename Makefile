@@ -63,12 +63,12 @@ man: $(PAGES)
 clean:
 	rm -rf $(BUILD)
 
-$(BUILD)/obj/%.o: %.c
+$(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE)
 
 define isa_rule
-$$(BUILD)/obj/%.$(1).o: %.c
+$$(BUILD)/obj/%.$(1).o: %.c Makefile
 	@mkdir -p $$(@D)
 	$$(COMPILE) -ffp-contract=fast -DGR_ISA_$(1) $$(ISA_FLAGS_$(1))
 endef
@@ -82,7 +82,7 @@ $(BUILD)/obj/lib/nn/kernels/gemm_tmpl.%.o: override CFLAGS += \
 $(BUILD)/gen/%.pb-c.c $(BUILD)/gen/%.pb-c.h: $(ONNX_SCHEMA)
 	@mkdir -p $(@D)
 	protoc-c --c_out=$(@D) -I$(<D) $<
-$(BUILD)/gen/%.o: $(BUILD)/gen/%.c
+$(BUILD)/gen/%.o: $(BUILD)/gen/%.c Makefile
 	$(COMPILE)
 $(BUILD)/obj/lib/nn/onnx/graph.o tidy/lib/nn/onnx/graph.c: $(BUILD)/gen/onnx.pb-c.h
 

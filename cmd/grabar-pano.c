@@ -161,7 +161,7 @@ static int check_result(const stitching *s, const gr_result *result, gr_error *e
 /* A report that is only printed is no reason to draw a picture again. */
 static bool is_done(const stitching *s)
 {
-    bool drawn = access(s->picture.path, F_OK) == 0, reported = access(s->report.path, F_OK) == 0;
+    bool drawn = gr_result_is_done(&s->picture), reported = gr_result_is_done(&s->report);
     return s->picture.name ? drawn && (reported || !*s->report.path) : reported;
 }
 
@@ -200,6 +200,13 @@ static const char *single_use(const stitching *s)
     return s->alignment.name && !s->alignment.is_folder ? "--alignment" : NULL;
 }
 
+static int outdate(const stitching *s, bool outdated, gr_error *err)
+{
+    return gr_result_outdate(&s->picture, outdated, err) < 0
+               ? -1
+               : gr_result_outdate(&s->report, outdated, err);
+}
+
 static int run(stitching *s, gr_error *err)
 {
     gr_input input = s->io.input;
@@ -217,6 +224,8 @@ static int run(stitching *s, gr_error *err)
                   s->window ? "window" : "input", single_use(s));
         return 0;
     }
+    if (s->io.output.force && outdate(s, true, err) < 0)
+        return -1;
     for (int rc, made = 0; (rc = gr_parts_next(s->parts, &s->part, err));) {
         if (rc > 0 && made++ && single_use(s))
             return gr_fail(err, "the input has another clip, '%s', so %s must name a folder",
@@ -225,7 +234,8 @@ static int run(stitching *s, gr_error *err)
         if (rc < 0 || make_panorama(s, err) < 0)
             gr_report(s->cli, err);
     }
-    return 0;
+    /* What is still marked is not this job's, unless another shard has yet to replace it. */
+    return s->cli->status || input.shard ? 0 : outdate(s, false, err);
 }
 
 /* On false, it has said why. */

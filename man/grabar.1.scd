@@ -221,8 +221,8 @@ Whether a command is killed, runs out of disk or loses the command before it:
 - A stream or an archive that lacks its end is an error to read. An unfinished folder
   reads as the samples that it has, so check the writer's exit status.
 - *--force* leaves the old samples or the new. A folder that was caught between the two
-  is refused until *--resume* has finished it. If it had not begun to write, and in
-  *grabar-pano*(1), give *--force* again: *--resume* would keep the old results.
+  is refused until *--resume* has finished it. If it had not begun to write, give
+  *--force* again: *--resume* would keep the old results.
 - Models, checkpoints, the editor's labels and samples that replace others are synced to
   the disk. After a power cut, other outputs of the last minute may be damaged.
 

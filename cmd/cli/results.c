@@ -2,11 +2,13 @@
 
 #include <grabar/encode.h>
 
+#include <dirent.h>
 #include <errno.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 gr_result gr_result_make(const char *name, const char *extension, bool likely_folder)
 {
@@ -58,10 +60,34 @@ int gr_result_check(const gr_result *result, gr_error *err)
     return on_disk ? gr_check_writable(result->name, result->is_folder, err) : 0;
 }
 
+int gr_result_outdate(const gr_result *result, bool outdated, gr_error *err)
+{
+    DIR *folder = result->is_folder ? opendir(result->name) : NULL;
+    if (!folder)
+        return 0;
+    int rc = 0;
+    for (const struct dirent *entry; rc == 0 && (entry = readdir(folder));) {
+        if (*entry->d_name == '.' || !gr_has_extension(entry->d_name, result->extension))
+            continue;
+        char *path = gr_format(err, "%s/%s", result->name, entry->d_name);
+        rc = path ? gr_set_outdated(path, outdated, err) : -1;
+        free(path);
+    }
+    closedir(folder);
+    return rc;
+}
+
+bool gr_result_is_done(const gr_result *result)
+{
+    return access(result->path, F_OK) == 0 && !gr_is_outdated(result->path);
+}
+
 static int write_bytes(const gr_result *result, const void *data, size_t size, gr_error *err)
 {
     if (!gr_result_is_stdout(result))
-        return gr_file_write(result->path, data, size, GR_NO_SYNC, err);
+        return gr_file_write(result->path, data, size, GR_NO_SYNC, err) < 0
+                   ? -1
+                   : gr_set_outdated(result->path, false, err);
     if (fwrite(data, 1, size, stdout) == size && fflush(stdout) == 0)
         return 0;
     return gr_fail(err, "cannot write to standard output: %s", strerror(errno));

@@ -24,6 +24,11 @@ bool gr_results_collide(const gr_result *a, const gr_result *b);
 int gr_result_aim(gr_result *result, const char *clip, gr_error *err);
 /* Fails if it could not be written; call it before the work. */
 int gr_result_check(const gr_result *result, gr_error *err);
+/* gr_set_outdated for every file of its kind, if it is a folder. Writing a file also clears that.
+ */
+int gr_result_outdate(const gr_result *result, bool outdated, gr_error *err);
+/* Whether the file of the current clip is there, and not outdated. */
+bool gr_result_is_done(const gr_result *result);
 /* A JPEG or a PNG, by the name. */
 int gr_result_write_picture(const gr_result *result, const gr_image *picture, gr_error *err);
 /* On standard output it takes one line. */

@@ -1,9 +1,8 @@
 /* Every JSON format is objects within objects: the outer ones say where, and the innermost hold a
  * box. No tree is built, as a file may hold millions. */
-#include "log.h"
+#include "members.h"
 
 #include "parse/coco.h"
-#include "parse/table.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,63 +10,8 @@
 
 enum { MAX_DEPTH = 4, MAX_POINTS = 4096 };
 
-/* clang-format off */
-typedef enum {
-    IMAGE_ID, NAME, CLIP, FRAME, TIME, TIMESTAMP, IMAGE_WIDTH, IMAGE_HEIGHT,
-    LIST, TRUE_LIST, SHAPES, IMAGES, CATEGORIES,
-    LABEL, PROMPT, CLASS, CATEGORY_ID, SCORE, TRACK, AREA, CROWD, IGNORED,
-    BBOX, BOX, XYXY, XYXYN, XYWH, XYWHN, POINTS, SHAPE_TYPE, MASK,
-    X, Y, LEFT, TOP, CENTRE_X, CENTRE_Y, RIGHT, BOTTOM, WIDTH, HEIGHT,
-    UNKNOWN_LIST, FIELDS
-} field;
-
-#define KEY(text, field) {text, sizeof(text) - 1, field}
-
-/* The commonest first. Of two with one meaning, the earlier counts. */
-static const struct {
-    const char *text;
-    size_t length;
-    field meaning;
-} KEYS[] = {
-    KEY("image_id", IMAGE_ID), KEY("category_id", CATEGORY_ID), KEY("bbox", BBOX),
-    KEY("score", SCORE), KEY("label", LABEL), KEY("confidence", SCORE), KEY("xyxy", XYXY),
-    KEY("xyxyn", XYXYN), KEY("class_id", CLASS), KEY("area", AREA), KEY("iscrowd", CROWD),
-    KEY("segmentation", MASK),
-    KEY("frame", FRAME), KEY("frame_id", FRAME), KEY("frame_index", FRAME),
-    KEY("frame_idx", FRAME), KEY("frame_number", FRAME), KEY("time", TIME),
-    KEY("timestamp", TIMESTAMP), KEY("clip", CLIP), KEY("key", NAME), KEY("image", NAME),
-    KEY("file_name", NAME), KEY("filename", NAME), KEY("image_path", NAME), KEY("imageid", NAME),
-    KEY("imagewidth", IMAGE_WIDTH), KEY("imageheight", IMAGE_HEIGHT), KEY("detections", LIST),
-    KEY("values", LIST), KEY("boxes", LIST), KEY("objects", LIST), KEY("predictions", LIST),
-    KEY("annotations", LIST), KEY("frames", LIST), KEY("true_boxes", TRUE_LIST),
-    KEY("shapes", SHAPES), KEY("images", IMAGES), KEY("categories", CATEGORIES),
-    KEY("name", LABEL), KEY("class_name", LABEL), KEY("labelname", LABEL),
-    KEY("text_prompt", PROMPT), KEY("class", CLASS), KEY("cls", CLASS), KEY("category", CLASS),
-    KEY("conf", SCORE), KEY("track", TRACK), KEY("track_id", TRACK), KEY("isgroupof", CROWD),
-    KEY("ignored", IGNORED), KEY("box", BOX), KEY("xywh", XYWH), KEY("xywhn", XYWHN),
-    KEY("points", POINTS), KEY("shape_type", SHAPE_TYPE), KEY("x", X), KEY("y", Y),
-    KEY("x1", LEFT), KEY("xmin", LEFT), KEY("left", LEFT), KEY("bb_left", LEFT),
-    KEY("y1", TOP), KEY("ymin", TOP), KEY("top", TOP), KEY("bb_top", TOP),
-    KEY("cx", CENTRE_X), KEY("x_center", CENTRE_X), KEY("cy", CENTRE_Y), KEY("y_center", CENTRE_Y),
-    KEY("x2", RIGHT), KEY("xmax", RIGHT), KEY("right", RIGHT),
-    KEY("y2", BOTTOM), KEY("ymax", BOTTOM), KEY("bottom", BOTTOM),
-    KEY("w", WIDTH), KEY("width", WIDTH), KEY("bb_width", WIDTH),
-    KEY("h", HEIGHT), KEY("height", HEIGHT), KEY("bb_height", HEIGHT),
-};
-/* clang-format on */
-
-/* The ways to give a box as four members, the surest first. */
-static const struct {
-    field parts[4];
-    gr_box_layout layout;
-} SPREAD[] = {
-    {{LEFT, TOP, RIGHT, BOTTOM}, GR_XYXY},
-    {{LEFT, TOP, WIDTH, HEIGHT}, GR_XYWH},
-    {{CENTRE_X, CENTRE_Y, WIDTH, HEIGHT}, GR_CXCYWH},
-    {{X, Y, WIDTH, HEIGHT}, GR_ANY_LAYOUT},
-};
-
-/* And as one. Some tools mean the centre by the x and y of "xywh", and others the corner. */
+/* The ways to give a box as one member. Some tools mean the centre by the x and y of "xywh", and
+ * others the corner. */
 static const struct {
     field whole;
     gr_box_layout layout;
@@ -77,93 +21,6 @@ static const struct {
     {BBOX, GR_ANY_LAYOUT, GR_ANY_UNITS}, {BOX, GR_ANY_LAYOUT, GR_ANY_UNITS},
     {XYWH, GR_ANY_LAYOUT, GR_ANY_UNITS}, {XYWHN, GR_ANY_LAYOUT, GR_RELATIVE},
 };
-
-/* An object's members by their meaning; null is missing. Only those in `has` are set. */
-typedef struct {
-    uint64_t has;
-    gr_json of[FIELDS];
-    int ranks[FIELDS];
-} members;
-
-static bool has(const members *m, field f)
-{
-    return m->has >> f & 1;
-}
-
-/* Its place in KEYS, or -1. */
-static int find_key(const char *key, size_t length)
-{
-    for (int i = 0; i < (int)GR_COUNT(KEYS); i++)
-        if (KEYS[i].length == length && (*key | ' ') == *KEYS[i].text &&
-            !strncasecmp(KEYS[i].text, key, length))
-            return i;
-    return -1;
-}
-
-static field meaning_of(const char *key)
-{
-    int place = find_key(key, strlen(key));
-    return place < 0 ? FIELDS : KEYS[place].meaning;
-}
-
-/* The order of the members never matters. */
-static int find_members(members *m, gr_json object, gr_error *err)
-{
-    gr_json_walk walk = {.over = object};
-    int rc;
-    m->has = 0;
-    while ((rc = gr_json_next(&walk, err)) > 0) {
-        int rank = find_key(walk.key.start + 1, (size_t)(walk.key.end - walk.key.start) - 2);
-        field f = rank < 0 ? UNKNOWN_LIST : KEYS[rank].meaning;
-        gr_json value = walk.value;
-        double number;
-        if (rank < 0 ? !gr_json_is_array(value) && !gr_json_is_object(value) : *value.start == 'n')
-            continue;
-        if ((f == LABEL || f == CLASS) && gr_json_number(&number, value))
-            rank += (int)GR_COUNT(KEYS);
-        if (has(m, f) && m->ranks[f] <= rank)
-            continue;
-        m->has |= (uint64_t)1 << f;
-        m->of[f] = f == UNKNOWN_LIST ? walk.key : value;
-        m->ranks[f] = rank;
-    }
-    return rc;
-}
-
-static int spread_of(const members *m)
-{
-    for (int i = 0; i < (int)GR_COUNT(SPREAD); i++) {
-        const field *parts = SPREAD[i].parts;
-        if (has(m, parts[0]) && has(m, parts[1]) && has(m, parts[2]) && has(m, parts[3]))
-            return i;
-    }
-    return -1;
-}
-
-const char *gr_key_of_column(const char *name)
-{
-    char plain[GR_PLAIN_NAME], known[GR_PLAIN_NAME];
-    int place = find_key(name, strlen(name));
-    gr_plain_name(plain, name);
-    for (int i = 0; place < 0 && i < (int)GR_COUNT(KEYS); i++) {
-        gr_plain_name(known, KEYS[i].text);
-        place = strcmp(plain, known) ? -1 : i;
-    }
-    return place < 0 ? NULL : KEYS[place].text;
-}
-
-bool gr_keys_place_box(const char *const *keys, int count)
-{
-    members m = {0};
-    for (int i = 0; i < count; i++)
-        m.has |= keys[i] ? (uint64_t)1 << meaning_of(keys[i]) : 0;
-    return spread_of(&m) >= 0;
-}
-
-bool gr_key_takes_name(const char *key)
-{
-    return meaning_of(key) == NAME || meaning_of(key) == CLIP;
-}
 
 static int number_of(double *out, gr_json value, const char *what, gr_error *err)
 {
@@ -297,14 +154,14 @@ static int add_box(gr_box_log *log, gr_raw_box box, const double numbers[4], gr_
 
 static int add_spread(gr_box_log *log, const gr_raw_box *box, const members *m, gr_error *err)
 {
-    int form = spread_of(m);
+    const spread *form = gr_spread_of(m);
     double numbers[4];
-    if (form < 0)
+    if (!form)
         return gr_fail(err, "it has no box, such as 'bbox' or 'xyxy'");
     for (int i = 0; i < 4; i++)
-        if (number_of(&numbers[i], m->of[SPREAD[form].parts[i]], "a coordinate", err) < 0)
+        if (number_of(&numbers[i], m->of[form->parts[i]], "a coordinate", err) < 0)
             return -1;
-    return add_box(log, *box, numbers, SPREAD[form].layout, err);
+    return add_box(log, *box, numbers, form->layout, err);
 }
 
 /* Four numbers, an object of them, or a list of either. */
@@ -313,7 +170,7 @@ static int add_whole(gr_box_log *log, const gr_raw_box *box, gr_json value, gr_b
 {
     if (gr_json_is_object(value)) {
         members inner;
-        return find_members(&inner, value, err) < 0 ? -1 : add_spread(log, box, &inner, err);
+        return gr_find_members(&inner, value, err) < 0 ? -1 : add_spread(log, box, &inner, err);
     }
     if (!gr_json_is_array(value))
         return gr_fail(err, "the box %.*s is not four numbers", gr_shown_length(value),
@@ -410,7 +267,7 @@ static int read_box(gr_box_log *log, const members *m, int record, int label, gr
         box.units = WHOLE[i].units;
         return add_whole(log, &box, m->of[f], layout, f != BBOX, err);
     }
-    if (has_mask(m) && !has(m, POINTS) && spread_of(m) < 0)
+    if (has_mask(m) && !has(m, POINTS) && !gr_spread_of(m))
         return add_mask(log, box, m->of[MASK], err);
     return has(m, POINTS) ? add_points(log, box, m, err) : add_spread(log, &box, m, err);
 }
@@ -428,7 +285,7 @@ static bool is_box(const members *m)
         if (has(m, f))
             return true;
     bool holds = has(m, LIST) || has(m, TRUE_LIST) || has(m, SHAPES);
-    return !holds && (spread_of(m) >= 0 || has(m, CATEGORY_ID) || has(m, LABEL) || has(m, SCORE) ||
+    return !holds && (gr_spread_of(m) || has(m, CATEGORY_ID) || has(m, LABEL) || has(m, SCORE) ||
                       has_mask(m));
 }
 
@@ -440,7 +297,7 @@ static bool spans_frames(gr_json list)
     members m;
     double first = NAN, frame;
     while (gr_json_is_array(list) && gr_json_next(&walk, &ignored) > 0 &&
-           gr_json_is_object(walk.value) && find_members(&m, walk.value, &ignored) == 0) {
+           gr_json_is_object(walk.value) && gr_find_members(&m, walk.value, &ignored) == 0) {
         if (!is_box(&m))
             return has(&m, FRAME) || has(&m, NAME) || has(&m, TIME) || has(&m, TIMESTAMP) ||
                    has(&m, IMAGE_ID);
@@ -505,7 +362,7 @@ static int read_value(gr_box_log *log, gr_json value, gr_address at, int depth, 
         return gr_fail(err, "its lists are nested too deeply to be boxes");
     if (gr_json_is_object(value)) {
         members m;
-        return find_members(&m, value, err) < 0 ? -1 : read_object(log, &m, at, depth, err);
+        return gr_find_members(&m, value, err) < 0 ? -1 : read_object(log, &m, at, depth, err);
     }
     if (!gr_json_is_array(value))
         return gr_fail(err, "%.*s is not a list of boxes", gr_shown_length(value), value.start);
@@ -561,7 +418,7 @@ static int add_category(void *context, gr_coco_id id, const char *name, gr_error
 static int add_annotation(void *log, gr_json annotation, int image, int category, gr_error *err)
 {
     members m;
-    return find_members(&m, annotation, err) < 0 ? -1 : read_box(log, &m, image, category, err);
+    return gr_find_members(&m, annotation, err) < 0 ? -1 : read_box(log, &m, image, category, err);
 }
 
 static int read_outermost(gr_box_log *log, gr_json value, gr_error *err)
@@ -569,7 +426,7 @@ static int read_outermost(gr_box_log *log, gr_json value, gr_error *err)
     members m;
     if (!gr_json_is_object(value))
         return read_value(log, value, GR_NOWHERE, 0, err);
-    if (find_members(&m, value, err) < 0)
+    if (gr_find_members(&m, value, err) < 0)
         return -1;
     if (!has(&m, IMAGES))
         return read_object(log, &m, GR_NOWHERE, 0, err);

@@ -70,7 +70,7 @@ INLINE void halve_run(uint8_t *restrict out, const uint8_t *const from[4], size_
     uint16_t *sums = row + (first == 0);
     for (size_t x = start; x < end; x++)
         sums[x - start] = (uint16_t)(from[0][x] + from[3][x] + 3 * (from[1][x] + from[2][x]));
-    row[0] = sums[0];
+    row[0] = sums[0]; // NOLINT(clang-analyzer-core.uninitialized.Assign): start < end
     row[2 * count + 1] = sums[end - start - 1];
     for (size_t x = 0; x < count; x++) {
         uint32_t left, right; /* two sums each */

@@ -49,15 +49,13 @@ static int read_packets(gr_seeker *s, FILE *lines, gr_error *err)
     for (char line[256], *flags; fgets(line, sizeof line, lines);) {
         const char *value = line + strcspn(line, ",");
         double time = strtod(value + !!*value, &flags);
-        if (!(fabs(time) < LATEST_TIME))
+        bool is_packet = !strncmp(line, "packet,", 7);
+        if (!(fabs(time) < LATEST_TIME) || (is_packet && (*flags != ',' || flags == value + 1)))
             s->info.seeks = false;
         else if (!strncmp(line, "format,", 7))
             s->file_start = time;
-        else if (strncmp(line, "packet,", 7) != 0)
-            continue;
-        else if (*flags != ',' || flags == value + 1)
-            s->info.seeks = false;
-        else if (flags[2] != 'D' && add_stamp(s, (stamp){time, flags[1] == 'K'}, err) < 0)
+        else if (is_packet && flags[2] != 'D' &&
+                 add_stamp(s, (stamp){time, flags[1] == 'K'}, err) < 0)
             return -1;
     }
     return 0;

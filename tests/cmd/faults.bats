@@ -226,6 +226,17 @@ grabar-model new -o out/a.safetensors
 END
 }
 
+@test "--resume finishes the panoramas of a killed --force" {
+    cp -r row row2
+    grabar-pano row row2 -j1 -o panoramas
+    grabar-pano row row2 -j1 --blend median -o wanted
+    run -137 traced -e 'inject=?rename,?renameat:signal=KILL:when=3' \
+        grabar-pano row row2 -j1 --blend median -o panoramas --force
+    run -1 cmp panoramas/row2.png wanted/row2.png
+    grabar-pano row row2 -j1 --blend median -o panoramas --resume
+    diff -r panoramas wanted
+}
+
 @test "a full or closed standard output is an error" {
     for command in 'data cat set' 'data ls set' 'data check set --json' 'odsc set' 'odsc --help' \
         'odsc set --per-sample -' 'timeline --detections boxes.jsonl --json' 'pano row -j1'; do
