@@ -229,11 +229,11 @@ END
 @test "--resume finishes the panoramas of a killed --force" {
     cp -r row row2
     grabar-pano row row2 -j1 -o panoramas
-    grabar-pano row row2 -j1 --blend median -o wanted
+    grabar-pano row row2 -j1 --projection cylindrical -o wanted
     run -137 traced -e 'inject=?rename,?renameat:signal=KILL:when=3' \
-        grabar-pano row row2 -j1 --blend median -o panoramas --force
+        grabar-pano row row2 -j1 --projection cylindrical -o panoramas --force
     run -1 cmp panoramas/row2.png wanted/row2.png
-    grabar-pano row row2 -j1 --blend median -o panoramas --resume
+    grabar-pano row row2 -j1 --projection cylindrical -o panoramas --resume
     diff -r panoramas wanted
 }
 

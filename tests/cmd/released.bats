@@ -16,6 +16,7 @@ differences() {
     diff -r "$old/set" copy
 }
 
+# Of the 1,024 pixels, a few turn on rounding, which differs among builds and processors.
 @test "models of 0.2.0 predict what they did" {
     tuple=("$old/set.tar" --frames 0 -j1)
     for name in hand-light hand-mobile scene-mobile; do
@@ -23,10 +24,9 @@ differences() {
     done
     for name in hand-light hand-mobile; do
         grabar-infer "${tuple[@]}" -m $name.safetensors --probability --no-refine --median 1 --closing 1 -o $name
-        [ "$(differences $name/*.pred-prob.png "$old/models/$name.png")" = 0 ]
+        [ "$(differences $name/*.pred-prob.png "$old/models/$name.png")" -le 10 ]
     done
     grabar-infer "${tuple[@]}" -m scene-mobile.safetensors --samples 1 -o scene
-    # Rounding may decide between two classes that all but tie.
     [ "$(differences scene/*.pred-classes.png "$old/models/scene-mobile.png" 0)" -le 10 ]
     jq -e '.pred_class_table | length == 11' scene/*.json
 }
