@@ -219,7 +219,7 @@ static int64_t own_class(const gr_labels *found, const gr_label *label)
 {
     if (is_background(label->name) || is_ignore(label->name))
         return is_ignore(label->name) ? GR_IGNORED_CLASS : 0;
-    int64_t class = label->number < 0 ? 1 : label->number;
+    int64_t class = label->number < 0 ? 1 : GR_MIN(label->number, GR_IGNORED_CLASS);
     for (const gr_label *other = found->items; other < found->items + found->count; other++)
         if (!is_background(other->name) && !is_ignore(other->name))
             class += label->number < 0 ? strcmp(other->name, label->name) < 0 : other->number == 0;
