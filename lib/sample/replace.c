@@ -9,6 +9,7 @@
 #include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { OPEN_FOLDERS = 16 };
@@ -111,16 +112,36 @@ static int make_plan(plan *p, bool all, gr_error *err)
     return rc == 0 && all ? list_all(p, err) : rc;
 }
 
-static int remove_listed(const char *folder, const char *journal, gr_error *err)
+typedef struct {
+    const char *folder, *journal;
+    bool found; /* in the folder, so it may be anybody's, and must not reach out of it */
+} replacement;
+
+static int check_no_link(const replacement *r, const char *path, gr_error *err)
+{
+    char parent[GR_MAX_PATH];
+    struct stat status;
+    const char *slash = strchr(path + strlen(r->folder), '/');
+    while (r->found && slash && (slash = strchr(slash + 1, '/'))) {
+        snprintf(parent, sizeof parent, "%.*s", (int)(slash - path), path);
+        if (lstat(parent, &status) == 0 && S_ISLNK(status.st_mode))
+            return gr_fail(err, "cannot finish '%s': '%s' is a link", r->journal, parent);
+    }
+    return 0;
+}
+
+static int remove_listed(const replacement *r, gr_error *err)
 {
     gr_bytes names;
-    int rc = gr_file_read(&names, journal, SIZE_MAX / 2, err);
+    int rc = gr_file_read(&names, r->journal, SIZE_MAX / 2, err);
     for (size_t at = 0; rc == 0 && at < names.size;) {
         char path[GR_MAX_PATH], parent[GR_MAX_PATH];
         const char *name = (char *)names.data + at;
         at += strlen(name) + 1;
-        rc = gr_is_ignored_name(name) ? gr_fail(err, "'%s' is damaged", journal)
-                                      : gr_remove_file(gr_within(path, folder, name), err);
+        if (gr_is_ignored_name(name) || !*gr_within(path, r->folder, name))
+            rc = gr_fail(err, "'%s' is damaged", r->journal);
+        else
+            rc = check_no_link(r, path, err) < 0 ? -1 : gr_remove_file(path, err);
         if (rc == 0 && strchr(name, '/'))
             rmdir(gr_parent_of(parent, path)); /* once a clip is empty */
     }
@@ -128,7 +149,7 @@ static int remove_listed(const char *folder, const char *journal, gr_error *err)
     return rc;
 }
 
-static int move_in(const char *folder, const char *staging, gr_error *err)
+static int move_in(const replacement *r, const char *staging, gr_error *err)
 {
     if (access(staging, F_OK) < 0 && errno == ENOENT)
         return 0;
@@ -141,24 +162,27 @@ static int move_in(const char *folder, const char *staging, gr_error *err)
         const char *name = fresh.members[i < fresh.count ? i : i - fresh.count].name;
         if (gr_has_extension(name, "json") != (i >= fresh.count))
             continue;
-        gr_within(to, folder, name);
-        if (strchr(name, '/'))
+        if (!*gr_within(from, staging, name) || !*gr_within(to, r->folder, name))
+            rc = gr_fail(err, "a name in '%s' is too long", staging);
+        else if (check_no_link(r, from, err) < 0 || check_no_link(r, to, err) < 0)
+            rc = -1;
+        else if (strchr(name, '/'))
             rc = gr_make_folders(gr_parent_of(parent, to), err);
-        if (rc == 0 && rename(gr_within(from, staging, name), to) < 0)
+        if (rc == 0 && rename(from, to) < 0)
             rc = gr_fail(err, "cannot write '%s': %s", to, strerror(errno));
     }
     gr_index_free(&fresh);
     return rc;
 }
 
-static int follow_journal(const char *folder, const char *journal, gr_error *err)
+static int follow_journal(replacement r, gr_error *err)
 {
     char staging[GR_MAX_PATH];
-    snprintf(staging, sizeof staging, "%.*s", (int)gr_stem_length(journal), journal);
-    if (remove_listed(folder, journal, err) < 0 || move_in(folder, staging, err) < 0 ||
+    snprintf(staging, sizeof staging, "%.*s", (int)gr_stem_length(r.journal), r.journal);
+    if (remove_listed(&r, err) < 0 || move_in(&r, staging, err) < 0 ||
         gr_remove_tree(staging, err) < 0)
         return -1;
-    return gr_remove_file(journal, err);
+    return gr_remove_file(r.journal, err);
 }
 
 /* Else a power cut could keep the removal of the old samples, and lose the new. */
@@ -182,7 +206,7 @@ int gr_replace_samples(const char *folder, const char *staging, bool all, gr_err
                    gr_file_write(journal, p.journal.data, p.journal.size, GR_SYNC, err) == 0;
     gr_keyset_free(&p.visited);
     gr_bytes_free(&p.journal);
-    return planned ? follow_journal(folder, journal, err) : -1;
+    return planned ? follow_journal((replacement){folder, journal, false}, err) : -1;
 }
 
 int gr_finish_replacements(const char *folder, gr_error *err)
@@ -192,7 +216,9 @@ int gr_finish_replacements(const char *folder, gr_error *err)
     for (size_t i = 0; rc == 0 && i < names.count; i++) {
         char journal[GR_MAX_PATH];
         if (gr_has_extension(names.members[i].name, GR_JOURNAL))
-            rc = follow_journal(folder, gr_within(journal, folder, names.members[i].name), err);
+            rc = follow_journal(
+                (replacement){folder, gr_within(journal, folder, names.members[i].name), true},
+                err);
     }
     gr_index_free(&names);
     return rc;

@@ -290,7 +290,7 @@ END
             refuses "standard input" bash -c "head -c $size one | grabar-$command"
         done
     done
-    refuses "standard input" grabar-odsc --mask masks --pred masks < <(cat one)
+    refuses "standard input ends early" bash -c "cat one | grabar-odsc --mask masks --pred masks"
     [ ! -e a.tar ]
     gzip one
     refuses "ends early" grabar-data ls one.gz

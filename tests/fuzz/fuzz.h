@@ -1,5 +1,5 @@
 /* The fuzz targets, and what they share. Each gives any bytes to some parsers and uses what they
- * accept. scripts/fuzz runs one under libFuzzer; test_replay.c runs all on testdata/fuzz. */
+ * accept. scripts/fuzz runs one under libFuzzer; test_corpus.c runs all on testdata/fuzz. */
 #ifndef GRABAR_TESTS_FUZZ_H
 #define GRABAR_TESTS_FUZZ_H
 
@@ -10,8 +10,8 @@
 
 /* clang-format off */
 #define FUZZ_TARGETS(X)                                                       \
-    X(annotations) X(archive) X(detections) X(geometry) X(joints) X(model)    \
-    X(object) X(picture) X(reports) X(requests) X(sample) X(video)
+    X(annotations) X(archive) X(detections) X(geometry) X(joints) X(journal)  \
+    X(model) X(object) X(picture) X(reports) X(requests) X(sample) X(video)
 /* clang-format on */
 
 /* A target returns whether a parser accepted the input. */
