@@ -100,6 +100,9 @@ their gradients in a fixed order. With batch norm, each sample of the batch has 
 and the runs meet at every norm. A plan for sampling dropout keeps what its last
 layers read, so that a sample repeats only those.
 
+Among ranks, those meetings add up over MPI. The gradient leaves a few layers at a time, once
+the last backward pass of the step is through them (_lib/nn/relay.c_).
+
 Operators are tables of functions (_lib/nn/operator.h_), which is where another
 device would attach. Kernels only compute. Features are stored with channels
 innermost, in multiples of 16.

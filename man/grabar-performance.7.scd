@@ -13,7 +13,7 @@ the fastest peer's time over ours. *scripts/bench --help* lists its rows and opt
 These figures are from two cores of an AMD EPYC (Zen 3). It has AVX2 and no AVX-512,
 so both sides use AVX2, and the AVX-512 and NEON kernels have not been timed. The peers
 are PyTorch 2.16 (channels-last, tcmalloc), ONNX Runtime 1.32, OpenVINO 2026.5 and
-OpenCV 5.1. torch.compile ran only in the first table and for training at 320x320.
+OpenCV 5.1. torch.compile ran only in the first table, for *frame*, and for training at 320x320.
 
 # INFERENCE
 
@@ -57,16 +57,26 @@ light 301x227    1  584 ms   1.68 s    2.9    115 MB, 1293 MB
                  2  297 ms   927 ms    3.1    164 MB, 1284 MB
 ```
 
+A step of *grabar-train* with its defaults, on one core and on two one-core ranks of one
+machine (*scripts/bench ranks*). *mpirun* adds about 0.4 s to a run. No network has been timed.
+
+```
+        one rank  two ranks  ratio
+light   245 ms    134 ms     1.83
+scene   204 ms    108 ms     1.89
+paper   9.15 s    4.98 s     1.84
+```
+
 # HANDS AND MARKERS
 
 At 320x320 unless stated.
 
 ```
 job                        -j  grabar   peer     ratio
-frame                       1  13.4 ms  399 ms   30
-                            2  10.2 ms  219 ms   21
-photo                       1  25.1 ms  259 ms   10
-                            2  22.1 ms  310 ms   14
+frame                       1  13.2 ms  403 ms   30
+                            2  9.97 ms  228 ms   23
+photo                       1  23.0 ms  264 ms   11
+                            2  20.4 ms  305 ms   15
 synthesis, 32 tuples        1  90.0 ms  257 ms   2.9
                             2  45.6 ms  201 ms   4.4
 odsc, 10,000 tuples         2  3.35 s   14.6 s   4.3
@@ -87,7 +97,7 @@ markers, 1920x1080          1  2.00 ms  3.42 ms  1.7
 
 *photo*
 	*grabar-infer* from start to exit, against a Python script that takes the same
-	steps, but for refining the outline, on ONNX Runtime. Half of our time is starting, decoding and packing weights.
+	steps, but for refining the outline, on ONNX Runtime. Over half of our time is the frame itself.
 
 *synthesis*
 	Whole tuples, against Mesa's llvmpipe only drawing and reading back the same
@@ -151,7 +161,7 @@ flow, 1024x512           37.9 ms  OpenCV's TV-L1, 9.55 s          252
                                   OpenCV's DIS, 38.1 ms           1.0
 scene classes, 480x360   19.1 ms  SegNet in PyTorch, 5.20 s       272
                                   its first layers once, 4.21 s   218
-the whole pipe, a frame  169 ms   OpenCV's TV-L1 alone, 8.93 s    53
+the whole pipe, a frame  156 ms   OpenCV's TV-L1 alone, 5.68 s    36
 ```
 
 TV-L1 has the paper's pyramid, which is three times quicker than OpenCV's own, and
@@ -172,6 +182,36 @@ motion of up to 190 pixels. DIS has its medium preset. Depth is against LiDAR, o
 frames 168 to 170, and the peers' flows are triangulated with KITTI's poses. grabar
 also corrects those poses by its flow, and calls 13.5% and 10.7% of the LiDAR's pixels
 unknown; with *--exact-poses* it is about as accurate as DIS.
+
+# EVERY COMMAND
+
+From start to exit at *-j2*. These are some of the lines of *scripts/bench commands*. A tiny
+input is a few samples of 160x120, and a clip is 1920x1080. Opening or writing a video costs
+85 ms to start *ffmpeg*.
+
+```
+                    tiny    large input           time    memory
+synth               52 ms   200 tuples            0.86 s   34 MB
+synth, street       35 ms   clip of 6             2.1 s   247 MB
+label --joints      52 ms   200 tuples            0.92 s   27 MB
+train               425 ms  10 steps              1.5 s   116 MB
+infer               17 ms   12 megapixels         0.31 s  198 MB
+odsc                2 ms    20,000 samples        0.98 s   12 MB
+compose to a PNG    3 ms    12 megapixels         0.33 s  199 MB
+render              19 ms   500,000 triangles     0.89 s  629 MB
+track --hold        116 ms  video of 30           1.9 s   147 MB
+flow                14 ms   clip of 6             1.2 s   281 MB
+depth               21 ms   clip of 6             1.5 s   411 MB
+pano                110 ms  12 of 12 megapixels   1.6 s   651 MB
+timeline            3 ms    100,000 boxes         0.19 s   27 MB
+view -o             408 ms  video of 30           2.2 s   185 MB
+data cat to a tar   2 ms    20,000 samples        0.75 s   21 MB
+data cat to an MP4  86 ms   clip of 30            1.9 s   343 MB
+model export        23 ms
+```
+
+Time grows in step with samples and frames. Matching boxes grows with the square of those in one
+frame, and finding the pairs among unordered photos somewhat faster than their number.
 
 # LONG STREAMS
 

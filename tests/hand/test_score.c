@@ -119,7 +119,7 @@ static void a_mean_is_the_same_in_any_order(void **state)
     gr_rng rng = gr_rng_make(5, 0);
     gr_mean forward = {0}, scattered = {0};
     for (int i = 0; i < COUNT; i++) {
-        values[i] = sinf(gr_rng_normal(&rng)) / (1 + i % 7);
+        values[i] = sin((double)gr_rng_normal(&rng)) / (1 + i % 7);
         sum += values[i];
         gr_mean_add(&forward, values[i]);
     }
