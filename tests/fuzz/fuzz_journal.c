@@ -28,6 +28,8 @@ bool fuzz_journal(const uint8_t *data, size_t size)
     put_file("set/clip/a.json", EMPTY);
     put_file("set/" GR_STAGING "." GR_JOURNAL, take_until(&rest, FILE_MARK));
     put_file("set/" GR_UNSAVED, take_until(&rest, FILE_MARK));
+    if (memmem(rest.data, rest.size, GR_UNSAVED, strlen(GR_UNSAVED)))
+        return false; /* listing a folder that has one waits for the editor */
     REQUIRE(symlink("../outside", "set/link") == 0);
     if (rest.size)
         free(put_bundle(rest, "set/" GR_STAGING));
