@@ -121,9 +121,9 @@ error, and so are two samples with one key.
 	Where either may be meant, as in *grabar-data cat --hand masks/* or
 	*grabar-odsc --mask masks/ --pred preds/*, a pipe from another command is waited for,
 	however slow. A silent one, as under *ssh*(1), or the text of a *while read* loop is left
-	alone. But for a truth beside its prediction, a silent pipe gets two seconds to bring an
-	archive, and an empty one is an error, as a command before may have died: under
-	*parallel*(1), add *</dev/null*.
+	alone. It takes up to two seconds to tell. An empty pipe is an error, as a command before
+	may have died, unless the options give a truth and its prediction: under *parallel*(1),
+	add *</dev/null*.
 
 *--mask-values*, *--pred-values* _VALUE_=_CLASS_,...
 	What the values of a *mask* or a *pred* mean, as in *1=hand* or

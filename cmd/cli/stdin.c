@@ -80,9 +80,10 @@ static bool speaks_within(int milliseconds)
     return poll(&(struct pollfd){STDIN_FILENO, .events = POLLIN}, 1, milliseconds) > 0;
 }
 
+/* The pause also lets a command that was started with this one take up its end of the pipe. */
 static void await_command(const gr_cli *cli)
 {
-    if (speaks_within(0) || !is_a_standard_output() || speaks_within(PATIENCE_MS))
+    if (speaks_within(PATIENCE_MS) || !is_a_standard_output())
         return;
     gr_note(cli, "waiting for samples on standard input; " CURE);
     speaks_within(-1);
@@ -95,7 +96,7 @@ int gr_spare_stdin(void)
 
 int gr_welcome_stdin(const gr_cli *cli)
 {
-    if (!is_inherited())
+    if (S_ISFIFO(stdin_kind()) && !is_inherited())
         await_command(cli);
     return is_archive();
 }
@@ -105,7 +106,7 @@ int gr_await_stdin(const gr_cli *cli, gr_error *err)
     if (!is_pipe())
         return is_archive();
     await_command(cli);
-    if (!speaks_within(PATIENCE_MS)) {
+    if (!speaks_within(0)) {
         gr_note(cli, "standard input is silent, and is left alone; name - to wait for it");
         return 0;
     }
