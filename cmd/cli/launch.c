@@ -1,14 +1,12 @@
 #include "launch.h"
 
+#include "base/symbol.h"
 #include "mpi/module.h"
 
 #include <grabar/assets.h>
 
-#include <dlfcn.h>
 #include <limits.h>
 #include <stdlib.h>
-
-#define FIND(library, name) ((__typeof__(name) *)dlsym(library, #name))
 
 int gr_launched(void)
 {
@@ -36,8 +34,8 @@ int gr_launch_join(gr_launch *launch, gr_cli *cli, gr_error *err)
                        "%d ranks need Open MPI and a grabar built with it, or --alone to train "
                        "apart: %s",
                        launched, dlerror());
-    launch->leave = FIND(module, gr_mpi_leave);
-    launch->ranks = FIND(module, gr_mpi_join)(&sharers);
+    launch->leave = GR_SYMBOL(module, gr_mpi_leave);
+    launch->ranks = GR_SYMBOL(module, gr_mpi_join)(&sharers);
     if (!launch->ranks)
         return gr_fail(err, "this MPI cannot be used from threads");
     if (launch->ranks->count != launched)

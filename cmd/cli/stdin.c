@@ -111,7 +111,7 @@ int gr_await_stdin(const gr_cli *cli, gr_error *err)
         return 0;
     }
     /* What was given to this very command must be samples, or its writer's failure is missed. */
-    if (is_archive() || is_inherited())
-        return is_archive();
-    return gr_fail(err, "no samples came on standard input; " CURE);
+    if (is_archive())
+        return 1;
+    return is_inherited() ? 0 : gr_fail(err, "no samples came on standard input; " CURE);
 }

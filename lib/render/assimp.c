@@ -1,16 +1,15 @@
 #include "assimp.h"
 
-#include <dlfcn.h>
-
-#define FIND(library, name) ((__typeof__(name) *)dlsym(library, #name))
+#include "base/symbol.h"
 
 int gr_assimp_open(assimp_calls *out, gr_error *err)
 {
     void *library = dlopen(GR_ASSIMP, RTLD_LAZY);
     if (!library)
         return gr_fail(err, "reading a mesh needs assimp: %s", dlerror());
-    *out = (assimp_calls){FIND(library, aiImportFileEx), FIND(library, aiGetErrorString),
-                          FIND(library, aiReleaseImport), FIND(library, aiGetMaterialTexture),
-                          FIND(library, aiGetMaterialColor)};
+    *out = (assimp_calls){GR_SYMBOL(library, aiImportFileEx), GR_SYMBOL(library, aiGetErrorString),
+                          GR_SYMBOL(library, aiReleaseImport),
+                          GR_SYMBOL(library, aiGetMaterialTexture),
+                          GR_SYMBOL(library, aiGetMaterialColor)};
     return 0;
 }

@@ -1,5 +1,6 @@
 /* One training step. Batch norm looks across the crops, so each has a run of its own; the result
  * does not depend on the number of threads. */
+#include "base/tasks.h"
 #include "nn/kernels.h"
 #include "nn/relay.h"
 
@@ -15,8 +16,6 @@ typedef struct {
     gr_crop crop;
     float *planes; /* the input, and then a label and a weight for each pixel of an output */
     double losses[GR_SCENE_LOSSES];
-    int status;
-    gr_error err;
 } place;
 
 struct gr_scene_learner {
@@ -117,15 +116,16 @@ void gr_scene_learner_free(gr_scene_learner *learner)
     free(learner);
 }
 
-static void fetch(void *context, int index, int thread)
+static int fetch(void *context, int index, int thread, gr_error *err)
 {
     (void)thread;
     gr_scene_learner *learner = context;
     place *p = &learner->places[index];
     int item = (int)gr_ranks_item(learner->ranks, index);
-    p->status = learner->batch->fetch(learner->batch->context, item, &p->crop, &p->err);
-    if (p->status == 0)
-        gr_rgb_features(p->planes, p->crop.image.pixels, gr_image_area(&p->crop.image));
+    if (learner->batch->fetch(learner->batch->context, item, &p->crop, err) < 0)
+        return -1;
+    gr_rgb_features(p->planes, p->crop.image.pixels, gr_image_area(&p->crop.image));
+    return 0;
 }
 
 static void find_losses(void *context, int index, int thread)
@@ -152,21 +152,13 @@ static void find_losses(void *context, int index, int thread)
     }
 }
 
-static int fetch_all(gr_scene_learner *learner, gr_error *err)
-{
-    gr_pool_run(learner->pool, learner->share, fetch, learner);
-    for (const place *p = learner->places; p < learner->places + learner->share; p++)
-        if (p->status < 0)
-            return gr_fail(err, "%s", p->err.message);
-    return 0;
-}
-
 int gr_scene_learner_step(gr_scene_learner *learner, const gr_crop_batch *batch, float *gradient,
                           double losses[GR_SCENE_LOSSES], gr_error *err)
 {
     int share = learner->share;
     learner->batch = batch;
-    if (gr_ranks_agree(learner->ranks, fetch_all(learner, err), err) < 0)
+    if (gr_ranks_agree(learner->ranks, gr_pool_try(learner->pool, share, fetch, learner, err),
+                       err) < 0)
         return -1;
     gr_plan_load(learner->plan, learner->model->weights, learner->pool);
     gr_runs_forward(learner->runs, share, learner->inputs, batch->seed, learner->pool);
